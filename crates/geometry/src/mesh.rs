@@ -1,0 +1,92 @@
+//! Triangle meshes.
+
+use crate::{Aabb, MassProperties, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// A triangle's three corners.
+pub type Triangle = [Vec3; 3];
+
+/// Why vertices and faces are not a mesh.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MeshError {
+    /// There are no triangles.
+    #[error("the mesh has no faces")]
+    Empty,
+    /// The vertex with this index, from 0, has a coordinate that is NaN or infinite.
+    #[error("vertex {0} is not finite")]
+    NotFinite(usize),
+    /// The triangle with this index, from 0, names a vertex that isn't there.
+    #[error("triangle {0} names a vertex that doesn't exist")]
+    BadIndex(usize),
+}
+
+/// A surface of triangles: open or closed, convex or not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TriMesh {
+    vertices: Vec<Vec3>,
+    faces: Vec<[u32; 3]>,
+    bounds: Aabb,
+}
+
+impl TriMesh {
+    /// A mesh whose triangles are `faces`, in that order, as indices into `vertices`.
+    pub fn new(vertices: Vec<Vec3>, faces: Vec<[u32; 3]>) -> Result<Self, MeshError> {
+        if faces.is_empty() {
+            return Err(MeshError::Empty);
+        }
+        if let Some(index) = vertices.iter().position(|vertex| !vertex.iter().all(|x| x.is_finite())) {
+            return Err(MeshError::NotFinite(index));
+        }
+        if let Some(index) = faces.iter().position(|face| face.iter().any(|&i| i as usize >= vertices.len())) {
+            return Err(MeshError::BadIndex(index));
+        }
+        let bounds = Aabb::of(faces.iter().flatten().map(|&i| vertices[i as usize]));
+        Ok(Self { vertices, faces, bounds })
+    }
+
+    /// The vertices, in metres.
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.vertices
+    }
+
+    /// Each triangle's indices into [`Self::vertices`].
+    pub fn faces(&self) -> &[[u32; 3]] {
+        &self.faces
+    }
+
+    /// The corners of one triangle.
+    #[inline]
+    pub fn triangle(&self, index: u32) -> Triangle {
+        let [a, b, c] = self.faces[index as usize];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
+    }
+
+    /// The corners of every triangle, in order.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = Triangle> + '_ {
+        (0..self.faces.len() as u32).map(|index| self.triangle(index))
+    }
+
+    /// The box round the vertices that triangles use.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// The surface as a shell with unit mass for each unit of area, so that `mass` is the area.
+    pub fn shell(&self) -> MassProperties {
+        MassProperties::shell(self.triangles(), self.bounds.center())
+    }
+
+    /// The enclosed solid at density 1, or `None` if the mesh is open or encloses nothing.
+    pub fn solid(&self) -> Option<MassProperties> {
+        let key = |index: u32| self.vertices[index as usize].map(|x| (x + 0.0).to_bits()).data.0[0];
+        let edges = |from: usize, to: usize| {
+            let ends = |face: &[u32; 3], i: usize| (key(face[(i + from) % 3]), key(face[(i + to) % 3]));
+            let mut all: Vec<_> = self.faces.iter().flat_map(|face| [0, 1, 2].map(|i| ends(face, i))).collect();
+            all.sort_unstable();
+            all
+        };
+        let solid = MassProperties::enclosed(self.triangles(), self.bounds.center());
+        (edges(0, 1) == edges(1, 0) && solid.mass != 0.0).then(|| solid.scaled(solid.mass.signum()))
+    }
+}
