@@ -1,3 +1,135 @@
 //! Sweep-and-prune over swept boxes for Carom.
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
+//!
+//! Boxes are sorted into tiers by size. A tier is a sparse grid of columns over y and z, and a column is a lane
+//! of leaves in order of x. A leaf holds a few boxes in no order, and tests them together with SIMD. So a box that
+//! moves a little is overwritten where it is, one that moves far changes leaf, and the rest keep their order.
+//! A small world is one lane in order of id.
+//!
+//! Every test is made in f64 on the boxes as they were given. The layout decides how soon an answer comes, and
+//! never what it is.
+
+mod block;
+mod grid;
+mod lane;
+mod sizes;
+mod tier;
+
+use block::{Block, WIDTH, set_bits};
+use carom_geometry::Aabb;
+use fearless_simd::{Level, Simd, dispatch};
+use grid::Grid;
+
+/// While every id is below this, testing all the boxes is quicker than choosing which to test.
+const SMALL_WORLD: usize = 128;
+
+/// A changing set of boxes that finds those which overlap a given one.
+///
+/// Boxes may be flat, infinite, and of any mix of sizes. Ids should be small and dense: memory grows with the
+/// largest.
+///
+/// ```
+/// use carom_broadphase::SweepAndPrune;
+/// use carom_geometry::{Aabb, Vec3};
+///
+/// let cube = |x| Aabb::around(Vec3::new(x, 0.0, 0.0), Vec3::repeat(0.5));
+/// let mut boxes = SweepAndPrune::default();
+/// boxes.set(0, &cube(0.0));
+/// boxes.set(1, &cube(5.0));
+/// boxes.set(2, &cube(1.0));
+///
+/// let mut found = Vec::new();
+/// boxes.overlapping(boxes.bounds(2), &mut found);
+/// assert_eq!(found, [0, 2]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct SweepAndPrune {
+    boxes: Vec<Option<Aabb>>,
+    layout: Layout,
+    simd: Level,
+}
+
+#[derive(Clone, Debug)]
+enum Layout {
+    ById(Vec<Block>),
+    Grid(Box<Grid>),
+}
+
+impl Default for SweepAndPrune {
+    fn default() -> Self {
+        Self { boxes: Vec::new(), layout: Layout::ById(Vec::new()), simd: Level::new() }
+    }
+}
+
+impl SweepAndPrune {
+    /// Adds the box `id`, or moves it.
+    ///
+    /// When the sizes or the crowding of the boxes have changed a great deal, this lays them all out again. That
+    /// happens at most once in as many calls as a quarter of the boxes.
+    #[inline]
+    pub fn set(&mut self, id: u32, bounds: &Aabb) {
+        let index = id as usize;
+        if index >= self.boxes.len() {
+            self.grow(index + 1);
+        }
+        self.boxes[index] = Some(*bounds);
+        match &mut self.layout {
+            Layout::ById(blocks) => blocks[index / WIDTH].put(index % WIDTH, bounds),
+            Layout::Grid(grid) => grid.set(id, bounds, &self.boxes),
+        }
+    }
+
+    /// Takes the box `id` away, if it is there.
+    pub fn remove(&mut self, id: u32) {
+        let index = id as usize;
+        if self.boxes.get_mut(index).and_then(Option::take).is_some() {
+            match &mut self.layout {
+                Layout::ById(blocks) => blocks[index / WIDTH].vacate(index % WIDTH),
+                Layout::Grid(grid) => grid.remove(id),
+            }
+        }
+    }
+
+    /// Replaces the contents of `found` with the ids, in ascending order, of exactly those boxes for which
+    /// [`Aabb::overlaps`] holds with `bounds`.
+    pub fn overlapping(&self, bounds: &Aabb, found: &mut Vec<u32>) {
+        found.clear();
+        match &self.layout {
+            Layout::ById(blocks) => dispatch!(self.simd, simd => scan(simd, blocks, bounds, found)),
+            Layout::Grid(grid) => dispatch!(self.simd, simd => grid.overlapping(simd, bounds, found)),
+        }
+    }
+
+    /// The box last set for `id`, or [`Aabb::EMPTY`] if there is none.
+    #[inline]
+    pub fn bounds(&self, id: u32) -> &Aabb {
+        self.boxes.get(id as usize).and_then(Option::as_ref).unwrap_or(&Aabb::EMPTY)
+    }
+
+    #[cold]
+    fn grow(&mut self, ids: usize) {
+        self.boxes.resize(ids, None);
+        if let Layout::ById(blocks) = &mut self.layout {
+            if ids <= SMALL_WORLD {
+                blocks.resize(ids.div_ceil(WIDTH), Block::VACANT);
+            } else {
+                self.layout = Layout::Grid(Box::new(Grid::of(&self.boxes)));
+            }
+        }
+    }
+}
+
+/// Tests every box of a small world, gathering the hits of 64 into a word so as to branch seldom.
+#[inline(always)]
+fn scan<S: Simd>(simd: S, blocks: &[Block], bounds: &Aabb, found: &mut Vec<u32>) {
+    for (word, blocks) in blocks.chunks(64 / WIDTH).enumerate() {
+        let mut hits = 0;
+        for block in blocks.iter().rev() {
+            hits = hits << WIDTH | block.overlapping(simd, bounds);
+        }
+        for bit in set_bits(hits) {
+            found.push((word * 64 + bit) as u32);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The tiers of a large world, and when to lay them out again.
+
+use crate::lane::{Address, Leaves};
+use crate::sizes::{BOUNDLESS, Census, Plan, grade};
+use crate::tier::Tier;
+use carom_geometry::Aabb;
+use fearless_simd::Simd;
+
+/// The layout is judged once in this many updates.
+const REVIEW_PERIOD: usize = 512;
+
+#[derive(Clone, Debug)]
+pub struct Grid {
+    tiers: Vec<Tier>,
+    leaves: Leaves,
+    plan: Plan,
+    census: Census,
+    /// The grade of each id that is present.
+    grades: Vec<Option<u8>>,
+    /// Updates until the layout is next judged.
+    countdown: usize,
+}
+
+impl Grid {
+    /// A layout tuned to these boxes, whose ids are their indices.
+    pub fn of(boxes: &[Option<Aabb>]) -> Self {
+        let present = || (0..).zip(boxes).filter_map(|(id, bounds)| Some((id, bounds.as_ref()?)));
+        let mut census = [0; BOUNDLESS + 1];
+        present().for_each(|(_, bounds)| census[grade(bounds)] += 1);
+        let plan = Plan::new(&census);
+        let mut corners = vec![Vec::new(); plan.tops().count()];
+        present().for_each(|(_, bounds)| corners[plan.tier(grade(bounds))].push(bounds.min));
+        let mut grid = Self {
+            tiers: plan.tops().zip(&corners).map(|(top, corners)| Tier::new(top, corners)).collect(),
+            leaves: Leaves::default(),
+            plan,
+            census: [0; BOUNDLESS + 1],
+            grades: vec![None; boxes.len()],
+            // The wait spreads the cost of this layout, however often the world changes its nature.
+            countdown: REVIEW_PERIOD.max(boxes.len() / 4),
+        };
+        present().for_each(|(id, bounds)| grid.place(id, bounds));
+        grid
+    }
+
+    /// Adds or moves a box. `boxes` holds them all, with this change made.
+    pub fn set(&mut self, id: u32, bounds: &Aabb, boxes: &[Option<Aabb>]) {
+        if self.grades.len() < boxes.len() {
+            self.grades.resize(boxes.len(), None);
+        }
+        self.place(id, bounds);
+        self.countdown -= 1;
+        if self.countdown == 0 {
+            self.countdown = REVIEW_PERIOD;
+            if !(self.plan.suits(&self.census) && self.tiers.iter().all(Tier::is_tuned)) {
+                *self = Self::of(boxes);
+            }
+        }
+    }
+
+    pub fn remove(&mut self, id: u32) {
+        if let Some(grade) = self.grades[id as usize].take() {
+            self.census[grade as usize] -= 1;
+            self.unlink(id);
+        }
+    }
+
+    /// Fills the empty list `found` with the boxes that overlap `bounds`, in ascending order.
+    #[inline(always)]
+    pub fn overlapping<S: Simd>(&self, simd: S, bounds: &Aabb, found: &mut Vec<u32>) {
+        for tier in &self.tiers {
+            tier.overlapping(simd, &self.leaves, bounds, found);
+        }
+        found.sort_unstable();
+    }
+
+    fn place(&mut self, id: u32, bounds: &Aabb) {
+        let grade = grade(bounds);
+        let tier = self.plan.tier(grade);
+        let address = Address { tier, cell: self.tiers[tier].cell(&bounds.min) };
+        self.tiers[tier].allow_for(bounds);
+        self.census[grade] += 1;
+        if let Some(before) = self.grades[id as usize].replace(grade as u8) {
+            self.census[before as usize] -= 1;
+            if self.leaves.overwrite(id, bounds, address) {
+                return;
+            }
+            self.unlink(id);
+        }
+        self.tiers[tier].insert(&mut self.leaves, id, bounds, address);
+    }
+
+    fn unlink(&mut self, id: u32) {
+        let Address { tier, cell } = self.leaves.address(id);
+        self.tiers[tier].remove(&mut self.leaves, id, cell);
+    }
+}
