@@ -1,3 +1,5 @@
 //! Triangle tests, times of impact and contact manifolds for Carom.
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
+
+pub mod mesh;

@@ -1,0 +1,5 @@
+//! Queries on triangle meshes that have a tree.
+
+mod tree;
+
+pub use tree::MeshTree;

@@ -1,0 +1,54 @@
+//! A mesh together with its tree.
+
+use carom_geometry::TriMesh;
+use carom_midphase::{Tree, TreeKind};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A triangle mesh and the bounding-volume tree over its triangles.
+///
+/// It is saved as the mesh and the kind alone, since the same two always build the same tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeshTree {
+    mesh: TriMesh,
+    tree: Tree,
+    kind: TreeKind,
+}
+
+impl MeshTree {
+    /// Builds the tree, on every thread of the current rayon pool.
+    pub fn new(mesh: TriMesh, kind: TreeKind) -> Self {
+        Self { tree: Tree::of_mesh(&mesh, kind), mesh, kind }
+    }
+
+    /// The triangles.
+    #[inline]
+    pub fn mesh(&self) -> &TriMesh {
+        &self.mesh
+    }
+
+    /// The tree, whose items are the triangles' indices.
+    #[inline]
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// Which volumes the tree is made of.
+    pub fn kind(&self) -> TreeKind {
+        self.kind
+    }
+}
+
+impl Serialize for MeshTree {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.mesh, self.kind).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for MeshTree {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (saved, kind) = <(TriMesh, TreeKind)>::deserialize(deserializer)?;
+        // A damaged save must not reach the builder with indices that name no vertex.
+        let mesh = TriMesh::new(saved.vertices().to_vec(), saved.faces().to_vec()).map_err(serde::de::Error::custom)?;
+        Ok(Self::new(mesh, kind))
+    }
+}
