@@ -3,13 +3,19 @@
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
 
 mod aabb;
+mod hull;
 mod mass;
 mod mesh;
 mod motion;
 mod pose;
+mod solid;
+mod triangle;
 
 pub use aabb::Aabb;
+pub use hull::{Face, Hull, farthest};
 pub use mass::MassProperties;
-pub use mesh::{MeshError, TriMesh, Triangle};
+pub use mesh::{MeshError, TriMesh};
 pub use motion::Motion;
 pub use pose::{Frame, Mat3, Pose, Quat, Vec3, perpendiculars, turn};
+pub use solid::Solid;
+pub use triangle::{Triangle, point_on_segment, point_on_triangle};

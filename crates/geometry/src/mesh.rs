@@ -1,10 +1,7 @@
 //! Triangle meshes.
 
-use crate::{Aabb, MassProperties, Vec3};
+use crate::{Aabb, MassProperties, Triangle, Vec3};
 use serde::{Deserialize, Serialize};
-
-/// A triangle's three corners.
-pub type Triangle = [Vec3; 3];
 
 /// Why vertices and faces are not a mesh.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -90,6 +90,12 @@ impl Motion {
         Self { start: time, pivot, position, rotation: pose.rotation, velocity, ..*self }
     }
 
+    /// The motion of a part that has the pose `local` in this body.
+    #[inline]
+    pub fn of_part(&self, local: &Pose) -> Self {
+        Self { pivot: local.to_local(self.pivot), rotation: self.rotation * local.rotation, ..*self }
+    }
+
     /// The smallest box round the pivot's path between two finite times.
     #[inline]
     pub fn path_bounds(&self, from: f64, until: f64) -> Aabb {

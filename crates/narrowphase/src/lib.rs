@@ -2,4 +2,5 @@
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
 
+pub mod convex;
 pub mod mesh;

@@ -1,0 +1,196 @@
+//! Convex polyhedra.
+
+use crate::{Aabb, MassProperties, Triangle, Vec3, perpendiculars};
+use parry3d_f64::math::Vector;
+use smallvec::SmallVec;
+use std::collections::BTreeMap;
+
+/// Corners this close to a face's plane, as a share of the hull's size, are part of that face.
+const FLATNESS: f64 = 1e-9;
+
+/// One flat side of a [`Hull`].
+#[derive(Clone, Debug)]
+pub struct Face {
+    /// The outward unit normal.
+    pub normal: Vec3,
+    /// Indices of the corners, anticlockwise from outside.
+    pub corners: SmallVec<[u32; 4]>,
+}
+
+/// The convex hull of some points. It always has a volume.
+#[derive(Clone, Debug)]
+pub struct Hull {
+    vertices: Vec<Vec3>,
+    faces: Vec<Face>,
+    faces_at: Vec<SmallVec<[u32; 8]>>,
+    center: Vec3,
+    reach: f64,
+}
+
+impl Hull {
+    /// The hull of finite points, or `None` if they lie in one plane.
+    pub fn new(points: &[Vec3]) -> Option<Self> {
+        let bounds = Aabb::of(points.iter().copied());
+        let (center, size) = (bounds.center(), bounds.size().norm());
+        if points.len() < 4 || !(size > 0.0 && size.is_finite()) {
+            return None;
+        }
+        // Parry's thresholds are absolute, so it is given the points centred and at unit size.
+        let scaled: Vec<_> = points.iter().map(|p| (p - center) / size).map(|p| Vector::new(p.x, p.y, p.z)).collect();
+        let (corners, triangles) = parry3d_f64::transformation::try_convex_hull(&scaled).ok()?;
+        let bits = |p: &Vector| p.to_array().map(f64::to_bits);
+        let originals: BTreeMap<_, _> = scaled.iter().map(bits).zip(points).collect();
+        let restore = |p: &Vector| originals.get(&bits(p)).map_or(Vec3::from(p.to_array()) * size + center, |&&p| p);
+        let vertices: Vec<Vec3> = corners.iter().map(restore).collect();
+
+        let faces = merge_coplanar(&vertices, &triangles, FLATNESS * size);
+        let mut faces_at = vec![SmallVec::new(); vertices.len()];
+        for (index, face) in faces.iter().enumerate() {
+            face.corners.iter().for_each(|&corner| faces_at[corner as usize].push(index as u32));
+        }
+        let reach = vertices.iter().map(|vertex| (vertex - center).norm()).fold(0.0, f64::max);
+        let hull = Self { vertices, faces, faces_at, center, reach };
+        (hull.faces.len() >= 4 && hull.mass().mass > FLATNESS * size.powi(3)).then_some(hull)
+    }
+
+    /// The corners.
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.vertices
+    }
+
+    /// The flat sides.
+    pub fn faces(&self) -> &[Face] {
+        &self.faces
+    }
+
+    /// The centre and radius of a sphere that holds the hull.
+    pub fn sphere(&self) -> (Vec3, f64) {
+        (self.center, self.reach)
+    }
+
+    /// Among the faces at the corner that is farthest along `direction`, the one that faces most that way.
+    pub fn face_towards(&self, direction: Vec3) -> &Face {
+        let around = &self.faces_at[farthest(&self.vertices, direction)];
+        let facing = |face: &&Face| face.normal.dot(&direction);
+        let best = around.iter().map(|&i| &self.faces[i as usize]).max_by(|a, b| facing(a).total_cmp(&facing(b)));
+        best.unwrap_or(&self.faces[0])
+    }
+
+    /// The surface as triangles that face outwards.
+    pub fn triangles(&self) -> impl Iterator<Item = Triangle> + '_ {
+        self.faces.iter().flat_map(move |face| {
+            let corner = move |i: usize| self.vertices[face.corners[i] as usize];
+            (2..face.corners.len()).map(move |i| [corner(0), corner(i - 1), corner(i)])
+        })
+    }
+
+    /// The solid at density 1.
+    pub fn mass(&self) -> MassProperties {
+        MassProperties::enclosed(self.triangles(), self.center)
+    }
+
+    /// The least width across any face.
+    pub fn thickness(&self) -> f64 {
+        let width = |face: &Face| {
+            let opposite = self.vertices[farthest(&self.vertices, -face.normal)];
+            face.normal.dot(&(self.vertices[face.corners[0] as usize] - opposite))
+        };
+        // A round hull has many faces and all are alike, so a thousand of them bound the cost.
+        self.faces.iter().step_by(self.faces.len().div_ceil(1000)).map(width).fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// The index of the first point that is farthest along `direction`.
+#[inline]
+pub fn farthest(points: &[Vec3], direction: Vec3) -> usize {
+    let (mut best, mut height) = (0, f64::NEG_INFINITY);
+    for (index, point) in points.iter().enumerate() {
+        let along = point.x * direction.x + point.y * direction.y + point.z * direction.z;
+        if along > height {
+            (best, height) = (index, along);
+        }
+    }
+    best
+}
+
+/// Grows polygons from the largest triangles first, since a sliver's own normal is mostly rounding.
+fn merge_coplanar(vertices: &[Vec3], triangles: &[[u32; 3]], flatness: f64) -> Vec<Face> {
+    let at = |index: u32| vertices[index as usize];
+    let area = |index: usize| {
+        let [a, b, c] = triangles[index].map(at);
+        (b - a).cross(&(c - a))
+    };
+    let sides = |index: usize| [0, 1, 2].map(|i| (triangles[index][i], triangles[index][(i + 1) % 3]));
+    let owner: BTreeMap<_, _> = (0..triangles.len()).flat_map(|index| sides(index).map(|side| (side, index))).collect();
+    let mut order: Vec<usize> = (0..triangles.len()).collect();
+    order.sort_by(|&a, &b| area(b).norm_squared().total_cmp(&area(a).norm_squared()));
+
+    let (mut taken, mut faces) = (vec![false; triangles.len()], Vec::new());
+    for seed in order {
+        let Some(normal) = area(seed).try_normalize(0.0).filter(|_| !taken[seed]) else { continue };
+        let in_plane = |corner: &u32| normal.dot(&(at(*corner) - at(triangles[seed][0]))).abs() <= flatness;
+        let (mut open, mut corners) = (vec![seed], SmallVec::<[u32; 4]>::new());
+        taken[seed] = true;
+        while let Some(index) = open.pop() {
+            corners.extend(triangles[index]);
+            for &next in sides(index).iter().filter_map(|&(from, to)| owner.get(&(to, from))) {
+                if !taken[next] && triangles[next].iter().all(in_plane) {
+                    taken[next] = true;
+                    open.push(next);
+                }
+            }
+        }
+        corners.sort_unstable();
+        corners.dedup();
+        faces.push(Face { normal, corners: outline(vertices, corners, normal) });
+    }
+    faces
+}
+
+/// The corners of a flat convex patch in anticlockwise order, by Andrew's monotone chain.
+fn outline(vertices: &[Vec3], mut corners: SmallVec<[u32; 4]>, normal: Vec3) -> SmallVec<[u32; 4]> {
+    let [across, up] = perpendiculars(normal);
+    let at = |index: u32| vertices[index as usize];
+    corners.sort_by(|&a, &b| {
+        let step = at(a) - at(b);
+        (at(a).dot(&across).total_cmp(&at(b).dot(&across))).then(step.dot(&up).total_cmp(&0.0))
+    });
+    let mut outline = SmallVec::<[u32; 4]>::new();
+    for _lower_then_upper in 0..2 {
+        let base = outline.len();
+        for &corner in &corners {
+            while let [.., before, last] = outline[base..]
+                && (at(last) - at(before)).cross(&(at(corner) - at(last))).dot(&normal) < 0.0
+            {
+                outline.pop();
+            }
+            outline.push(corner);
+        }
+        outline.pop();
+        corners.reverse();
+    }
+    outline
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lattice_makes_a_box_of_six_faces_at_any_scale() {
+        for scale in [1e-4, 1.0, 1e4] {
+            let point = |i: usize| Vec3::new((i % 3) as f64, (i / 3 % 3) as f64 * 2.0, (i / 9) as f64 * 3.0) * scale;
+            let hull = Hull::new(&(0..27).map(point).collect::<Vec<_>>()).unwrap();
+            assert_eq!(hull.faces().len(), 6);
+            assert!((hull.mass().mass / scale.powi(3) - 48.0).abs() < 1e-12);
+            assert!((hull.thickness() / scale - 2.0).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn flat_points_have_no_hull() {
+        assert!(Hull::new(&[Vec3::zeros(), Vec3::x(), Vec3::y(), Vec3::new(1.0, 1.0, 0.0)]).is_none());
+        assert!(Hull::new(&[0.0, 1.0, 2.0, 3.0].map(|x| Vec3::x() * x)).is_none());
+        assert!(Hull::new(&[Vec3::x(); 5]).is_none());
+    }
+}

@@ -1,0 +1,297 @@
+//! When two moving convex pieces first come within a given gap.
+//!
+//! Each round takes the best axis, bounds the gap along it from below by a parabola in time, and moves on to that
+//! parabola's root. No step can pass a touch, and near one the steps converge as Newton's do.
+
+use super::{Core, Piece, gap, gap_along};
+use carom_geometry::{Frame, Motion, Vec3};
+
+/// Rounds in one call. A pair that needs more is looked at again from where the search stopped.
+const MAX_ROUNDS: usize = 48;
+/// A pair that starts touching and would sink in within this many seconds is said to touch at once.
+const AT_ONCE: f64 = 1e-5;
+
+/// What a search found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// The pair stays apart.
+    Clear,
+    /// The gap has closed at this time, to within rounding, and not before.
+    Touch(f64),
+    /// The pair is apart up to this time, where the search ran out of rounds.
+    Unsure(f64),
+}
+
+impl Outcome {
+    /// The time after which nothing is known.
+    pub fn time(self) -> Option<f64> {
+        match self {
+            Self::Clear => None,
+            Self::Touch(time) | Self::Unsure(time) => Some(time),
+        }
+    }
+}
+
+/// What to search for.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    /// The first time, in seconds.
+    pub from: f64,
+    /// The last time, which is finite.
+    pub until: f64,
+    /// The gap that counts as a touch, in metres. A pair that starts within it touches only if it closes further.
+    pub level: f64,
+}
+
+/// What one axis shows at one time.
+trait Probe {
+    /// Measures the gap at `time`.
+    fn gap_at(&mut self, time: f64) -> f64;
+    /// From the last measurement: for how long the gap surely falls by less than `room`, and whether it is falling.
+    fn safe_for(&self, room: f64, rounding: f64, limit: f64) -> (f64, bool);
+}
+
+#[inline(always)]
+fn search(probe: &mut impl Probe, span: Span, rounding: f64) -> Outcome {
+    let (mut time, mut aim) = (span.from, span.level);
+    for round in 0..MAX_ROUNDS {
+        let gap = probe.gap_at(time);
+        let starts_touching = round == 0 && gap <= span.level + 2.0 * rounding;
+        if starts_touching {
+            // Two surfaces that are kept apart must not be let across by this allowance.
+            aim = if span.level > 0.0 && gap > 0.0 {
+                (gap - 3.0 * rounding).max(0.5 * gap)
+            } else {
+                gap - 3.0 * rounding
+            };
+        } else if gap > span.level + 2.0 * rounding {
+            aim = span.level;
+        } else if gap <= aim + rounding {
+            return Outcome::Touch(time);
+        }
+        let (step, closing) = probe.safe_for(gap - aim, rounding, span.until - time);
+        if step >= span.until - time {
+            return Outcome::Clear;
+        }
+        if starts_touching && closing && step < AT_ONCE || time + step == time || step.is_nan() {
+            return Outcome::Touch(time);
+        }
+        time += step;
+    }
+    Outcome::Unsure(time)
+}
+
+/// The first positive root of `room + rate h - bend h² / 2`, in the form that doesn't cancel.
+#[inline(always)]
+fn first_root(room: f64, rate: f64, bend: f64) -> f64 {
+    let discriminant = rate * rate + 2.0 * bend * room;
+    if discriminant < 0.0 || rate >= 0.0 && bend <= 0.0 {
+        f64::INFINITY
+    } else if rate < 0.0 {
+        2.0 * room / (discriminant.sqrt() - rate)
+    } else {
+        (rate + discriminant.sqrt()) / bend
+    }
+}
+
+/// How far a gap can be trusted: the rounding of sizes, of places, and of the clock at the pair's speed.
+#[inline]
+fn rounding(size: f64, a: &Motion, b: &Motion, time: f64) -> f64 {
+    let speed = (b.velocity_at(time) - a.velocity_at(time)).amax() + (a.spin.amax() + b.spin.amax()) * size;
+    1e-13 * size + 1e-15 * (a.position_at(time).amax() + b.position_at(time).amax() + speed * time.abs())
+}
+
+/// A ball against something that doesn't turn, where the gap along an axis is exactly a parabola.
+struct BallProbe<'a, F> {
+    obstacle: &'a Motion,
+    ball: &'a Motion,
+    nearest: F,
+    rate: f64,
+    bend: f64,
+}
+
+impl<F: FnMut(Vec3) -> (f64, Vec3)> Probe for BallProbe<'_, F> {
+    #[inline(always)]
+    fn gap_at(&mut self, time: f64) -> f64 {
+        let (gap, axis) = (self.nearest)(self.ball.position_at(time) - self.obstacle.position_at(time));
+        self.rate = axis.dot(&(self.ball.velocity_at(time) - self.obstacle.velocity_at(time)));
+        self.bend = axis.dot(&(self.obstacle.acceleration - self.ball.acceleration));
+        gap
+    }
+
+    #[inline(always)]
+    fn safe_for(&self, room: f64, _: f64, _: f64) -> (f64, bool) {
+        (first_root(room, self.rate, self.bend), self.rate <= 0.0)
+    }
+}
+
+/// [`advance`] for a ball about its pivot and an obstacle that doesn't turn, of this overall size. `nearest` gives
+/// the gap and the axis from the obstacle, for the ball's centre as seen from the obstacle's pivot.
+#[inline]
+pub fn advance_ball(
+    obstacle: &Motion,
+    ball: &Motion,
+    size: f64,
+    span: Span,
+    nearest: impl FnMut(Vec3) -> (f64, Vec3),
+) -> Outcome {
+    let rounding = rounding(size, obstacle, ball, span.from);
+    search(&mut BallProbe { obstacle, ball, nearest, rate: 0.0, bend: 0.0 }, span, rounding)
+}
+
+/// A piece at one instant, with the origin at the first body's pivot.
+struct Posed<'a> {
+    piece: Piece<'a>,
+    pivot: Vec3,
+    /// The part of the spin that changes what the piece covers.
+    spin: Vec3,
+    /// The greatest distance of the core from the pivot.
+    reach: f64,
+    /// The greatest speed of a point of the core about the pivot.
+    rim_speed: f64,
+    /// How fast `spin` itself swings round, in rad/s.
+    swing: f64,
+}
+
+impl<'a> Posed<'a> {
+    #[inline]
+    fn new(piece: &Piece<'a>, motion: &Motion, time: f64, pivot: Vec3) -> Self {
+        let basis = motion.rotation_at(time).to_rotation_matrix().into_inner();
+        let piece = piece.placed(&Frame { basis, origin: pivot - basis * motion.pivot });
+        let mut posed = Self { piece, pivot, spin: motion.spin, reach: 0.0, rim_speed: 0.0, swing: 0.0 };
+        if motion.turns() {
+            let (center, radius) = piece.core.sphere();
+            let speed_of = |point: Vec3| motion.spin.cross(&(point - pivot)).norm();
+            posed.reach = (center - pivot).norm() + radius;
+            posed.rim_speed = match piece.core {
+                Core::Segment([p, q]) => speed_of(p).max(speed_of(q)),
+                _ => speed_of(center) + motion.spin.norm() * radius,
+            };
+            // A wheel's turn about its axle changes nothing. What is left swings round with the axle.
+            if let Core::Cylinder { axis, .. } = piece.core
+                && center == pivot
+                && let about = motion.spin.dot(&axis)
+                && about * about > 0.9 * motion.spin.norm_squared()
+            {
+                posed.spin -= axis * about;
+                (posed.rim_speed, posed.swing) = (posed.spin.norm() * radius, about.abs());
+            }
+        }
+        posed
+    }
+
+    /// A bound on any point's acceleration along a fixed axis: `axis·(w × (w × r)) = (axis × w)·(w × r)`.
+    #[inline]
+    fn bend(&self, axis: Vec3) -> f64 {
+        let lean = if self.swing > 0.0 { self.spin.norm() + self.swing } else { axis.cross(&self.spin).norm() };
+        lean * self.rim_speed
+    }
+}
+
+struct PieceProbe<'a> {
+    pieces: [&'a Piece<'a>; 2],
+    motions: [&'a Motion; 2],
+    posed: [Posed<'a>; 2],
+    time: f64,
+    axis: Option<Vec3>,
+    gap: f64,
+}
+
+impl<'a> PieceProbe<'a> {
+    #[inline]
+    fn pose(pieces: [&Piece<'a>; 2], [a, b]: [&Motion; 2], time: f64) -> [Posed<'a>; 2] {
+        let offset = b.position_at(time) - a.position_at(time);
+        [Posed::new(pieces[0], a, time, Vec3::zeros()), Posed::new(pieces[1], b, time, offset)]
+    }
+}
+
+impl Probe for PieceProbe<'_> {
+    fn gap_at(&mut self, time: f64) -> f64 {
+        if time != self.time {
+            (self.posed, self.time) = (Self::pose(self.pieces, self.motions, time), time);
+        }
+        let found = gap(&self.posed[0].piece, &self.posed[1].piece, self.axis);
+        (self.axis, self.gap) = (Some(found.normal), found.distance);
+        self.gap
+    }
+
+    fn safe_for(&self, room: f64, rounding: f64, mut limit: f64) -> (f64, bool) {
+        let ([a, b], [first, second]) = (&self.posed, self.motions);
+        let axis = self.axis.unwrap_or_else(Vec3::z);
+        let velocity = second.velocity_at(self.time) - first.velocity_at(self.time);
+        let acceleration = second.acceleration - first.acceleration;
+        let (mut rate, pull) = (axis.dot(&velocity), -axis.dot(&acceleration));
+        let tilting_plane = matches!(a.piece.core, Core::Plane { .. }) && axis.cross(&first.spin) != Vec3::zeros();
+        if a.rim_speed + b.rim_speed == 0.0 && !tilting_plane {
+            return (first_root(room, rate, pull), rate <= 0.0);
+        }
+
+        // To first order in h, the point r from a pivot is at height r·(axis + h lean) along the axis. So the lowest
+        // of all points at time h is one support query, and the least of their parabolas is concave.
+        let (mut lean_a, mut lean_b) = (axis.cross(&a.spin), axis.cross(&b.spin));
+        let mut bend = (a.bend(axis) + b.bend(axis) + pull).max(0.0);
+        let floor = self.gap - room + a.piece.radius + b.piece.radius;
+        let mut whole_turn = 0.0;
+        if tilting_plane {
+            // The axis turns with the plane, so this is the motion as the plane sees it.
+            let (turn, pull) = (first.spin.norm(), acceleration.norm());
+            limit = limit.min(1.0 / turn);
+            let speed = velocity.norm() + pull * limit;
+            let (middle, radius) = b.piece.core.sphere();
+            let arm = (middle - b.pivot).norm() + radius;
+            bend = pull + 2.0 * turn * speed + turn * turn * (b.pivot.norm() + speed * limit);
+            bend += (turn + second.spin.norm()).powi(2) * arm;
+            rate -= axis.dot(&first.spin.cross(&b.pivot));
+            (lean_a, lean_b) = (Vec3::zeros(), axis.cross(&(second.spin - first.spin)));
+        } else {
+            // However far it turns, a piece stays in its sphere about the pivot.
+            let top = |posed: &Posed, up: Vec3| {
+                if posed.rim_speed > 0.0 { posed.reach } else { up.dot(&(posed.piece.core.support(up) - posed.pivot)) }
+            };
+            let clear = axis.dot(&b.pivot) - top(a, axis) - top(b, -axis) - floor;
+            if clear > 0.0 {
+                whole_turn = first_root(clear, rate, pull);
+            }
+        }
+
+        let (mut step, mut closing) = (limit, false);
+        for round in 0..64 {
+            if step <= whole_turn {
+                return (whole_turn, false);
+            }
+            let (on_a, on_b) =
+                (a.piece.core.support(axis + lean_a * step), b.piece.core.support(-axis - lean_b * step));
+            let room = (axis.dot(&(on_b - on_a)) - floor).max(room);
+            let rate = rate + (on_b - b.pivot).dot(&lean_b) - on_a.dot(&lean_a);
+            if room + step * (rate - 0.5 * bend * step) >= -0.25 * rounding {
+                return (step, closing);
+            }
+            // A curved side offers a new lowest point every time, so it is helped along by halving.
+            (step, closing) = (first_root(room, rate, bend).min(step) * if round < 4 { 1.0 } else { 0.5 }, rate <= 0.0);
+        }
+        (0.0, true)
+    }
+}
+
+/// The first touch of two pieces, each in its own body's axes. `axis` is a guess, in world axes at `span.from`.
+/// Only `a` may be a plane.
+pub fn advance(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span, axis: Option<Vec3>) -> Outcome {
+    let (pieces, motions) = ([a, b], [first, second]);
+    let posed = PieceProbe::pose(pieces, motions, span.from);
+    let extent = |posed: &Posed| {
+        let (center, radius) = posed.piece.core.sphere();
+        (center - posed.pivot).amax() + radius + posed.piece.radius
+    };
+    let curved = pieces.iter().any(|piece| matches!(piece.core, Core::Cylinder { .. }));
+    let size = extent(&posed[0]) + extent(&posed[1]);
+    let rounding = rounding(size, first, second, span.from) + if curved { 1e-10 * size } else { 0.0 };
+    let mut probe = PieceProbe { pieces, motions, posed, time: span.from, axis, gap: 0.0 };
+    if let Some(axis) = axis {
+        probe.gap = gap_along(&probe.posed[0].piece, &probe.posed[1].piece, axis);
+        let (room, length) = (probe.gap - span.level, span.until - span.from);
+        if room > 0.0 && probe.safe_for(room, rounding, length).0 >= length {
+            return Outcome::Clear;
+        }
+    }
+    search(&mut probe, span, rounding)
+}

@@ -1,0 +1,142 @@
+//! The signed distance between two convex pieces.
+
+use super::gjk::{Closest, closest};
+use super::piece::outwards;
+use super::{Core, Piece};
+use carom_geometry::{Vec3, point_on_segment, point_on_triangle};
+
+/// How two pieces stand to each other along their best axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    /// The gap along `normal`, in metres: the distance, or less than zero by the overlap.
+    pub distance: f64,
+    /// The unit axis, from the first piece to the second.
+    pub normal: Vec3,
+    /// The first piece's closest or deepest point.
+    pub on_a: Vec3,
+    /// The second piece's.
+    pub on_b: Vec3,
+}
+
+impl Gap {
+    /// The same gap, seen from the second piece.
+    pub fn flipped(self) -> Self {
+        Self { distance: self.distance, normal: -self.normal, on_a: self.on_b, on_b: self.on_a }
+    }
+}
+
+/// The gap along the unit vector `axis`, which points from `a` to `b`. Only `a` may be a plane, with its normal.
+#[inline]
+pub fn gap_along(a: &Piece, b: &Piece, axis: Vec3) -> f64 {
+    axis.dot(&(b.core.support(-axis) - a.core.support(axis))) - a.radius - b.radius
+}
+
+/// The signed distance. `guess` is a recent axis, which also settles the side on which an overlap is measured.
+/// At most one of the pieces may be a plane.
+#[inline]
+pub fn gap(a: &Piece, b: &Piece, guess: Option<Vec3>) -> Gap {
+    let cores = match (&a.core, &b.core) {
+        (&Core::Plane { normal, point }, other) => from_plane(normal, point, other),
+        (other, &Core::Plane { normal, point }) => from_plane(normal, point, other).flipped(),
+        (other, &Core::Point(point)) => to_point(other, point, guess),
+        (&Core::Point(point), other) => to_point(other, point, guess.map(|axis| -axis)).flipped(),
+        (a, b) => between(a, b, guess),
+    };
+    Gap {
+        distance: cores.distance - a.radius - b.radius,
+        normal: cores.normal,
+        on_a: cores.on_a + cores.normal * a.radius,
+        on_b: cores.on_b - cores.normal * b.radius,
+    }
+}
+
+#[inline]
+fn from_plane(normal: Vec3, point: Vec3, other: &Core) -> Gap {
+    let on_b = other.support(-normal);
+    let distance = normal.dot(&(on_b - point));
+    Gap { distance, normal, on_a: on_b - normal * distance, on_b }
+}
+
+/// Closed forms for a point that is clear of the core.
+#[inline]
+fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
+    let (on_a, offset) = match *core {
+        Core::Point(other) => (other, point - other),
+        Core::Segment([p, q]) => {
+            let on_a = point_on_segment(p, q, point);
+            (on_a, point - on_a)
+        }
+        Core::Triangle(ref triangle) => {
+            let on_a = point_on_triangle(triangle, point);
+            let (offset, [p, q, r]) = (point - on_a, triangle);
+            // Over the face, its own normal is free of the rounding in `on_a`, which a large triangle would magnify.
+            let normal = (q - p).cross(&(r - p));
+            let above = normal * (normal.dot(&(point - p)) / normal.norm_squared());
+            (on_a, if (offset - above).norm_squared() <= 1e-18 * above.norm_squared() { above } else { offset })
+        }
+        Core::Cuboid(ref frame, half) => {
+            let local = frame.to_local(point);
+            let offset = frame.rotate(local - local.sup(&-half).inf(&half));
+            (point - offset, offset)
+        }
+        Core::Cylinder { center, axis, radius, half } => {
+            let (local, out) = (point - center, outwards(axis, point - center));
+            let along = local.dot(&axis);
+            let offset = axis * (along - along.clamp(-half, half)) + out * (local.dot(&out) - radius).max(0.0);
+            (point - offset, offset)
+        }
+        _ => return between(core, &Core::Point(point), guess),
+    };
+    let distance = offset.norm();
+    if distance > 1e-9 * on_a.amax() && distance > 1e-100 {
+        Gap { distance, normal: offset * (1.0 / distance), on_a, on_b: point }
+    } else {
+        between(core, &Core::Point(point), guess)
+    }
+}
+
+/// Cores that touch or overlap are drawn apart along the best axis so far, and their closest points then give a
+/// better one. The gap along it never falls, and for polyhedra it ends on the side of least overlap that is nearest
+/// to the guess. That keeps a resting contact's normal steady, with no expanding polytope.
+fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
+    const MAX_CLIMBS: usize = 8;
+    let ((center_a, reach_a), (center_b, reach_b)) = (a.sphere(), b.sphere());
+    let size = (reach_a + reach_b).max(1e-100);
+    let curved = matches!(a, Core::Cylinder { .. }) || matches!(b, Core::Cylinder { .. });
+    let (precision, clear) = (size * if curved { 1e-12 } else { 1e-14 }, size * 1e-7);
+    let along = |axis: Vec3| axis.dot(&(b.support(-axis) - a.support(axis)));
+    let as_gap = |found: Closest| Gap { distance: found.gap, normal: found.normal, on_a: found.on_a, on_b: found.on_b };
+
+    let mut axis = guess.or_else(|| (center_b - center_a).try_normalize(0.0)).unwrap_or_else(Vec3::z);
+    let mut best = along(axis);
+    let unsure = guess.is_none() || best < -0.02 * reach_a.min(reach_b);
+    if best > clear || unsure {
+        let found = closest(a, b, Vec3::zeros(), axis, precision);
+        if found.gap > clear {
+            return as_gap(found);
+        }
+        let mut consider = |candidate: Vec3| {
+            let gap = along(candidate);
+            if gap > best {
+                (axis, best) = (candidate, gap);
+            }
+        };
+        consider(found.normal);
+        a.face_normals(&mut consider);
+        b.face_normals(|normal| consider(-normal));
+    }
+
+    let room = (1e-3 * reach_a.min(reach_b)).max(100.0 * clear);
+    let mut climbs = 0;
+    loop {
+        let found = closest(a, b, axis * (room - best).max(0.0), axis, precision);
+        if found.gap > clear && !found.flat {
+            return as_gap(closest(a, b, Vec3::zeros(), found.normal, precision));
+        }
+        climbs += 1;
+        if 1.0 - found.normal.dot(&axis) < if found.flat { 1e-4 } else { 1e-12 } || climbs == MAX_CLIMBS {
+            return as_gap(found);
+        }
+        (axis, best) = (found.normal, found.gap);
+    }
+}

@@ -1,0 +1,132 @@
+//! Closest points of two convex cores, by Gilbert, Johnson and Keerthi's method.
+//!
+//! This version exists for its axis. Resting bodies are a few ulps apart, where the direction between two closest
+//! points is noise, so the axis is taken from the simplex's own edges, and the gap is always measured along it.
+
+use super::Core;
+use carom_geometry::Vec3;
+
+/// Polyhedra finish in a handful of rounds. A curved side halves its error in each.
+const MAX_ROUNDS: usize = 48;
+
+pub(super) struct Closest {
+    /// From the first core to the second.
+    pub normal: Vec3,
+    /// The gap along `normal`, without the shift.
+    pub gap: f64,
+    pub on_a: Vec3,
+    pub on_b: Vec3,
+    /// Whether `normal` is that of a flat side of the difference of the cores.
+    pub flat: bool,
+}
+
+/// A point of `b + shift - a`, with the point of `a` that it came from.
+#[derive(Clone, Copy, Default)]
+struct Corner {
+    offset: Vec3,
+    on_a: Vec3,
+}
+
+/// Up to three corners, and their point nearest the origin.
+#[derive(Clone, Copy)]
+struct Simplex {
+    corners: [Corner; 3],
+    count: usize,
+    nearest: Corner,
+}
+
+impl Simplex {
+    #[inline]
+    fn point(p: Corner) -> Self {
+        Self { corners: [p; 3], count: 1, nearest: p }
+    }
+
+    #[inline]
+    fn distance_squared(&self) -> f64 {
+        self.nearest.offset.norm_squared()
+    }
+
+    #[inline]
+    fn nearer(self, other: Self) -> Self {
+        if other.distance_squared() < self.distance_squared() { other } else { self }
+    }
+
+    #[inline]
+    fn segment(p: Corner, q: Corner) -> Self {
+        let edge = q.offset - p.offset;
+        let (along, length) = (-p.offset.dot(&edge), edge.norm_squared());
+        if along <= 0.0 || along >= length {
+            return Self::point(if along <= 0.0 { p } else { q });
+        }
+        let inverse = 1.0 / length;
+        let offset = edge.cross(&p.offset.cross(&edge)) * inverse;
+        Self { corners: [p, q, q], count: 2, nearest: Corner { offset, on_a: p.on_a.lerp(&q.on_a, along * inverse) } }
+    }
+
+    /// `p` is the newest corner, so the answer can't be on the side without it.
+    #[inline]
+    fn triangle(p: Corner, q: Corner, r: Corner) -> Self {
+        let (u, v) = (q.offset - p.offset, r.offset - p.offset);
+        let normal = u.cross(&v);
+        let area = normal.norm_squared();
+        let (at_q, at_r) = (v.cross(&p.offset).dot(&normal), p.offset.cross(&u).dot(&normal));
+        if at_q > 0.0 && at_r > 0.0 && at_q + at_r < area {
+            let inverse = 1.0 / area;
+            let on_a = p.on_a + ((q.on_a - p.on_a) * at_q + (r.on_a - p.on_a) * at_r) * inverse;
+            let nearest = Corner { offset: normal * (normal.dot(&p.offset) * inverse), on_a };
+            return Self { corners: [p, q, r], count: 3, nearest };
+        }
+        Self::segment(p, q).nearer(Self::segment(p, r))
+    }
+
+    /// The simplex with one more corner, or `None` if they enclose the origin.
+    #[inline]
+    fn with(&self, new: Corner) -> Option<Self> {
+        let [p, q, r] = self.corners;
+        match self.count {
+            1 => Some(Self::segment(new, p)),
+            2 => Some(Self::triangle(new, p, q)),
+            _ => [(p, q, r), (q, r, p), (r, p, q)]
+                .into_iter()
+                .filter(|(p, q, opposite)| {
+                    let normal = (p.offset - new.offset).cross(&(q.offset - new.offset));
+                    normal.dot(&new.offset) * normal.dot(&(opposite.offset - new.offset)) >= 0.0
+                })
+                .map(|(p, q, _)| Self::triangle(new, p, q))
+                .reduce(Self::nearer),
+        }
+    }
+}
+
+/// The closest points of `a` and of `b` moved by `shift`, starting from the unit axis `guess`.
+///
+/// If the two overlap, the gap is the best that was seen, and is not positive once the shift is counted.
+pub(super) fn closest(a: &Core, b: &Core, shift: Vec3, guess: Vec3, precision: f64) -> Closest {
+    let corner = |normal: Vec3| {
+        let on_a = a.support(normal);
+        Corner { offset: b.support(-normal) - on_a + shift, on_a }
+    };
+    let mut simplex = Simplex::point(corner(guess));
+    let (mut normal, mut gap) = (guess, guess.dot(&simplex.nearest.offset));
+    for _ in 0..MAX_ROUNDS {
+        let distance = simplex.distance_squared().sqrt();
+        if distance <= precision {
+            break;
+        }
+        let axis = simplex.nearest.offset * (1.0 / distance);
+        let next = corner(axis);
+        let along = axis.dot(&next.offset);
+        if along >= gap - precision {
+            (normal, gap) = (axis, along);
+        }
+        if distance - along <= precision {
+            break;
+        }
+        match simplex.with(next) {
+            Some(smaller) if smaller.distance_squared() < simplex.distance_squared() => simplex = smaller,
+            _ => break,
+        }
+    }
+    let Corner { offset, on_a } = simplex.nearest;
+    Closest { normal, gap: gap - normal.dot(&shift), on_a, on_b: on_a + offset - shift, flat: simplex.count == 3 }
+}

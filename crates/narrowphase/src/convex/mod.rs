@@ -1,0 +1,16 @@
+//! Two convex pieces: the gap between them, their contact points, and when they first touch.
+//!
+//! Everything here rests on the gap along an axis: the lowest point of one piece less the highest of the other.
+//! It is never more than the true distance, and never hides an overlap, so any axis gives a safe answer and a good
+//! axis only makes it sharp. The same number serves on both sides of zero.
+
+mod advance;
+mod gap;
+mod gjk;
+mod manifold;
+mod piece;
+
+pub use advance::{Outcome, Span, advance, advance_ball};
+pub use gap::{Gap, gap, gap_along};
+pub use manifold::{Touching, clip, reduce};
+pub use piece::{Core, Piece};

@@ -1,0 +1,236 @@
+//! The convex pieces that every shape is made of.
+
+use carom_geometry::{Frame, Hull, Mat3, Solid, Triangle, Vec3, farthest, perpendiculars};
+use smallvec::{SmallVec, smallvec};
+
+/// A convex set with sharp edges.
+#[derive(Clone, Copy, Debug)]
+pub enum Core<'a> {
+    /// The centre of a ball.
+    Point(Vec3),
+    /// The middle line of a capsule.
+    Segment([Vec3; 2]),
+    /// One triangle of a mesh.
+    Triangle(Triangle),
+    /// A box about a frame's origin, with its half lengths.
+    Cuboid(Frame, Vec3),
+    /// A cylinder.
+    Cylinder {
+        /// The middle.
+        center: Vec3,
+        /// The unit axis.
+        axis: Vec3,
+        /// The radius.
+        radius: f64,
+        /// Half the length.
+        half: f64,
+    },
+    /// A polyhedron.
+    Hull(Frame, &'a Hull),
+    /// The hull of some points, all within a distance of the frame's origin. It is only ever paired with a plane.
+    Cloud(Frame, &'a [Vec3], f64),
+    /// A half-space.
+    Plane {
+        /// The outward unit normal.
+        normal: Vec3,
+        /// A point on the surface.
+        point: Vec3,
+    },
+}
+
+/// All that is within `radius` of a core.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece<'a> {
+    /// The sharp shape inside.
+    pub core: Core<'a>,
+    /// How much it is rounded, in metres.
+    pub radius: f64,
+}
+
+/// The corner, edge or face with which a core meets something.
+pub(super) struct Feature {
+    /// In order round the outline.
+    pub corners: SmallVec<[Vec3; 8]>,
+    /// The outward normal, if there are three corners or more.
+    pub normal: Vec3,
+}
+
+/// A face tilted further than this cosine from the contact normal counts only by its highest edge.
+const EDGE_ON: f64 = 0.1;
+
+impl<'a> From<Core<'a>> for Piece<'a> {
+    fn from(core: Core<'a>) -> Self {
+        Self { core, radius: 0.0 }
+    }
+}
+
+impl<'a> From<&'a Solid> for Piece<'a> {
+    #[inline]
+    fn from(solid: &'a Solid) -> Self {
+        let origin = Vec3::zeros();
+        match *solid {
+            Solid::Sphere { radius } => Self { core: Core::Point(origin), radius },
+            Solid::Capsule { radius, half } => {
+                Self { core: Core::Segment([-Vec3::z() * half, Vec3::z() * half]), radius }
+            }
+            Solid::Cuboid(ref bounds) => {
+                Core::Cuboid(Frame { basis: Mat3::identity(), origin: bounds.center() }, bounds.size() * 0.5).into()
+            }
+            Solid::Cylinder { radius, half } => Core::Cylinder { center: origin, axis: Vec3::z(), radius, half }.into(),
+            Solid::Hull(ref hull) => Core::Hull(Frame::IDENTITY, hull).into(),
+            Solid::Plane { normal } => Core::Plane { normal, point: origin }.into(),
+        }
+    }
+}
+
+impl<'a> Piece<'a> {
+    /// This piece, moved by `frame`.
+    #[inline]
+    pub fn placed(&self, frame: &Frame) -> Piece<'a> {
+        let inner = |own: &Frame| Frame { basis: frame.basis * own.basis, origin: frame.to_world(own.origin) };
+        let core = match self.core {
+            Core::Point(point) => Core::Point(frame.to_world(point)),
+            Core::Segment([p, q]) => Core::Segment([frame.to_world(p), frame.to_world(q)]),
+            Core::Triangle([p, q, r]) => Core::Triangle([frame.to_world(p), frame.to_world(q), frame.to_world(r)]),
+            Core::Cuboid(ref own, half) => Core::Cuboid(inner(own), half),
+            Core::Cylinder { center, axis, radius, half } => {
+                Core::Cylinder { center: frame.to_world(center), axis: frame.rotate(axis), radius, half }
+            }
+            Core::Hull(ref own, hull) => Core::Hull(inner(own), hull),
+            Core::Cloud(ref own, points, reach) => Core::Cloud(inner(own), points, reach),
+            Core::Plane { normal, point } => Core::Plane { normal: frame.rotate(normal), point: frame.to_world(point) },
+        };
+        Piece { core, radius: self.radius }
+    }
+}
+
+impl Core<'_> {
+    /// A point that is farthest along `direction`. For a plane that must be its normal.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        match *self {
+            Self::Point(point) | Self::Plane { point, .. } => point,
+            Self::Segment(ref ends) => ends[farthest(ends, direction)],
+            Self::Triangle(ref corners) => corners[farthest(corners, direction)],
+            Self::Cuboid(ref frame, half) => frame.to_world(half.zip_map(&frame.unrotate(direction), f64::copysign)),
+            Self::Cylinder { center, axis, radius, half } => {
+                center + axis * half.copysign(axis.dot(&direction)) + outwards(axis, direction) * radius
+            }
+            Self::Hull(ref frame, hull) => {
+                frame.to_world(hull.vertices()[farthest(hull.vertices(), frame.unrotate(direction))])
+            }
+            Self::Cloud(ref frame, points, _) => frame.to_world(points[farthest(points, frame.unrotate(direction))]),
+        }
+    }
+
+    /// The centre and radius of a sphere that holds the core. A plane gives a point of itself.
+    #[inline]
+    pub fn sphere(&self) -> (Vec3, f64) {
+        match *self {
+            Self::Point(point) | Self::Plane { point, .. } => (point, 0.0),
+            Self::Segment([p, q]) => ((p + q) * 0.5, 0.5 * (q - p).norm()),
+            Self::Triangle([p, q, r]) => {
+                let center = (p + q + r) * (1.0 / 3.0);
+                let from = |corner: Vec3| (corner - center).norm_squared();
+                (center, from(p).max(from(q)).max(from(r)).sqrt())
+            }
+            Self::Cuboid(ref frame, half) => (frame.origin, half.norm()),
+            Self::Cylinder { center, radius, half, .. } => (center, (radius * radius + half * half).sqrt()),
+            Self::Hull(ref frame, hull) => (frame.to_world(hull.sphere().0), hull.sphere().1),
+            Self::Cloud(ref frame, _, reach) => (frame.origin, reach),
+        }
+    }
+
+    /// Visits the outward normal of every flat side.
+    pub(super) fn face_normals(&self, mut visit: impl FnMut(Vec3)) {
+        let mut both = |normal: Vec3| [normal, -normal].into_iter().for_each(&mut visit);
+        match *self {
+            Self::Triangle([p, q, r]) => (q - p).cross(&(r - p)).try_normalize(0.0).into_iter().for_each(both),
+            Self::Cuboid(ref frame, _) => (0..3).for_each(|i| both(frame.basis.column(i).into())),
+            Self::Cylinder { axis, .. } => both(axis),
+            Self::Hull(ref frame, hull) => hull.faces().iter().for_each(|face| visit(frame.rotate(face.normal))),
+            _ => {}
+        }
+    }
+
+    /// The normal of the flat side that faces most along the unit vector `direction`, if one faces that way.
+    pub fn face_normal(&self, direction: Vec3) -> Option<Vec3> {
+        let feature = self.feature(direction);
+        (feature.corners.len() > 2).then_some(feature.normal)
+    }
+
+    /// What the core shows to something that lies along the unit vector `direction`.
+    pub(super) fn feature(&self, direction: Vec3) -> Feature {
+        let (mut corners, normal): (SmallVec<[Vec3; 8]>, _) = match *self {
+            Self::Point(_) | Self::Plane { .. } | Self::Cloud(..) => (smallvec![self.support(direction)], direction),
+            Self::Segment(ends) => (SmallVec::from_slice(&ends), direction),
+            Self::Triangle([p, q, r]) => {
+                let normal = (q - p).cross(&(r - p)).try_normalize(0.0).unwrap_or_default();
+                if normal.dot(&direction) < 0.0 { (smallvec![p, r, q], -normal) } else { (smallvec![p, q, r], normal) }
+            }
+            Self::Cuboid(ref frame, half) => {
+                let local = frame.unrotate(direction);
+                let (i, sign) = (local.iamax(), local[local.iamax()].signum());
+                let edge = |k: usize| frame.basis.column(k % 3) * half[k % 3];
+                let (middle, u, v) = (frame.origin + edge(i) * sign, edge(i + 1) * sign, edge(i + 2));
+                (
+                    smallvec![middle + u + v, middle - u + v, middle - u - v, middle + u - v],
+                    frame.basis.column(i) * sign,
+                )
+            }
+            Self::Cylinder { center, axis, radius, half } => {
+                let (along, out) = (axis.dot(&direction), outwards(axis, direction) * radius);
+                let up = axis * along.signum();
+                if along.abs() < 0.7 {
+                    (smallvec![center + out + up * half, center + out - up * half], direction)
+                } else {
+                    (rim(center + up * half, up, out).collect(), up)
+                }
+            }
+            Self::Hull(ref frame, hull) => {
+                let face = hull.face_towards(frame.unrotate(direction));
+                let corners = face.corners.iter().map(|&i| frame.to_world(hull.vertices()[i as usize]));
+                (corners.collect(), frame.rotate(face.normal))
+            }
+        };
+        if corners.len() > 2 && normal.dot(&direction) < EDGE_ON {
+            corners.sort_by(|p, q| q.dot(&direction).total_cmp(&p.dot(&direction)));
+            corners.truncate(2);
+        }
+        Feature { corners, normal }
+    }
+
+    /// Visits every point at which the core could rest on a plane that lies along `direction`.
+    pub(super) fn corners(&self, direction: Vec3, mut visit: impl FnMut(Vec3)) {
+        match *self {
+            Self::Point(point) | Self::Plane { point, .. } => visit(point),
+            Self::Segment(ends) => ends.into_iter().for_each(visit),
+            Self::Triangle(corners) => corners.into_iter().for_each(visit),
+            Self::Cuboid(ref frame, half) => (0..8).for_each(|bits| {
+                visit(frame.to_world(Vec3::from_fn(|i, _| if bits >> i & 1 == 0 { half[i] } else { -half[i] })));
+            }),
+            Self::Cylinder { .. } => self.feature(direction).corners.into_iter().for_each(visit),
+            Self::Hull(ref frame, hull) => hull.vertices().iter().for_each(|&point| visit(frame.to_world(point))),
+            Self::Cloud(ref frame, points, _) => points.iter().for_each(|&point| visit(frame.to_world(point))),
+        }
+    }
+}
+
+/// The unit vector across `axis` that is most along `direction`.
+#[inline]
+pub(super) fn outwards(axis: Vec3, direction: Vec3) -> Vec3 {
+    // A second cross product leaves it across the axis even when the first is mostly rounding.
+    axis.cross(&direction)
+        .cross(&axis)
+        .try_normalize(1e-14 * direction.amax())
+        .unwrap_or_else(|| perpendiculars(axis)[0])
+}
+
+/// Eight points of a circle, from `center + first` on.
+fn rim(center: Vec3, axis: Vec3, first: Vec3) -> impl Iterator<Item = Vec3> {
+    const D: f64 = std::f64::consts::FRAC_1_SQRT_2;
+    let second = axis.cross(&first);
+    [(1.0, 0.0), (D, D), (0.0, 1.0), (-D, D), (-1.0, 0.0), (-D, -D), (0.0, -1.0), (D, -D)]
+        .into_iter()
+        .map(move |(cos, sin)| center + first * cos + second * sin)
+}
