@@ -1,6 +1,8 @@
 //! The tiers of a large world, and when to lay them out again.
 
-use crate::lane::{Address, Leaves};
+use crate::giants::Giants;
+use crate::lane::Leaves;
+use crate::order;
 use crate::sizes::{BOUNDLESS, Census, Plan, grade};
 use crate::tier::Tier;
 use carom_geometry::Aabb;
@@ -11,6 +13,7 @@ const REVIEW_PERIOD: usize = 512;
 
 #[derive(Clone, Debug)]
 pub struct Grid {
+    giants: Giants,
     tiers: Vec<Tier>,
     leaves: Leaves,
     plan: Plan,
@@ -29,9 +32,14 @@ impl Grid {
         present().for_each(|(_, bounds)| census[grade(bounds)] += 1);
         let plan = Plan::new(&census);
         let mut corners = vec![Vec::new(); plan.tops().count()];
-        present().for_each(|(_, bounds)| corners[plan.tier(grade(bounds))].push(bounds.min));
+        for (_, bounds) in present() {
+            if let Some(tier) = plan.tier(grade(bounds)) {
+                corners[tier].push(bounds.min);
+            }
+        }
         let mut grid = Self {
             tiers: plan.tops().zip(&corners).map(|(top, corners)| Tier::new(top, corners)).collect(),
+            giants: Giants::default(),
             leaves: Leaves::default(),
             plan,
             census: [0; BOUNDLESS + 1],
@@ -52,7 +60,7 @@ impl Grid {
         self.countdown -= 1;
         if self.countdown == 0 {
             self.countdown = REVIEW_PERIOD;
-            if !(self.plan.suits(&self.census) && self.tiers.iter().all(Tier::is_tuned)) {
+            if !(self.plan.suits(&self.census) && self.giants.is_compact() && self.tiers.iter().all(Tier::is_tuned)) {
                 *self = Self::of(boxes);
             }
         }
@@ -61,37 +69,49 @@ impl Grid {
     pub fn remove(&mut self, id: u32) {
         if let Some(grade) = self.grades[id as usize].take() {
             self.census[grade as usize] -= 1;
-            self.unlink(id);
+            self.unlink(id, grade.into());
         }
     }
 
     /// Fills the empty list `found` with the boxes that overlap `bounds`, in ascending order.
     #[inline(always)]
-    pub fn overlapping<S: Simd>(&self, simd: S, bounds: &Aabb, found: &mut Vec<u32>) {
+    pub fn overlapping<S: Simd>(&self, simd: S, bounds: &Aabb, boxes: &[Option<Aabb>], found: &mut Vec<u32>) {
         for tier in &self.tiers {
-            tier.overlapping(simd, &self.leaves, bounds, found);
+            tier.candidates(simd, &self.leaves, bounds, found);
         }
-        found.sort_unstable();
+        found.retain(|&id| boxes[id as usize].as_ref().is_some_and(|other| other.overlaps(bounds)));
+        self.giants.overlapping(simd, bounds, found);
+        order::sort(simd, found);
     }
 
     fn place(&mut self, id: u32, bounds: &Aabb) {
         let grade = grade(bounds);
         let tier = self.plan.tier(grade);
-        let address = Address { tier, cell: self.tiers[tier].cell(&bounds.min) };
-        self.tiers[tier].allow_for(bounds);
         self.census[grade] += 1;
-        if let Some(before) = self.grades[id as usize].replace(grade as u8) {
-            self.census[before as usize] -= 1;
-            if self.leaves.overwrite(id, bounds, address) {
+        let mut in_tier = false;
+        if let Some(before) = self.grades[id as usize].replace(grade as u8).map(usize::from) {
+            self.census[before] -= 1;
+            in_tier = self.plan.tier(before) == tier;
+            if !in_tier {
+                self.unlink(id, before);
+            }
+        }
+        let Some(tier) = tier else { return self.giants.set(id, bounds) };
+        let coarse = self.tiers[tier].admit(bounds);
+        let cell = self.tiers[tier].cell(&coarse.min);
+        if in_tier {
+            if self.leaves.overwrite(id, &coarse, cell) {
                 return;
             }
-            self.unlink(id);
+            self.unlink(id, grade);
         }
-        self.tiers[tier].insert(&mut self.leaves, id, bounds, address);
+        self.tiers[tier].insert(&mut self.leaves, id, &coarse, cell);
     }
 
-    fn unlink(&mut self, id: u32) {
-        let Address { tier, cell } = self.leaves.address(id);
-        self.tiers[tier].remove(&mut self.leaves, id, cell);
+    fn unlink(&mut self, id: u32, grade: usize) {
+        match self.plan.tier(grade) {
+            Some(tier) => self.tiers[tier].remove(&mut self.leaves, id),
+            None => self.giants.remove(id),
+        }
     }
 }

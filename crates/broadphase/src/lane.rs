@@ -1,7 +1,7 @@
-//! The boxes of one column, in leaves that are kept in order of x.
+//! The boxes of one column, in leaves that are kept in order of key: a box's low x.
 
-use crate::block::{Block, WIDTH, set_bits};
-use carom_geometry::Aabb;
+use crate::coarse::{Block, Coarse, Filter, WIDTH};
+use crate::set_bits;
 use fearless_simd::Simd;
 
 /// Two neighbouring leaves become one when they hold no more than this. It is short of a full leaf, so that one
@@ -11,19 +11,6 @@ const MERGED: u32 = WIDTH as u32 * 3 / 4;
 /// A column's place in its tier, on y and z.
 pub type Cell = [i64; 2];
 
-/// What a box is sorted by: its low x. Never NaN.
-#[inline]
-fn key(bounds: &Aabb) -> f64 {
-    bounds.min.x.max(f64::NEG_INFINITY)
-}
-
-/// Which lane a leaf is in.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Address {
-    pub tier: usize,
-    pub cell: Cell,
-}
-
 #[derive(Clone, Debug)]
 struct Leaf {
     block: Block,
@@ -31,12 +18,13 @@ struct Leaf {
     /// A bit for each slot in use.
     used: u32,
     /// The lowest and highest key allowed here. Neighbours share an end, so any number of keys may be equal.
-    keys: [f64; 2],
-    address: Address,
+    keys: [i64; 2],
+    cell: Cell,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Place {
+    key: i64,
     leaf: u32,
     slot: u8,
 }
@@ -50,30 +38,31 @@ pub struct Leaves {
 }
 
 impl Leaves {
-    /// The lane that holds the box `id`.
-    pub fn address(&self, id: u32) -> Address {
-        self.all[self.places[id as usize].leaf as usize].address
+    /// The column that holds the box `id`.
+    pub fn cell(&self, id: u32) -> Cell {
+        self.all[self.places[id as usize].leaf as usize].cell
     }
 
     /// Overwrites the box `id` if `bounds` belongs in the same leaf, and says whether it did.
     #[inline]
-    pub fn overwrite(&mut self, id: u32, bounds: &Aabb, address: Address) -> bool {
-        let place = self.places[id as usize];
+    pub fn overwrite(&mut self, id: u32, bounds: &Coarse, cell: Cell) -> bool {
+        let place = &mut self.places[id as usize];
         let leaf = &mut self.all[place.leaf as usize];
-        let stays = leaf.address == address && (leaf.keys[0]..=leaf.keys[1]).contains(&key(bounds));
+        let stays = leaf.cell == cell && (leaf.keys[0]..=leaf.keys[1]).contains(&bounds.min[0]);
         if stays {
+            place.key = bounds.min[0];
             leaf.block.put(place.slot as usize, bounds);
         }
         stays
     }
 
-    fn open(&mut self, keys: [f64; 2], address: Address) -> u32 {
+    fn open(&mut self, keys: [i64; 2], cell: Cell) -> u32 {
         if let Some(index) = self.free.pop() {
             let leaf = &mut self.all[index as usize];
-            (leaf.keys, leaf.address) = (keys, address);
+            (leaf.keys, leaf.cell) = (keys, cell);
             return index;
         }
-        self.all.push(Leaf { block: Block::VACANT, ids: [0; WIDTH], used: 0, keys, address });
+        self.all.push(Leaf { block: Block::default(), ids: [0; WIDTH], used: 0, keys, cell });
         self.all.len() as u32 - 1
     }
 
@@ -81,37 +70,37 @@ impl Leaves {
         self.all[leaf as usize].used.count_ones()
     }
 
-    /// Adds a box to a leaf that has room.
-    fn put(&mut self, index: u32, id: u32, bounds: &Aabb) {
+    /// Gives the box `id` a slot in a leaf that has room.
+    #[inline]
+    fn occupy(&mut self, index: u32, id: u32, key: i64) -> usize {
         let leaf = &mut self.all[index as usize];
         let slot = leaf.used.trailing_ones() as usize;
-        leaf.block.put(slot, bounds);
         leaf.ids[slot] = id;
         leaf.used |= 1 << slot;
         if id as usize >= self.places.len() {
             self.places.resize(id as usize + 1, Place::default());
         }
-        self.places[id as usize] = Place { leaf: index, slot: slot as u8 };
+        self.places[id as usize] = Place { key, leaf: index, slot: slot as u8 };
+        slot
     }
 
     fn vacate(&mut self, index: u32, slot: usize) {
-        let leaf = &mut self.all[index as usize];
-        leaf.block.vacate(slot);
-        leaf.used &= !(1 << slot);
+        self.all[index as usize].used &= !(1 << slot);
     }
 
-    fn transfer(&mut self, from: u32, slot: usize, to: u32) {
-        let leaf = &self.all[from as usize];
-        let (id, bounds) = (leaf.ids[slot], leaf.block.get(slot));
-        self.vacate(from, slot);
-        self.put(to, id, &bounds);
+    fn transfer(&mut self, from: u32, from_slot: usize, to: u32) {
+        let id = self.all[from as usize].ids[from_slot];
+        self.vacate(from, from_slot);
+        let slot = self.occupy(to, id, self.places[id as usize].key);
+        let [from, to] = self.all.get_disjoint_mut([from as usize, to as usize]).expect("the leaves differ");
+        to.block.copy(slot, &from.block, from_slot);
     }
 }
 
 /// A leaf, with the lowest key allowed in it.
 #[derive(Clone, Copy, Debug)]
 struct Fence {
-    key: f64,
+    key: i64,
     leaf: u32,
 }
 
@@ -128,23 +117,25 @@ impl Lane {
         self.count
     }
 
-    pub fn insert(&mut self, leaves: &mut Leaves, id: u32, bounds: &Aabb, address: Address) {
+    pub fn insert(&mut self, leaves: &mut Leaves, id: u32, bounds: &Coarse, cell: Cell) {
         if self.fences.is_empty() {
-            let keys = [f64::NEG_INFINITY, f64::INFINITY];
-            self.fences.push(Fence { key: keys[0], leaf: leaves.open(keys, address) });
+            let keys = [i64::MIN, i64::MAX];
+            self.fences.push(Fence { key: keys[0], leaf: leaves.open(keys, cell) });
         }
-        let key = key(bounds);
+        let key = bounds.min[0];
         let mut at = self.last_for(key);
         if leaves.count(self.fences[at].leaf) == WIDTH as u32 {
             self.split(leaves, at);
             at += usize::from(key >= self.fences[at + 1].key);
         }
-        leaves.put(self.fences[at].leaf, id, bounds);
+        let leaf = self.fences[at].leaf;
+        let slot = leaves.occupy(leaf, id, key);
+        leaves.all[leaf as usize].block.put(slot, bounds);
         self.count += 1;
     }
 
     pub fn remove(&mut self, leaves: &mut Leaves, id: u32) {
-        let Place { leaf, slot } = leaves.places[id as usize];
+        let Place { leaf, slot, .. } = leaves.places[id as usize];
         leaves.vacate(leaf, slot as usize);
         self.count -= 1;
         let left = leaves.count(leaf);
@@ -162,23 +153,26 @@ impl Lane {
         }
     }
 
-    /// Adds to `found` the boxes that overlap `bounds`, given that none of those has a key under `lowest`.
+    /// Adds to `found` the boxes that pass the filter, from the leaves that allow any key between the two `keys`.
     #[inline(always)]
-    pub fn overlapping<S: Simd>(&self, simd: S, leaves: &Leaves, lowest: f64, bounds: &Aabb, found: &mut Vec<u32>) {
-        let first = self.fences.partition_point(|fence| fence.key < lowest).saturating_sub(1);
-        for fence in &self.fences[first..] {
-            if fence.key > bounds.max.x {
-                break;
-            }
+    pub fn candidates<S: Simd>(
+        &self,
+        simd: S,
+        leaves: &Leaves,
+        keys: [i64; 2],
+        filter: &Filter<S>,
+        found: &mut Vec<u32>,
+    ) {
+        let first = self.fences.partition_point(|fence| fence.key < keys[0]).saturating_sub(1);
+        for fence in self.fences[first..].iter().take_while(|fence| fence.key <= keys[1]) {
             let leaf = &leaves.all[fence.leaf as usize];
-            for slot in set_bits(leaf.block.overlapping(simd, bounds)) {
-                found.push(leaf.ids[slot]);
-            }
+            let hits = filter.candidates(simd, &leaf.block) & leaf.used;
+            found.extend(set_bits(hits.into()).map(|slot| leaf.ids[slot % WIDTH]));
         }
     }
 
     /// The position of the last leaf that allows `key`.
-    fn last_for(&self, key: f64) -> usize {
+    fn last_for(&self, key: i64) -> usize {
         self.fences.partition_point(|fence| fence.key <= key) - 1
     }
 
@@ -186,12 +180,12 @@ impl Lane {
     fn split(&mut self, leaves: &mut Leaves, at: usize) {
         let index = self.fences[at].leaf;
         let lower = &mut leaves.all[index as usize];
-        let mut slots: [_; WIDTH] = std::array::from_fn(|slot| (key(&lower.block.get(slot)), slot));
-        slots.select_nth_unstable_by(WIDTH / 2, |a, b| a.0.total_cmp(&b.0));
+        let mut slots: [_; WIDTH] = std::array::from_fn(|slot| (leaves.places[lower.ids[slot] as usize].key, slot));
+        slots.select_nth_unstable_by_key(WIDTH / 2, |&(key, _)| key);
         let median = slots[WIDTH / 2].0;
-        let (keys, address) = ([median, lower.keys[1]], lower.address);
+        let (keys, cell) = ([median, lower.keys[1]], lower.cell);
         lower.keys[1] = median;
-        let upper = leaves.open(keys, address);
+        let upper = leaves.open(keys, cell);
         for &(_, slot) in &slots[WIDTH / 2..] {
             leaves.transfer(index, slot, upper);
         }

@@ -3,23 +3,26 @@
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
 //!
 //! Boxes are sorted into tiers by size. A tier is a sparse grid of columns over y and z, and a column is a lane
-//! of leaves in order of x. A leaf holds a few boxes in no order, and tests them together with SIMD. So a box that
-//! moves a little is overwritten where it is, one that moves far changes leaf, and the rest keep their order.
-//! A small world is one lane in order of id.
+//! of leaves in order of x. A leaf holds up to 32 boxes in no order, and filters them together with SIMD. So a box
+//! that moves a little is overwritten where it is, one that moves far changes leaf, and the rest keep their order.
+//! The few largest boxes are in a row that every query tests, and a small world is one such row in order of id.
 //!
-//! Every test is made in f64 on the boxes as they were given. The layout decides how soon an answer comes, and
-//! never what it is.
+//! The last test is always made in f64 on the boxes as they were given. The layout decides how soon an answer comes,
+//! and never what it is.
 
-mod block;
+mod coarse;
+mod giants;
 mod grid;
 mod lane;
+mod order;
+mod row;
 mod sizes;
 mod tier;
 
-use block::{Block, WIDTH, set_bits};
 use carom_geometry::Aabb;
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 use grid::Grid;
+use row::Row;
 
 /// While every id is below this, testing all the boxes is quicker than choosing which to test.
 const SMALL_WORLD: usize = 128;
@@ -52,13 +55,13 @@ pub struct SweepAndPrune {
 
 #[derive(Clone, Debug)]
 enum Layout {
-    ById(Vec<Block>),
+    ById(Row),
     Grid(Box<Grid>),
 }
 
 impl Default for SweepAndPrune {
     fn default() -> Self {
-        Self { boxes: Vec::new(), layout: Layout::ById(Vec::new()), simd: Level::new() }
+        Self { boxes: Vec::new(), layout: Layout::ById(Row::default()), simd: Level::new() }
     }
 }
 
@@ -75,7 +78,7 @@ impl SweepAndPrune {
         }
         self.boxes[index] = Some(*bounds);
         match &mut self.layout {
-            Layout::ById(blocks) => blocks[index / WIDTH].put(index % WIDTH, bounds),
+            Layout::ById(row) => row.put(index, bounds),
             Layout::Grid(grid) => grid.set(id, bounds, &self.boxes),
         }
     }
@@ -85,7 +88,7 @@ impl SweepAndPrune {
         let index = id as usize;
         if self.boxes.get_mut(index).and_then(Option::take).is_some() {
             match &mut self.layout {
-                Layout::ById(blocks) => blocks[index / WIDTH].vacate(index % WIDTH),
+                Layout::ById(row) => row.vacate(index),
                 Layout::Grid(grid) => grid.remove(id),
             }
         }
@@ -96,8 +99,10 @@ impl SweepAndPrune {
     pub fn overlapping(&self, bounds: &Aabb, found: &mut Vec<u32>) {
         found.clear();
         match &self.layout {
-            Layout::ById(blocks) => dispatch!(self.simd, simd => scan(simd, blocks, bounds, found)),
-            Layout::Grid(grid) => dispatch!(self.simd, simd => grid.overlapping(simd, bounds, found)),
+            Layout::ById(row) => {
+                dispatch!(self.simd, simd => row.overlapping(simd, bounds, |id| found.push(id as u32)))
+            }
+            Layout::Grid(grid) => dispatch!(self.simd, simd => grid.overlapping(simd, bounds, &self.boxes, found)),
         }
     }
 
@@ -110,9 +115,9 @@ impl SweepAndPrune {
     #[cold]
     fn grow(&mut self, ids: usize) {
         self.boxes.resize(ids, None);
-        if let Layout::ById(blocks) = &mut self.layout {
+        if let Layout::ById(row) = &mut self.layout {
             if ids <= SMALL_WORLD {
-                blocks.resize(ids.div_ceil(WIDTH), Block::VACANT);
+                row.resize(ids);
             } else {
                 self.layout = Layout::Grid(Box::new(Grid::of(&self.boxes)));
             }
@@ -120,16 +125,12 @@ impl SweepAndPrune {
     }
 }
 
-/// Tests every box of a small world, gathering the hits of 64 into a word so as to branch seldom.
+/// The positions of the ones in `bits`, from the lowest. Its length is known, so it extends a list quickly.
 #[inline(always)]
-fn scan<S: Simd>(simd: S, blocks: &[Block], bounds: &Aabb, found: &mut Vec<u32>) {
-    for (word, blocks) in blocks.chunks(64 / WIDTH).enumerate() {
-        let mut hits = 0;
-        for block in blocks.iter().rev() {
-            hits = hits << WIDTH | block.overlapping(simd, bounds);
-        }
-        for bit in set_bits(hits) {
-            found.push((word * 64 + bit) as u32);
-        }
-    }
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        lowest
+    })
 }

@@ -5,7 +5,7 @@
 
 use carom_geometry::Aabb;
 
-/// The grade of boxes that are infinite, or as good as. The first tier always starts here.
+/// The grade of boxes that are infinite, or as good as. It is always among the giants.
 pub const BOUNDLESS: usize = 63;
 /// Grade 0 ends at two to this power, in metres: about a micrometre.
 const FINEST: i32 = -20;
@@ -23,15 +23,16 @@ pub fn grade(bounds: &Aabb) -> usize {
 
 /// The length that the boxes of a grade are under, in metres.
 pub fn ceiling(grade: usize) -> f64 {
-    if grade == BOUNDLESS { f64::INFINITY } else { (1u64 << grade) as f64 / f64::from(1 << -FINEST) }
+    (1u64 << grade) as f64 / f64::from(1 << -FINEST)
 }
 
 /// The number of boxes in each grade.
 pub type Census = [usize; BOUNDLESS + 1];
 
-/// A division of the grades into tiers, from the largest down.
+/// A division of the grades into the giants and then tiers, from the largest down.
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// For each grade, 0 for the giants or one more than its tier.
     tiers: [u8; BOUNDLESS + 1],
 }
 
@@ -49,14 +50,15 @@ impl Plan {
         Self { tiers }
     }
 
+    /// The tier of a grade, or `None` for the giants.
     #[inline]
-    pub fn tier(&self, grade: usize) -> usize {
-        self.tiers[grade].into()
+    pub fn tier(&self, grade: usize) -> Option<usize> {
+        usize::from(self.tiers[grade]).checked_sub(1)
     }
 
     /// The highest grade of each tier.
     pub fn tops(&self) -> impl Iterator<Item = usize> {
-        (0..=BOUNDLESS).rev().filter(|&grade| self.is_top(grade))
+        (0..BOUNDLESS).rev().filter(|&grade| self.is_top(grade))
     }
 
     /// Whether the plan is still good enough. It is judged more leniently than it was made, so that a census that

@@ -1,15 +1,18 @@
 //! A sparse grid of columns for boxes of like size.
 
-use crate::lane::{Address, Cell, Lane, Leaves};
-use crate::sizes::{BOUNDLESS, ceiling};
+use crate::coarse::{Coarse, Filter, LONGEST, in_units};
+use crate::lane::{Cell, Lane, Leaves};
+use crate::sizes::ceiling;
 use carom_geometry::{Aabb, Vec3};
 use fearless_simd::Simd;
 use rustc_hash::FxHashMap;
 
 /// Columns are widened until the average box is in one that holds this many.
-const CROWD: usize = 48;
+const CROWD: usize = 64;
 /// The four columns round the x axis stay apart however wide they are.
 const FEWEST_COLUMNS: usize = 4;
+/// The least `shift`, at which a column is twice as wide as the largest box allowed.
+const NARROWEST: u32 = LONGEST.ilog2() + 1;
 
 /// Each box is in the one column that holds its low corner.
 #[derive(Clone, Debug)]
@@ -17,12 +20,12 @@ pub struct Tier {
     columns: FxHashMap<Cell, Lane>,
     /// Emptied lanes, kept for their memory.
     spare: Vec<Lane>,
-    /// Columns to the metre.
-    fineness: f64,
-    /// The fineness at which a column is twice as wide as the largest box allowed.
-    finest: f64,
-    /// No box that has been here was longer than this, on each axis.
-    reach: Vec3,
+    /// Units to the metre.
+    scale: f64,
+    /// A column is two to this power units wide.
+    shift: u32,
+    /// No box that has been here was longer than this, in units on each axis.
+    reach: [i64; 3],
     count: usize,
     /// The sum of the squares of the columns' counts. Over `count`, it is the crowd that the average box is in.
     squares: usize,
@@ -31,71 +34,63 @@ pub struct Tier {
 impl Tier {
     /// An empty tier for grades up to `top`, with columns as wide as suits boxes with these low corners.
     pub fn new(top: usize, corners: &[Vec3]) -> Self {
-        let finest = 0.5 / ceiling(top);
         let mut tier = Self {
             columns: FxHashMap::default(),
             spare: Vec::new(),
-            fineness: finest,
-            finest,
-            reach: Vec3::zeros(),
+            scale: LONGEST as f64 / ceiling(top),
+            shift: NARROWEST,
+            reach: [0; 3],
             count: 0,
             squares: 0,
         };
         let mut counts = FxHashMap::<Cell, usize>::default();
-        while tier.can_widen() {
+        // This ends by a shift of 63, which leaves only the fewest columns.
+        loop {
             counts.clear();
             for corner in corners {
-                *counts.entry(tier.cell(corner)).or_default() += 1;
+                *counts.entry(tier.cell(&in_units(corner, tier.scale))).or_default() += 1;
             }
             let squares: usize = counts.values().map(|count| count * count).sum();
             if counts.len() <= FEWEST_COLUMNS || squares >= CROWD * corners.len() {
-                break;
+                return tier;
             }
             // Twice the width makes at most four times the crowd, so this many doublings can't overshoot.
-            let doublings = (CROWD * corners.len() / squares).ilog(4) + 1;
-            tier.fineness /= f64::from(1 << doublings);
+            let doublings = ((CROWD * corners.len() - 1) / squares).ilog(4) + 1;
+            tier.shift = (tier.shift + doublings).min(63);
         }
-        tier
     }
 
     /// Whether the columns' width is still good enough for the boxes in them.
     pub fn is_tuned(&self) -> bool {
         let sparse = self.squares < CROWD / 4 * self.count && self.columns.len() > 4 * FEWEST_COLUMNS;
-        let crowded = self.squares > 8 * CROWD * self.count;
-        !(sparse && self.can_widen() || crowded && self.fineness < self.finest)
+        let crowded = self.squares > 8 * CROWD * self.count && self.shift > NARROWEST;
+        !(sparse || crowded)
     }
 
-    fn can_widen(&self) -> bool {
-        self.fineness * ceiling(BOUNDLESS - 1) > 1.0
-    }
-
-    /// The column that holds a point. Queries rely only on its never falling as the point rises, which neither
-    /// rounding nor saturation upsets. The shift stands in for `floor`, a library call on plain x86-64.
     #[inline(always)]
-    pub fn cell(&self, point: &Vec3) -> Cell {
-        let scale = self.fineness * 16.0;
-        [(point.y * scale) as i64 >> 4, (point.z * scale) as i64 >> 4]
+    pub fn cell(&self, point: &[i64; 3]) -> Cell {
+        [point[1] >> self.shift, point[2] >> self.shift]
     }
 
-    /// Makes queries look far enough to find this box.
+    /// Puts a box into this tier's units, and makes queries look far enough to find it.
     #[inline]
-    pub fn allow_for(&mut self, bounds: &Aabb) {
-        let size = bounds.size();
+    pub fn admit(&mut self, bounds: &Aabb) -> Coarse {
+        let coarse = Coarse::new(bounds, self.scale);
         for axis in 0..3 {
-            if size[axis] >= self.reach[axis] {
-                self.reach[axis] = size[axis].next_up();
-            }
+            self.reach[axis] = self.reach[axis].max(coarse.side(axis));
         }
+        coarse
     }
 
-    pub fn insert(&mut self, leaves: &mut Leaves, id: u32, bounds: &Aabb, address: Address) {
-        let lane = self.columns.entry(address.cell).or_insert_with(|| self.spare.pop().unwrap_or_default());
+    pub fn insert(&mut self, leaves: &mut Leaves, id: u32, bounds: &Coarse, cell: Cell) {
+        let lane = self.columns.entry(cell).or_insert_with(|| self.spare.pop().unwrap_or_default());
         self.squares += 2 * lane.count() + 1;
         self.count += 1;
-        lane.insert(leaves, id, bounds, address);
+        lane.insert(leaves, id, bounds, cell);
     }
 
-    pub fn remove(&mut self, leaves: &mut Leaves, id: u32, cell: Cell) {
+    pub fn remove(&mut self, leaves: &mut Leaves, id: u32) {
+        let cell = leaves.cell(id);
         let lane = self.columns.get_mut(&cell).expect("a box's column exists");
         lane.remove(leaves, id);
         self.count -= 1;
@@ -105,28 +100,28 @@ impl Tier {
         }
     }
 
-    /// Adds to `found` the boxes that overlap `bounds`, in no particular order.
+    /// Adds to `found`, in no particular order, the boxes that overlap `bounds` and a few that don't.
     #[inline(always)]
-    pub fn overlapping<S: Simd>(&self, simd: S, leaves: &Leaves, bounds: &Aabb, found: &mut Vec<u32>) {
-        if self.count == 0 {
-            return;
-        }
-        // A box that overlaps has its low corner between this point and `bounds.max`.
-        let lowest = (bounds.min - self.reach).map(|x| x.max(f64::NEG_INFINITY));
-        let (first, last) = (self.cell(&lowest), self.cell(&bounds.max));
+    pub fn candidates<S: Simd>(&self, simd: S, leaves: &Leaves, bounds: &Aabb, found: &mut Vec<u32>) {
+        let query = Coarse::new(bounds, self.scale);
+        let filter = Filter::new(simd, &query);
+        // A box that overlaps has its low corner between this point and the query's high corner.
+        let lowest = [0, 1, 2].map(|axis| query.min[axis].saturating_sub(self.reach[axis]));
+        let keys = [lowest[0], query.max[0]];
+        let (first, last) = (self.cell(&lowest), self.cell(&query.max));
         let span = |axis: usize| (last[axis] - first[axis] + 1).max(1);
-        if span(0).saturating_mul(span(1)) < self.columns.len() as i64 {
+        if span(0).saturating_mul(span(1)) <= self.columns.len() as i64 {
             for y in first[0]..last[0] + 1 {
                 for z in first[1]..last[1] + 1 {
                     if let Some(lane) = self.columns.get(&[y, z]) {
-                        lane.overlapping(simd, leaves, lowest.x, bounds, found);
+                        lane.candidates(simd, leaves, keys, &filter, found);
                     }
                 }
             }
         } else {
             for (cell, lane) in &self.columns {
                 if (0..2).all(|axis| (first[axis]..=last[axis]).contains(&cell[axis])) {
-                    lane.overlapping(simd, leaves, lowest.x, bounds, found);
+                    lane.candidates(simd, leaves, keys, &filter, found);
                 }
             }
         }
