@@ -14,7 +14,7 @@ mod triangle;
 pub use aabb::Aabb;
 pub use hull::{Face, Hull, farthest};
 pub use mass::MassProperties;
-pub use mesh::{MeshError, TriMesh};
+pub use mesh::{MeshError, Survey, TriMesh};
 pub use motion::Motion;
 pub use pose::{Frame, Mat3, Pose, Quat, Vec3, perpendiculars, turn};
 pub use solid::Solid;

@@ -1,5 +1,10 @@
 //! Triangle meshes.
 
+mod nesting;
+mod survey;
+
+pub use survey::Survey;
+
 use crate::{Aabb, MassProperties, Triangle, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -74,16 +79,13 @@ impl TriMesh {
         MassProperties::shell(self.triangles(), self.bounds.center())
     }
 
-    /// The enclosed solid at density 1, or `None` if the mesh is open or encloses nothing.
+    /// The enclosed solid at density 1, or `None` if the mesh is open or encloses nothing. See [`Survey`].
     pub fn solid(&self) -> Option<MassProperties> {
-        let key = |index: u32| self.vertices[index as usize].map(|x| (x + 0.0).to_bits()).data.0[0];
-        let edges = |from: usize, to: usize| {
-            let ends = |face: &[u32; 3], i: usize| (key(face[(i + from) % 3]), key(face[(i + to) % 3]));
-            let mut all: Vec<_> = self.faces.iter().flat_map(|face| [0, 1, 2].map(|i| ends(face, i))).collect();
-            all.sort_unstable();
-            all
-        };
-        let solid = MassProperties::enclosed(self.triangles(), self.bounds.center());
-        (edges(0, 1) == edges(1, 0) && solid.mass != 0.0).then(|| solid.scaled(solid.mass.signum()))
+        self.survey().solid
+    }
+
+    /// Finds how the triangles hang together, and the solid that they bound.
+    pub fn survey(&self) -> Survey {
+        Survey::of(self)
     }
 }

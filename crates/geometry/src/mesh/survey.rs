@@ -1,0 +1,315 @@
+//! The solid that a mesh bounds, however carelessly its triangles were saved.
+
+use super::nesting;
+use crate::{Aabb, MassProperties, TriMesh, Triangle, Vec3};
+
+type Face = [u32; 3];
+
+/// A closed surface thinner than this share of its own size is a sheet, and its volume is rounding.
+const FLAT: f64 = 1e-12;
+
+/// What is irregular about a mesh, and the solid that it bounds in spite of that.
+///
+/// Equal vertices count as one, a repeated triangle counts once, and the winding needn't agree. A closed surface
+/// that lies within an odd number of others is a cavity. Where two closed surfaces cross, the overlap counts twice.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Survey {
+    /// Vertices in use that are exactly where an earlier one is.
+    pub welded_vertices: usize,
+    /// Triangles with two corners in one place.
+    pub collapsed_triangles: usize,
+    /// Triangles with the same corners as an earlier one, in any order.
+    pub repeated_triangles: usize,
+    /// Edges shared by an odd number of triangles, such as those round a hole.
+    pub open_edges: usize,
+    /// Triangles of a closed mesh that face into its solid.
+    pub inward_triangles: usize,
+    /// Closed surfaces that are the outside of a lump of matter.
+    pub pieces: usize,
+    /// Closed surfaces that are the wall of a hollow.
+    pub cavities: usize,
+    /// The enclosed solid at density 1, or `None` if the mesh is open or encloses nothing.
+    pub solid: Option<MassProperties>,
+}
+
+/// One triangle's use of an edge.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Side {
+    /// The lower vertex in the high half, and the higher in the low half.
+    edge: u64,
+    face: u32,
+    /// Whether the triangle runs from the lower vertex to the higher.
+    ascending: bool,
+}
+
+/// A triangle with its corners in ascending order, and how often the mesh has it wound that way and the other.
+struct Copies {
+    corners: Face,
+    ascending: usize,
+    descending: usize,
+}
+
+impl Survey {
+    pub(super) fn of(mesh: &TriMesh) -> Self {
+        let (mut faces, welded_vertices) = weld(mesh);
+        faces.retain(|[a, b, c]| a != b && b != c && c != a);
+        let distinct = count_copies(&faces);
+        let mut survey = Survey {
+            welded_vertices,
+            collapsed_triangles: mesh.faces().len() - faces.len(),
+            repeated_triangles: faces.len() - distinct.len(),
+            ..Survey::default()
+        };
+        // A repeat is either a slip of the exporter, or the two sides of a wall between solids that touch.
+        let readings: [fn(&Copies) -> bool; 3] = [
+            |_| true,
+            |copies| copies.ascending != copies.descending,
+            |copies| (copies.ascending + copies.descending) % 2 == 1,
+        ];
+        for (attempt, keeps) in readings.iter().take(if survey.repeated_triangles == 0 { 1 } else { 3 }).enumerate() {
+            let faces: Vec<Face> = distinct.iter().filter(|copies| keeps(copies)).map(Copies::face).collect();
+            let sides = sides_of(&faces);
+            let open_edges = edges(&sides).filter(|edge| edge.len() % 2 == 1).count();
+            if attempt == 0 {
+                survey.open_edges = open_edges;
+            }
+            if open_edges == 0 && !faces.is_empty() {
+                survey.open_edges = 0;
+                survey.fill(mesh.vertices(), &faces, &sides);
+                break;
+            }
+        }
+        survey
+    }
+
+    /// Finds the solid within faces that have no open edge.
+    fn fill(&mut self, vertices: &[Vec3], faces: &[Face], sides: &[Side]) {
+        let Some((surface_of, flipped)) = orient(faces.len(), sides) else { return };
+        let mut order: Vec<usize> = (0..faces.len()).collect();
+        order.sort_by_key(|&face| surface_of[face]);
+        let corners = |&face: &usize| {
+            let [a, b, c] = faces[face].map(|index| vertices[index as usize]);
+            if flipped[face] { [a, c, b] } else { [a, b, c] }
+        };
+        let (mut surfaces, mut found) = (Vec::new(), Vec::new());
+        for members in order.chunk_by(|&a, &b| surface_of[a] == surface_of[b]) {
+            let triangles: Vec<Triangle> = members.iter().map(corners).collect();
+            let bounds = Aabb::of(triangles.iter().flatten().copied());
+            let within = MassProperties::enclosed(triangles.iter().copied(), bounds.center());
+            if within.mass.abs() > FLAT * bounds.size().norm().powi(3) {
+                surfaces.push(nesting::Surface { triangles, bounds });
+                found.push((members, within));
+            }
+        }
+        let mut parts = Vec::new();
+        for ((members, within), depth) in found.into_iter().zip(nesting::depths(&surfaces)) {
+            let is_cavity = depth % 2 == 1;
+            let reversed = (within.mass < 0.0) != is_cavity;
+            self.inward_triangles += members.iter().filter(|&&face| flipped[face] != reversed).count();
+            *(if is_cavity { &mut self.cavities } else { &mut self.pieces }) += 1;
+            parts.push(within.scaled(if reversed { -1.0 } else { 1.0 }));
+        }
+        self.solid = Some(MassProperties::sum(&parts)).filter(|solid| solid.mass > 0.0);
+    }
+}
+
+impl Copies {
+    /// The triangle, wound as most of its copies are.
+    fn face(&self) -> Face {
+        let [a, b, c] = self.corners;
+        if self.ascending >= self.descending { [a, b, c] } else { [a, c, b] }
+    }
+}
+
+/// The faces with each vertex replaced by the first in its place, and how many vertices were replaced.
+fn weld(mesh: &TriMesh) -> (Vec<Face>, usize) {
+    let mut used = vec![false; mesh.vertices().len()];
+    mesh.faces().iter().flatten().for_each(|&index| used[index as usize] = true);
+    // Adding 0 turns -0 into +0.
+    let place = |(vertex, index): (&Vec3, u32)| ([vertex.x, vertex.y, vertex.z].map(|x| (x + 0.0).to_bits()), index);
+    let mut places: Vec<_> = mesh.vertices().iter().zip(0..).filter(|(_, i)| used[*i as usize]).map(place).collect();
+    places.sort_unstable();
+    let (mut first, mut welded) = (vec![0; used.len()], 0);
+    for equal in places.chunk_by(|a, b| a.0 == b.0) {
+        equal.iter().for_each(|&(_, index)| first[index as usize] = equal[0].1);
+        welded += equal.len() - 1;
+    }
+    (mesh.faces().iter().map(|face| face.map(|index| first[index as usize])).collect(), welded)
+}
+
+fn count_copies(faces: &[Face]) -> Vec<Copies> {
+    let sorted = |&[a, b, c]: &Face| {
+        let mut corners = [a, b, c];
+        corners.sort_unstable();
+        (corners, u8::from(a < b) + u8::from(b < c) + u8::from(c < a) == 2)
+    };
+    let mut all: Vec<_> = faces.iter().map(sorted).collect();
+    all.sort_unstable();
+    let count = |equal: &[(Face, bool)]| {
+        let ascending = equal.iter().filter(|copy| copy.1).count();
+        Copies { corners: equal[0].0, ascending, descending: equal.len() - ascending }
+    };
+    all.chunk_by(|a, b| a.0 == b.0).map(count).collect()
+}
+
+/// Every side of every face, with the sides of one edge together.
+fn sides_of(faces: &[Face]) -> Vec<Side> {
+    let side = |from: u32, to: u32, face| Side {
+        edge: u64::from(from.min(to)) << 32 | u64::from(from.max(to)),
+        face,
+        ascending: from < to,
+    };
+    let of_face = |(&[a, b, c], face): (&Face, u32)| [side(a, b, face), side(b, c, face), side(c, a, face)];
+    let mut sides: Vec<Side> = faces.iter().zip(0..).flat_map(of_face).collect();
+    sides.sort_unstable();
+    sides
+}
+
+fn edges(sides: &[Side]) -> impl Iterator<Item = &[Side]> {
+    sides.chunk_by(|a, b| a.edge == b.edge)
+}
+
+/// Sets of faces, each face knowing whether it must be flipped to agree with the root of its set.
+struct Sets {
+    parent: Vec<(u32, bool)>,
+    size: Vec<u32>,
+}
+
+impl Sets {
+    /// Joining by size keeps the way to the root under 32 links.
+    fn root(&self, mut face: u32) -> (u32, bool) {
+        let mut flipped = false;
+        while self.parent[face as usize].0 != face {
+            flipped ^= self.parent[face as usize].1;
+            face = self.parent[face as usize].0;
+        }
+        (face, flipped)
+    }
+
+    fn join(&mut self, a: u32, b: u32, opposed: bool) {
+        let ((a, a_flipped), (b, b_flipped)) = (self.root(a), self.root(b));
+        if a != b {
+            let (small, large) = if self.size[a as usize] < self.size[b as usize] { (a, b) } else { (b, a) };
+            self.parent[small as usize] = (large, a_flipped ^ b_flipped ^ opposed);
+            self.size[large as usize] += self.size[small as usize];
+        }
+    }
+}
+
+/// For each face, its closed surface and whether to flip it so that the surface's faces agree. `None` if no
+/// flipping does that, as on a Klein bottle.
+fn orient(count: usize, sides: &[Side]) -> Option<(Vec<u32>, Vec<bool>)> {
+    let faces = 0..count as u32;
+    let mut sets = Sets { parent: faces.clone().map(|face| (face, false)).collect(), size: vec![1; count] };
+    for edge in edges(sides) {
+        if let [a, b] = edge {
+            sets.join(a.face, b.face, a.ascending == b.ascending);
+        }
+    }
+    // Each patch takes the winding that most of its faces were saved with.
+    let patches: Vec<(u32, bool)> = faces.clone().map(|face| sets.root(face)).collect();
+    let mut votes = vec![0i64; count];
+    patches.iter().for_each(|&(patch, flipped)| votes[patch as usize] += if flipped { 1 } else { -1 });
+    let flipped: Vec<bool> = patches.iter().map(|&(patch, flipped)| flipped != (votes[patch as usize] > 0)).collect();
+
+    // A patch that ends at an edge of four or more faces closes only with the other patches that end there.
+    let flow = |side: &Side| if side.ascending != flipped[side.face as usize] { 1 } else { -1 };
+    let mut flows: Vec<(u32, i32)> = Vec::new();
+    for edge in edges(sides) {
+        flows.clear();
+        flows.extend(edge.iter().map(|side| (patches[side.face as usize].0, flow(side))));
+        let total = |flows: &[(u32, i32)]| flows.iter().map(|flow| flow.1).sum::<i32>();
+        if total(&flows) != 0 {
+            return None;
+        }
+        flows.sort_unstable();
+        let ending = flows.chunk_by(|a, b| a.0 == b.0).filter(|patch| total(patch) != 0).map(|patch| patch[0].0);
+        ending.reduce(|first, other| {
+            sets.join(first, other, false);
+            first
+        });
+    }
+    Some((faces.map(|face| sets.root(face).0).collect(), flipped))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::{RngExt, SeedableRng};
+
+    /// A cube whose triangles face outwards.
+    fn cube(center: [f64; 3], side: f64) -> Vec<Triangle> {
+        let corner = |i: usize| Vec3::from(center) + Vec3::from([4, 2, 1].map(|bit| (i / bit % 2) as f64 - 0.5)) * side;
+        let quads = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+        quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c].map(corner), [a, c, d].map(corner)]).collect()
+    }
+
+    fn reversed(triangles: &[Triangle]) -> Vec<Triangle> {
+        triangles.iter().map(|&[a, b, c]| [a, c, b]).collect()
+    }
+
+    /// Surveys the triangles with every corner saved apart.
+    fn survey(parts: &[Vec<Triangle>]) -> Survey {
+        let vertices = parts.concat().concat();
+        let faces = (0..vertices.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+        TriMesh::new(vertices, faces).unwrap().survey()
+    }
+
+    fn assert_volume(parts: &[Vec<Triangle>], volume: f64) {
+        let found = survey(parts).solid.expect("closed").mass;
+        assert!((found - volume).abs() < 1e-9, "{found} is not {volume}");
+    }
+
+    #[test]
+    fn a_hollow_cube_has_its_mass_whatever_the_winding_and_however_far_out() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+        for share in [0.0, 0.1, 0.5, 0.9, 1.0] {
+            let center = [1e6, -2e6, 3e6];
+            let mut triangles = [cube(center, 4.0), reversed(&cube(center, 2.0)), cube(center, 1.0)].concat();
+            let flips = triangles.iter_mut().filter(|_| random.random_bool(share)).map(|t| t.swap(1, 2)).count();
+            let found = survey(&[triangles]);
+            assert_eq!((found.pieces, found.cavities, found.inward_triangles), (2, 1, flips));
+            let solid = found.solid.unwrap();
+            assert!((solid.mass - 57.0).abs() < 1e-9 && (solid.center - Vec3::from(center)).norm() < 1e-9);
+            assert!((solid.inertia - crate::Mat3::identity() * (1024.0 - 32.0 + 1.0) / 6.0).norm() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn repeats_and_slivers_add_nothing() {
+        let one = cube([0.0; 3], 1.0);
+        let [a, b, c] = one[0];
+        let middle = (a + b) * 0.5;
+        assert_volume(&[one.clone(), one.clone()], 1.0);
+        assert_volume(&[one.clone(), reversed(&one)], 1.0);
+        assert_volume(&[one.clone(), vec![one[3], [a, a, b]]], 1.0);
+        assert_volume(&[one[1..].to_vec(), vec![[a, middle, c], [middle, b, c], [a, b, middle]]], 1.0);
+    }
+
+    #[test]
+    fn solids_that_touch_or_stand_apart_add_up() {
+        let first = cube([0.0; 3], 1.0);
+        for center in [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 1.0, 0.0], [1.0, 1.0, 1.0], [5.0, 0.0, 0.0]] {
+            assert_volume(&[first.clone(), cube(center, 1.0)], 2.0);
+        }
+        assert_volume(&[first.clone(), reversed(&cube([1.0, 1.0, 0.0], 1.0))], 2.0);
+        let mirrored =
+            cube([-1.0, 0.0, 0.0], 1.0).iter().map(|t| t.map(|p| Vec3::new(p.x, -p.y, p.z))).collect::<Vec<_>>();
+        assert_volume(&[first, reversed(&mirrored)], 2.0);
+    }
+
+    #[test]
+    fn many_bubbles_are_all_cavities() {
+        let bubble = |i: usize| cube([1, 10, 100].map(|step| (i / step % 10) as f64 - 4.5), 0.5);
+        assert_volume(&[cube([0.0; 3], 11.0), (0..1000).flat_map(bubble).collect()], 1331.0 - 125.0);
+    }
+
+    #[test]
+    fn holes_and_sheets_enclose_nothing() {
+        let one = cube([0.0; 3], 1.0);
+        let lidless = survey(&[one[..10].to_vec()]);
+        assert_eq!((lidless.open_edges, lidless.solid), (4, None));
+        assert_eq!(survey(&[one[..2].to_vec(), reversed(&one[..2])]).solid, None);
+    }
+}

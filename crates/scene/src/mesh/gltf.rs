@@ -1,0 +1,145 @@
+//! glTF and GLB: every triangle of the default scene, placed by its nodes.
+
+use super::Soup;
+use crate::error::{quoted, refuse};
+use crate::{Error, Result, limits, text};
+use base64::Engine;
+use carom_geometry::Vec3;
+use gltf::accessor::{DataType, Dimensions};
+use gltf::buffer::{Source, View};
+use gltf::json::validation::Error as Invalid;
+use gltf::mesh::{Mode, Semantic};
+use gltf::{Accessor, Document, Gltf, Primitive};
+use nalgebra::Matrix4;
+use std::path::Path;
+
+const COMPRESSIONS: [&str; 4] =
+    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_mesh_quantization"];
+
+pub(super) fn parse(bytes: Vec<u8>, folder: &Path) -> Result<Soup> {
+    let (document, mut blob) = open(bytes)?;
+    let buffers = document.buffers().map(|buffer| match buffer.source() {
+        Source::Bin => blob.take().ok_or_else(|| Error::input("the binary chunk is missing")),
+        Source::Uri(uri) => fetch(uri, folder),
+    });
+    let buffers = buffers.collect::<Result<Vec<_>>>()?;
+
+    let mut soup = Soup::default();
+    let Some(scene) = document.default_scene().or_else(|| document.scenes().next()) else {
+        for primitive in document.meshes().flat_map(|mesh| mesh.primitives()) {
+            add(&mut soup, &primitive, &Matrix4::identity(), &buffers)?;
+        }
+        return Ok(soup);
+    };
+    let mut seen = vec![false; document.nodes().len()];
+    let mut waiting: Vec<_> = scene.nodes().map(|node| (node, Matrix4::identity())).collect();
+    waiting.reverse();
+    while let Some((node, parent)) = waiting.pop() {
+        if std::mem::replace(&mut seen[node.index()], true) {
+            refuse!("node {} has two parents, or is its own ancestor", node.index());
+        }
+        let placement = parent * Matrix4::from(node.transform().matrix()).cast::<f64>();
+        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
+            add(&mut soup, &primitive, &placement, &buffers)?;
+        }
+        let first_child = waiting.len();
+        waiting.extend(node.children().map(|child| (child, placement)));
+        waiting[first_child..].reverse();
+    }
+    Ok(soup)
+}
+
+/// The checked document and a GLB's binary chunk. Extensions that only change looks are let through.
+fn open(bytes: Vec<u8>) -> Result<(Document, Option<Vec<u8>>)> {
+    let bytes = if bytes.starts_with(b"glTF") { bytes } else { text::decode(bytes)?.into_bytes() };
+    if let [b'g', b'l', b'T', b'F', _, _, _, _, ..12, 0, 0, 0, ..] = bytes[..] {
+        refuse!("the GLB header gives a length shorter than itself");
+    }
+    let Gltf { document, blob } = Gltf::from_slice_without_validation(&bytes).map_err(Error::input)?;
+    let mut root = document.into_json();
+    if let Some(name) = root.extensions_required.drain(..).find(|name| COMPRESSIONS.contains(&name.as_str())) {
+        refuse!("the meshes are compressed with {name}; export them without compression");
+    }
+    // The validator itself looks these up unchecked.
+    let attributes = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|each| each.attributes.values());
+    if let Some(index) = attributes.into_iter().find(|index| index.value() >= root.accessors.len()) {
+        refuse!("a mesh names accessor {index}, which isn't there");
+    }
+    match Document::from_json(root.clone()) {
+        // Exporters often leave out the bounds of positions, which aren't needed here.
+        Err(gltf::Error::Validation(faults))
+            if faults.iter().all(|(path, fault)| is_missing_bound(path.as_str(), *fault)) =>
+        {
+            Ok((Document::from_json_without_validation(root), blob))
+        }
+        checked => Ok((checked.map_err(Error::input)?, blob)),
+    }
+}
+
+fn is_missing_bound(path: &str, fault: Invalid) -> bool {
+    fault == Invalid::Missing && (path.ends_with(".min") || path.ends_with(".max"))
+}
+
+fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+    if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+        let bytes = base64::engine::general_purpose::STANDARD_NO_PAD.decode(data.trim_end_matches('='));
+        return bytes.map_err(|error| Error::input(format_args!("an embedded buffer is damaged: {error}")));
+    }
+    if uri.contains("://") || uri.starts_with("data:") {
+        refuse!("the buffer {} is neither a file beside this one nor embedded as base64", quoted(uri));
+    }
+    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    text::parse_file(&folder.join(&*name), Ok).map_err(|error| Error::input(format_args!("its buffer {error}")))
+}
+
+fn add(soup: &mut Soup, primitive: &Primitive, placement: &Matrix4<f64>, buffers: &[Vec<u8>]) -> Result<()> {
+    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(()) };
+    check(&positions, Dimensions::Vec3, &[DataType::F32])?;
+    if let Some(indices) = primitive.indices() {
+        check(&indices, Dimensions::Scalar, &[DataType::U8, DataType::U16, DataType::U32])?;
+    }
+    limits::TRIANGLES.check((soup.vertices.len() + positions.count()) / 3)?;
+    let cut_short = || Error::input("a buffer is shorter than its meshes need");
+    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
+    let first = soup.vertices.len() as u32;
+    for position in reader.read_positions().ok_or_else(cut_short)? {
+        soup.add_vertex((placement * Vec3::from(position.map(f64::from)).push(1.0)).xyz())?;
+    }
+    let indices: Vec<u32> = match primitive.indices() {
+        Some(_) => reader.read_indices().ok_or_else(cut_short)?.into_u32().map(|i| i.saturating_add(first)).collect(),
+        None => (first..soup.vertices.len() as u32).collect(),
+    };
+    let mirrored = placement.determinant() < 0.0;
+    let mut add =
+        |[a, b, c]: [u32; 3], flip: bool| soup.add_polygon(&if flip != mirrored { [a, c, b] } else { [a, b, c] });
+    let mut runs = indices.array_windows::<3>().enumerate();
+    match primitive.mode() {
+        Mode::Triangles => runs.step_by(3).try_for_each(|(_, &run)| add(run, false)),
+        Mode::TriangleStrip => runs.try_for_each(|(number, &run)| add(run, number % 2 == 1)),
+        Mode::TriangleFan => runs.try_for_each(|(_, &[_, b, c])| add([indices[0], b, c], false)),
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Ok(()),
+    }
+}
+
+/// The `gltf` crate's readers assume all of this, and panic or misread where it doesn't hold.
+fn check(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) -> Result<()> {
+    limits::TRIANGLES.check(accessor.count() / 3)?;
+    let fits = |view: View, offset: usize, count: usize| {
+        let is_small = |number: usize| number as u64 <= limits::FILE_BYTES.most;
+        [view.offset(), view.length(), offset, count].into_iter().all(is_small)
+            && count > 0
+            && view.stride().is_none_or(|stride| stride >= accessor.size())
+    };
+    let sound = accessor.dimensions() == dimensions
+        && types.contains(&accessor.data_type())
+        && accessor.view().is_none_or(|view| fits(view, accessor.offset(), accessor.count()))
+        && accessor.sparse().is_none_or(|sparse| {
+            let (indices, values) = (sparse.indices(), sparse.values());
+            fits(indices.view(), indices.offset(), sparse.count())
+                && fits(values.view(), values.offset(), sparse.count())
+        });
+    if !sound {
+        refuse!("accessor {} has a type, a count or a stride that glTF doesn't allow there", accessor.index());
+    }
+    Ok(())
+}
