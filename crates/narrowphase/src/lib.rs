@@ -4,3 +4,4 @@
 
 pub mod convex;
 pub mod mesh;
+pub mod triangle;

@@ -1,6 +1,6 @@
 //! A mesh together with its tree.
 
-use carom_geometry::TriMesh;
+use carom_geometry::{Frame, TriMesh, Triangle};
 use carom_midphase::{Tree, TreeKind};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -35,6 +35,13 @@ impl MeshTree {
     /// Which volumes the tree is made of.
     pub fn kind(&self) -> TreeKind {
         self.kind
+    }
+
+    /// The corners of one triangle, moved by `frame`.
+    #[inline]
+    pub(super) fn placed_triangle(&self, index: u32, frame: &Frame) -> Triangle {
+        let [p, q, r] = self.mesh.triangle(index);
+        [frame.to_world(p), frame.to_world(q), frame.to_world(r)]
     }
 }
 

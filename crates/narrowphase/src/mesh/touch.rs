@@ -1,0 +1,121 @@
+//! The first touch of two rigidly moving meshes.
+
+use super::{MeshTree, distance};
+use crate::convex::{Core, Outcome, Piece, Span, advance};
+use crate::triangle::{best_axis, closest_points};
+use carom_geometry::{Frame, Motion, Vec3};
+use carom_midphase::{Moving, Tree, earliest_by_window};
+
+/// The gap that counts as a touch, as a share of the larger diagonal. Far above rounding, it leaves a clean normal.
+const TOUCH_GAP: f64 = 1e-9;
+
+/// How many times one query takes up a search that ran out of rounds: a few seconds' work.
+const MOST_RESUMPTIONS: u32 = 1 << 18;
+
+/// How a search came to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TouchKind {
+    /// The two were apart at the start, and touch now.
+    Hit,
+    /// The two already touch or cross at the start.
+    AtStart,
+    /// The two slid past each other so closely, and for so long, that the search gave up. They are apart up to now.
+    Unsure,
+}
+
+/// Where and when two meshes first touch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// In seconds. It is never later than the true first touch.
+    pub time: f64,
+    /// Whether this is a hit.
+    pub kind: TouchKind,
+    /// The point of the first mesh that is touched, in world axes.
+    pub point: Vec3,
+    /// The unit normal from the first mesh to the second. For crossed triangles, it is their shortest way apart.
+    pub normal: Vec3,
+    /// The triangle of each mesh.
+    pub triangles: [u32; 2],
+}
+
+/// When two moving meshes first come within 1e-9 of the larger one's diagonal, between the finite `from` and `until`.
+///
+/// They may turn by any amount. The kind of tree changes only the speed, and which of several equal touches is named.
+pub fn first_touch(
+    a: &MeshTree,
+    motion_a: &Motion,
+    b: &MeshTree,
+    motion_b: &Motion,
+    from: f64,
+    until: f64,
+) -> Option<Touch> {
+    let diagonal = |mesh: &MeshTree| mesh.mesh().bounds().size().norm();
+    let span = Span { from, until, level: TOUCH_GAP * diagonal(a).max(diagonal(b)) };
+    let start = distance(a, &motion_a.pose_at(from), b, &motion_b.pose_at(from), start_gap(span));
+    let Found { time, kind, items: triangles } = match start {
+        Some(closest) => Found { time: from, kind: TouchKind::AtStart, items: closest.triangles },
+        None => sweep([a.tree(), b.tree()], [motion_a, motion_b], span, |side, index| {
+            Core::Triangle([a, b][side].mesh().triangle(index)).into()
+        })?,
+    };
+    let pose_a = motion_a.pose_at(time);
+    let b_in_a = Frame::from(pose_a.relative(&motion_b.pose_at(time)));
+    let (first, second) = (a.mesh().triangle(triangles[0]), b.placed_triangle(triangles[1], &b_in_a));
+    let point = pose_a.to_world(closest_points(&first, &second)[0]);
+    Some(Touch { time, kind, point, normal: pose_a.rotation * best_axis(&first, &second).0, triangles })
+}
+
+/// Items that start closer than this already touch. The rest start well clear of the level that is searched for.
+pub(super) fn start_gap(span: Span) -> f64 {
+    2.0 * span.level + f64::MIN_POSITIVE
+}
+
+/// The first touch of an item of each of two trees.
+pub(super) struct Found {
+    pub time: f64,
+    pub kind: TouchKind,
+    pub items: [u32; 2],
+}
+
+/// Searches two trees whose items start apart. `piece(side, index)` is an item's shape in its own body's axes.
+pub(super) fn sweep(
+    trees: [&Tree; 2],
+    motions: [&Motion; 2],
+    span: Span,
+    piece: impl Fn(usize, u32) -> Piece<'static>,
+) -> Option<Found> {
+    let [a, b] = [0, 1].map(|side| Moving { tree: trees[side], motion: motions[side], turns: true });
+    let (mut first, mut resumptions) = (None::<Found>, 0);
+    earliest_by_window(a, b, span.from, span.until, start_gap(span), |i, j, mut from, until| {
+        let pieces = [piece(0, i), piece(1, j)];
+        let mut axis = None;
+        let (time, kind) = loop {
+            let outcome = advance(&pieces[0], motions[0], &pieces[1], motions[1], Span { from, until, ..span }, axis);
+            let time = outcome.time()?;
+            let stuck = axis.is_some() && time == from;
+            axis = axis_still_apart(&pieces, motions, time, start_gap(span));
+            if matches!(outcome, Outcome::Touch(_)) && (stuck || axis.is_none()) {
+                break (time, TouchKind::Hit);
+            }
+            if resumptions == MOST_RESUMPTIONS {
+                break (time, TouchKind::Unsure);
+            }
+            (from, resumptions) = (time, resumptions + 1);
+        };
+        if first.as_ref().is_none_or(|first| time < first.time) {
+            first = Some(Found { time, kind, items: [i, j] });
+        }
+        Some(time)
+    });
+    first
+}
+
+/// The world axis along which two triangles are more than `gap` apart, if there is one. The general search settles
+/// for a rough axis once corners are very close, and can take a near miss for a touch.
+fn axis_still_apart(pieces: &[Piece; 2], motions: [&Motion; 2], time: f64, gap: f64) -> Option<Vec3> {
+    let [Core::Triangle(a), Core::Triangle(b)] = pieces.map(|piece| piece.core) else { return None };
+    let pose_a = motions[0].pose_at(time);
+    let b_in_a = pose_a.relative(&motions[1].pose_at(time));
+    let (axis, found) = best_axis(&a, &b.map(|corner| b_in_a.to_world(corner)));
+    (found > gap).then(|| pose_a.rotation * axis)
+}

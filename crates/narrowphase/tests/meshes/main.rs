@@ -1,0 +1,6 @@
+//! Holds each query on triangles and meshes against a brute-force twin or a closed form.
+
+mod at_rest;
+mod rigid;
+mod shapes;
+mod twin;
