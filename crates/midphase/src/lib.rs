@@ -8,6 +8,7 @@
 
 mod fit;
 mod lanes;
+mod morph;
 mod near;
 mod node;
 mod plan;
@@ -16,6 +17,7 @@ mod snapshot;
 mod sweep;
 mod tree;
 
+pub use morph::MorphTree;
 pub use near::{near_pairs, nearest};
 pub use snapshot::Moving;
 pub use sweep::{earliest, earliest_by_window};

@@ -127,7 +127,7 @@ pub(crate) fn lanes_of(mut bits: u8) -> impl Iterator<Item = usize> {
 
 /// The lanes whose bits are set, by rising key. Of equal keys, the lowest lane is first.
 #[inline(always)]
-pub(crate) fn lanes_by(mut bits: u8, keys: &[f32; WIDTH]) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes_by<K: PartialOrd>(mut bits: u8, keys: &[K; WIDTH]) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = lanes_of(bits).reduce(|least, lane| if keys[lane] < keys[least] { lane } else { least })?;
         bits &= !(1 << lane);

@@ -59,7 +59,7 @@ pub struct Tree {
     /// `None` when there are no items.
     pub(crate) root: Option<Volume>,
     /// Parents come before their children.
-    nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     /// One for each node, or none at all if every volume is along the tree's axes.
     axes: Vec<Axes>,
 }

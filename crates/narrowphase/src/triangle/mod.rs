@@ -7,6 +7,7 @@ mod closest;
 mod planes;
 
 pub use closest::closest_points;
+pub(crate) use planes::permanent;
 pub use planes::{best_axis, touch};
 
 /// The corner after each corner.

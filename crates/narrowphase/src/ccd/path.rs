@@ -1,0 +1,46 @@
+//! The straight path of one vertex as seen from another, and the step that a lower bound on a gap allows.
+
+use super::Step;
+use carom_geometry::Vec3;
+
+/// The vector from one moving vertex to another: `start + time * drift`.
+///
+/// Only differences are kept, so rounding is in proportion to a pair's size and travel, not to where it is. With `u`
+/// for half an epsilon, `start` and `drift` put each coordinate within `2 u size` of its true value at any time.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    pub start: Vec3,
+    pub drift: Vec3,
+}
+
+impl Path {
+    #[inline(always)]
+    pub fn between(from: &Step<Vec3>, to: &Step<Vec3>) -> Self {
+        let start = to.before - from.before;
+        Self { start, drift: (to.after - from.after) - start }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, time: f64) -> Vec3 {
+        self.start + self.drift * time
+    }
+
+    /// For each coordinate, the sum of the sizes of its terms.
+    #[inline(always)]
+    pub fn size(&self) -> Vec3 {
+        self.start.abs() + self.drift.abs()
+    }
+}
+
+/// For how long `room + rate h + curve h²` stays positive, given that `room` is.
+///
+/// The answer is exact for coefficients that are a few roundings from these, since neither form cancels.
+#[inline(always)]
+pub(super) fn positive_for(room: f64, rate: f64, curve: f64) -> f64 {
+    let half = 0.5 * rate;
+    match half * half - curve * room {
+        square if square >= 0.0 && half < 0.0 => room / (square.sqrt() - half),
+        square if curve < 0.0 => (half + square.sqrt()) / -curve,
+        _ => f64::INFINITY,
+    }
+}
