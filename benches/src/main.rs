@@ -1,0 +1,38 @@
+//! Carom's benchmarks. Each prints its times beside a peer's from the same run, since only such ratios carry over from
+//! one machine, or one minute, to the next.
+
+mod contact;
+mod distance;
+mod meshes;
+mod queries;
+mod table;
+mod timing;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Carom's benchmarks.
+#[derive(Parser)]
+enum Benchmark {
+    /// Vertex-face and edge-edge queries with known answers
+    Queries(queries::Options),
+    /// The first touch of two copies of a mesh, and the time to build its tree, beside parry
+    Contact(meshes::Options),
+    /// The distance between two copies of a mesh, and rays cast at it, beside parry
+    Distance(meshes::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Benchmark::parse() {
+        Benchmark::Queries(options) => queries::run(&options),
+        Benchmark::Contact(options) => options.for_each_mesh(contact::run),
+        Benchmark::Distance(options) => options.for_each_mesh(distance::run),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
