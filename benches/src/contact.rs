@@ -14,6 +14,8 @@ use std::f64::consts::PI;
 
 const KINDS: [TreeKind; 3] = [TreeKind::Obb, TreeKind::Aabb, TreeKind::Sphere { depth: 6 }];
 const MOTIONS: usize = 40;
+/// Parry takes about this many times longer with rotation than without, and a cast can't be interrupted.
+const PEER_TURNING_COST: f64 = 400.0;
 
 /// Prints Carom's default tree beside parry, then the three kinds of tree beside each other.
 pub fn run(mesh: &TriMesh, cases: &mut Cases, options: &Options) -> Result<()> {
@@ -27,11 +29,16 @@ pub fn run(mesh: &TriMesh, cases: &mut Cases, options: &Options) -> Result<()> {
     versus.compare("build the tree", obb, theirs);
     by_kind.row(["build the tree".to_string(), duration(obb), duration(aabb), duration(sphere)]);
 
+    let mut peer_mean = 0.0;
     for (name, most_turn) in [("straight line", 0.0), ("up to half a turn", PI)] {
         let motions: Vec<Motion> = (0..MOTIONS).map(|_| cases.pass(most_turn)).collect();
         let times = alternate(options.rounds, trees.each_ref().map(|tree| mean_over(&motions, |m| ours(tree, m))));
         by_kind.row([name.to_string()].into_iter().chain(times.map(duration)));
 
+        if peer_mean * PEER_TURNING_COST > options.patience {
+            versus.row([name.to_string(), duration(times[0]), "needs more --patience".to_string(), String::new()]);
+            continue;
+        }
         // Parry can take many seconds over one motion, so the sides take turns motion by motion.
         let (mut totals, mut count, mut differing) = ([0.0; 2], 0, 0);
         for motion in &motions {
@@ -44,7 +51,8 @@ pub fn run(mesh: &TriMesh, cases: &mut Cases, options: &Options) -> Result<()> {
             }
         }
         let name = format!("{name} ({count} motions, {differing} answers differ)");
-        versus.compare(&name, totals[0] / f64::from(count), totals[1] / f64::from(count));
+        peer_mean = totals[1] / f64::from(count);
+        versus.compare(&name, totals[0] / f64::from(count), peer_mean);
     }
     println!("{versus}\n{by_kind}");
     Ok(())

@@ -1,6 +1,8 @@
 //! Carom's benchmarks. Each prints its times beside a peer's from the same run, since only such ratios carry over from
 //! one machine, or one minute, to the next.
 
+mod bsp;
+mod cloth;
 mod contact;
 mod distance;
 mod meshes;
@@ -20,6 +22,10 @@ enum Benchmark {
     Contact(meshes::Options),
     /// The distance between two copies of a mesh, and rays cast at it, beside parry
     Distance(meshes::Options),
+    /// Points and traces in a closed mesh: the BSP beside the default tree
+    Bsp(meshes::Options),
+    /// One step of a deforming mesh
+    Cloth(meshes::Options),
 }
 
 fn main() -> ExitCode {
@@ -27,6 +33,8 @@ fn main() -> ExitCode {
         Benchmark::Queries(options) => queries::run(&options),
         Benchmark::Contact(options) => options.for_each_mesh(contact::run),
         Benchmark::Distance(options) => options.for_each_mesh(distance::run),
+        Benchmark::Bsp(options) => options.for_each_mesh(bsp::run),
+        Benchmark::Cloth(options) => options.for_each_mesh(cloth::run),
     };
     outcome.map_or_else(
         |error| {

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
 
+pub mod bsp;
 pub mod ccd;
 pub mod convex;
 pub mod mesh;

@@ -2,6 +2,7 @@
 
 mod at_rest;
 mod deforming;
+mod partition;
 mod rigid;
 mod shapes;
 mod straight;
