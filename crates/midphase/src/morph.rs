@@ -44,13 +44,21 @@ impl Node {
 
     #[inline(always)]
     fn volume(&self, lane: usize) -> Volume {
-        let at = |time: usize| std::array::from_fn(|side| self.sides[time][side][lane]);
-        Volume { boxes: [at(0), at(1)], link: self.links[lane] }
+        Volume { boxes: self.gather(|lanes| lanes[lane]), link: self.links[lane] }
+    }
+
+    /// One value for each side, at each time.
+    #[inline(always)]
+    fn gather(&self, pick: impl Fn(&[f64; WIDTH]) -> f64) -> [Sides; 2] {
+        let mut boxes = [[0.0; 6]; 2];
+        for (side, lanes) in boxes.as_flattened_mut().iter_mut().zip(self.sides.as_flattened()) {
+            *side = pick(lanes);
+        }
+        boxes
     }
 
     fn enclosing(&self) -> [Sides; 2] {
-        let least = |lanes: &[f64; WIDTH]| lanes.iter().fold(f64::INFINITY, |low, &x| if x < low { x } else { low });
-        [0, 1].map(|time| std::array::from_fn(|side| least(&self.sides[time][side])))
+        self.gather(|lanes| lanes.iter().fold(f64::INFINITY, |low, &x| if x < low { x } else { low }))
     }
 }
 

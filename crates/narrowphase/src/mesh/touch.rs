@@ -9,7 +9,7 @@ use carom_midphase::{Moving, Tree, earliest_by_window};
 /// The gap that counts as a touch, as a share of the larger diagonal. Far above rounding, it leaves a clean normal.
 const TOUCH_GAP: f64 = 1e-9;
 
-/// How many times one query takes up a search that ran out of rounds: a few seconds' work.
+/// How many times one query takes up a search that ran out of rounds: some seconds' work.
 const MOST_RESUMPTIONS: u32 = 1 << 18;
 
 /// How a search came to stop.
@@ -90,8 +90,10 @@ pub(super) fn sweep(
         let pieces = [piece(0, i), piece(1, j)];
         let mut axis = None;
         let (time, kind) = loop {
-            let outcome = advance(&pieces[0], motions[0], &pieces[1], motions[1], Span { from, until, ..span }, axis);
-            let time = outcome.time()?;
+            // The search leaves out its last instant, and a touch exactly there must not fall between two windows.
+            let window = Span { from, until: until.next_up(), level: span.level.max(f64::MIN_POSITIVE) };
+            let outcome = advance(&pieces[0], motions[0], &pieces[1], motions[1], window, axis);
+            let time = outcome.time()?.min(until);
             let stuck = axis.is_some() && time == from;
             axis = axis_still_apart(&pieces, motions, time, start_gap(span));
             if matches!(outcome, Outcome::Touch(_)) && (stuck || axis.is_none()) {

@@ -123,6 +123,15 @@ fn coplanar_and_parallel_meetings_have_their_closed_forms() {
 }
 
 #[test]
+fn meshes_that_are_only_points_meet_head_on() {
+    let point = TriMesh::new(vec![Vec3::zeros()], vec![[0; 3]]).unwrap();
+    for (speed, time) in [(8.0, 0.5), (4.0, 1.0), (5.0, 0.8)] {
+        let found = meet(&point, &point, TreeKind::Obb, [[4.0, 0.0, 0.0], [-speed, 0.0, 0.0], [0.0; 3]]);
+        assert!(found.is_some_and(|found| (0.0..1e-12).contains(&(time - found.time))), "{found:?}");
+    }
+}
+
+#[test]
 fn a_pair_that_starts_touching_or_crossed_is_told_from_a_hit() {
     let cube = cuboid(Vec3::repeat(1.0));
     for position in [[1.0, 0.0, 0.0], [0.3, 0.2, 0.1]] {
