@@ -6,4 +6,5 @@ pub mod bsp;
 pub mod ccd;
 pub mod convex;
 pub mod mesh;
+pub mod pair;
 pub mod triangle;

@@ -30,6 +30,11 @@ impl Outcome {
             Self::Touch(time) | Self::Unsure(time) => Some(time),
         }
     }
+
+    /// Whichever of the two comes first.
+    pub fn or_earlier(self, other: Self) -> Self {
+        if other.time().is_some_and(|time| self.time().is_none_or(|own| time < own)) { other } else { self }
+    }
 }
 
 /// What to search for.

@@ -201,7 +201,7 @@ impl Core<'_> {
     }
 
     /// Visits every point at which the core could rest on a plane that lies along `direction`.
-    pub(super) fn corners(&self, direction: Vec3, mut visit: impl FnMut(Vec3)) {
+    pub(crate) fn corners(&self, direction: Vec3, mut visit: impl FnMut(Vec3)) {
         match *self {
             Self::Point(point) | Self::Plane { point, .. } => visit(point),
             Self::Segment(ends) => ends.into_iter().for_each(visit),

@@ -1,0 +1,15 @@
+//! Any two shapes: how far apart they are, where they meet, and when they first touch.
+//!
+//! A [`Geometry`] is one convex piece or a tree of them. If one of a pair is a plane, it must come first.
+
+mod distance;
+mod geometry;
+mod patch;
+mod proximity;
+mod touch;
+
+pub use distance::{Closest, closest};
+pub use geometry::{Form, Geometry, Matter};
+pub use patch::{Patch, Patches, Point, Reach};
+pub use proximity::Proximity;
+pub use touch::{Mover, first_touch, relative_travel};

@@ -1,0 +1,104 @@
+//! When two moving shapes first come within a given gap.
+
+use super::Geometry;
+use crate::convex::{Core, Outcome, Piece, Span, advance, advance_ball, gap};
+use carom_geometry::{Frame, Motion, Pose, Vec3};
+use carom_midphase::{Moving, earliest};
+
+/// A shape and how it moves. A ball about its own pivot should be given no spin, which it doesn't need.
+#[derive(Clone, Copy, Debug)]
+pub struct Mover<'a> {
+    /// The shape.
+    pub geometry: &'a Geometry,
+    /// The motion of the shape's own axes.
+    pub motion: &'a Motion,
+}
+
+impl Mover<'_> {
+    /// The radius of a ball whose centre is the pivot.
+    #[inline]
+    fn centered_ball(&self) -> Option<f64> {
+        self.geometry.ball().filter(|_| self.motion.pivot == Vec3::zeros())
+    }
+
+    /// The greatest distance from the pivot of a point that a turn moves.
+    #[inline]
+    fn lever(&self) -> f64 {
+        let (center, radius) = self.geometry.sphere();
+        (center - self.motion.pivot).norm() + if self.geometry.ball().is_some() { 0.0 } else { radius }
+    }
+}
+
+/// A bound on how much the gap between any two pieces can change between two times.
+#[inline]
+pub fn relative_travel(a: Mover, b: Mover, from: f64, until: f64) -> f64 {
+    let (first, second, length) = (a.motion, b.motion, until - from);
+    let velocity = second.velocity_at(from) - first.velocity_at(from);
+    let gained = (second.acceleration - first.acceleration).norm() * length;
+    if !first.turns() && !second.turns() {
+        return (velocity.norm() + gained) * length;
+    }
+    // As seen from the larger shape, the smaller one's pivot drifts, and the rest of it turns about that.
+    let (larger, smaller) = if a.geometry.sphere().1 >= b.geometry.sphere().1 { (a, b) } else { (b, a) };
+    let (spin, offset) = (larger.motion.spin, second.position_at(from) - first.position_at(from));
+    let sway = if larger.motion.turns() { spin.norm() * length * (velocity.norm() + gained) } else { 0.0 };
+    let drift = (velocity - spin.cross(&offset)).norm() + gained + sway;
+    (drift + (second.spin - first.spin).norm() * smaller.lever()) * length
+}
+
+/// The first touch of two shapes within a span.
+#[inline]
+pub fn first_touch(a: Mover, b: Mover, span: Span) -> Outcome {
+    if let (Some(first), Some(second)) = (a.centered_ball(), b.centered_ball()) {
+        let reach = first + second;
+        return advance_ball(a.motion, b.motion, reach, span, |offset| {
+            let distance = offset.norm();
+            (distance - reach, if distance > 0.0 { offset * (1.0 / distance) } else { Vec3::z() })
+        });
+    }
+    match a.geometry.convex_with(b.geometry) {
+        Some([first, second]) => of_pieces(&first, a.motion, &second, b.motion, span, None),
+        None => through_trees(a, b, span),
+    }
+}
+
+fn through_trees(a: Mover, b: Mover, span: Span) -> Outcome {
+    let [first, second] = [a, b].map(|each| Moving { tree: each.geometry.tree(), motion: each.motion, turns: true });
+    let mut outcome = Outcome::Clear;
+    earliest(first, second, span.from, span.until, span.level.max(0.0), |i, j, from, until| {
+        // Starting a little before the volumes meet tells a pair that arrives from one that starts touching.
+        let from = span.from + 0.999 * (from - span.from).max(0.0);
+        let (own, other) = (a.geometry.piece(i), b.geometry.piece(j));
+        let found = of_pieces(&own, a.motion, &other, b.motion, Span { from, until, ..span }, None);
+        outcome = outcome.or_earlier(found);
+        found.time()
+    });
+    outcome
+}
+
+/// The first touch of two pieces, by the shortest road that their motions allow.
+#[inline]
+pub(super) fn of_pieces(
+    a: &Piece,
+    first: &Motion,
+    b: &Piece,
+    second: &Motion,
+    span: Span,
+    axis: Option<Vec3>,
+) -> Outcome {
+    if let Core::Point(center) = b.core
+        && center == second.pivot
+        && !first.turns()
+    {
+        let mut frame = Frame::from(Pose::new(Vec3::zeros(), first.rotation));
+        frame.origin = -frame.rotate(first.pivot);
+        let (obstacle, mut axis) = (a.placed(&frame), axis);
+        let (middle, radius) = obstacle.core.sphere();
+        return advance_ball(first, second, middle.amax() + radius + a.radius + b.radius, span, |center| {
+            let found = gap(&obstacle, &Piece { core: Core::Point(center), radius: b.radius }, axis);
+            axis = Some(found.normal);
+            (found.distance, found.normal)
+        });
+    }
+    advance(a, first, b, second, span, axis)
+}
