@@ -72,7 +72,7 @@ impl Material {
     /// Checks that every number is in its range, as adding a body does.
     pub fn check(&self) -> Result<(), Error> {
         positive("density", self.density)?;
-        Law::mixed(self, self, 0.0).check()
+        Law::of(self).check()
     }
 }
 
@@ -80,7 +80,7 @@ impl Material {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Pairing {
-    materials: [Arc<str>; 2],
+    pub(crate) materials: [Arc<str>; 2],
     friction: Option<f64>,
     restitution: Option<f64>,
     rolling_friction: Option<f64>,
@@ -151,16 +151,11 @@ impl Pairing {
             slower = require(not_negative("a speed", speed)? > slower, "each speed", "above the one before", speed)?;
             Law { restitution, ..Law::default() }.check()?;
         }
-        self.over(Law::default(), 0.0, 0.0).check()
-    }
-
-    pub(crate) fn joins(&self, a: &str, b: &str) -> bool {
-        let [first, second] = self.materials.each_ref().map(|name| &**name);
-        (first, second) == (a, b) || (first, second) == (b, a)
+        self.over(Law::default(), [0.0; 2]).check()
     }
 
     /// What this makes of the usual law, at these speeds of approach and slip.
-    pub(crate) fn over(&self, usual: Law, approach: f64, slip: f64) -> Law {
+    pub(crate) fn over(&self, usual: Law, [approach, slip]: [f64; 2]) -> Law {
         let points = &self.restitution_by_speed;
         let faster = points.partition_point(|&[speed, _]| speed <= approach);
         let by_speed = match (faster.checked_sub(1).map(|slower| points[slower]), points.get(faster)) {
@@ -190,14 +185,21 @@ pub(crate) struct Law {
 }
 
 impl Law {
+    pub fn of(&Material { friction, restitution, rolling_friction, spinning_friction, .. }: &Material) -> Self {
+        Self { friction, restitution, rolling_friction, spinning_friction, bounce_threshold: 0.0 }
+    }
+
     #[inline]
-    pub fn mixed(a: &Material, b: &Material, bounce_threshold: f64) -> Self {
-        let larger = |a: f64, b: f64| if b > a { b } else { a };
+    pub fn mixed(&self, other: &Law, bounce_threshold: f64) -> Self {
         Self {
-            friction: if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() },
-            restitution: larger(a.restitution, b.restitution),
-            rolling_friction: larger(a.rolling_friction, b.rolling_friction),
-            spinning_friction: larger(a.spinning_friction, b.spinning_friction),
+            friction: if self.friction == other.friction {
+                self.friction
+            } else {
+                (self.friction * other.friction).sqrt()
+            },
+            restitution: self.restitution.max(other.restitution),
+            rolling_friction: self.rolling_friction.max(other.rolling_friction),
+            spinning_friction: self.spinning_friction.max(other.spinning_friction),
             bounce_threshold,
         }
     }

@@ -39,6 +39,12 @@ impl Proximity {
         self.odometer += metres;
     }
 
+    /// Notes that the shapes may have moved anywhere.
+    #[inline]
+    pub fn forget(&mut self) {
+        self.listed = f64::NEG_INFINITY;
+    }
+
     /// Adds the patches within reach, and returns the least gap, or a bound on it that is beyond the margin.
     pub fn measure(&mut self, a: &Geometry, b: &Geometry, b_in_a: &Frame, reach: &Reach, patches: &mut Patches) -> f64 {
         let Some([first, second]) = a.convex_with(b) else { return self.measure_pieces(a, b, b_in_a, reach, patches) };

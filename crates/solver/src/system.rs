@@ -1,0 +1,204 @@
+//! A whole solve.
+//!
+//! Contacts are rigid. A substep is a step of velocity Verlet: one pass finds the mean velocities, which close gaps
+//! and undo overlaps, and a second finds the last ones, which keep none of that. A pass is projected Gauss-Seidel
+//! sped up by non-smooth nonlinear conjugate gradients (Silcowitz-Hansen, Niebe and Erleben, 2010).
+//!
+//! A large problem is cut in half by position, again and again. Two halves share no body, so they can be swept side
+//! by side, and then the contacts between them. The cuts depend on the problem alone.
+
+use crate::lanes::Real;
+use crate::problem::Problem;
+use crate::sweep::Change;
+use crate::zone::{Tally, Zone};
+use crate::{Describe, Impulses, Outcome, Report, Step, Twist, fork};
+use carom_geometry::{Aabb, Vec3};
+use fearless_simd::Level;
+
+/// A problem with this many contacts is worth two threads. Each further cut waits for four times as many.
+const FIRST_CUT: usize = 600;
+
+#[derive(Default)]
+pub(crate) struct System<T: Real> {
+    /// The tree of cuts in order: leaves at even places, and between them the contacts that cross each cut.
+    zones: Vec<Zone<T>>,
+    /// Each leaf's first slot, and then the end of the last.
+    starts: Vec<u32>,
+    /// The bodies that move, leaf by leaf.
+    order: Vec<u32>,
+    /// Each body's leaf and slot, or `None` if it doesn't move.
+    homes: Vec<Option<[u32; 2]>>,
+    /// Each contact's zone and its place among that zone's members.
+    places: Vec<[u32; 2]>,
+    changes: Vec<Change<T>>,
+    /// For each slot, the change at the start of the last sweep, and the conjugate direction.
+    trails: Vec<[Change<T>; 2]>,
+    /// What half the guessed impulses change, and then what the first pass did.
+    halves: Vec<Change<T>>,
+}
+
+/// A part of the tree of zones, with its slots.
+struct Subtree<'a, T: Real> {
+    zones: &'a mut [Zone<T>],
+    starts: &'a [u32],
+    changes: &'a mut [Change<T>],
+    trails: &'a mut [[Change<T>; 2]],
+}
+
+type Visit<'a, T> = dyn Fn(&mut Zone<T>, &mut [Change<T>], Option<&mut [[Change<T>; 2]]>) -> Tally + Sync + 'a;
+
+impl<T: Real> Subtree<'_, T> {
+    /// Visits every zone after those below it. Only a leaf is given the trails.
+    fn walk(self, visit: &Visit<T>) -> Tally {
+        let Self { zones, starts, changes, trails } = self;
+        if let [leaf] = zones {
+            return visit(leaf, changes, Some(trails));
+        }
+        let (left, rest) = zones.split_at_mut(zones.len() / 2);
+        let (crossing, right) = rest.split_at_mut(1);
+        let (middle, cut) = (starts.len() / 2, (starts[starts.len() / 2] - starts[0]) as usize);
+        let ((low, high), (low_trails, high_trails)) = (changes.split_at_mut(cut), trails.split_at_mut(cut));
+        let left = Subtree { zones: left, starts: &starts[..=middle], changes: low, trails: low_trails };
+        let right = Subtree { zones: right, starts: &starts[middle..], changes: high, trails: high_trails };
+        let (first, second) = fork(true, || left.walk(visit), || right.walk(visit));
+        first.and(second).and(visit(&mut crossing[0], changes, None))
+    }
+}
+
+impl<T: Real> System<T> {
+    pub fn solve(&mut self, problem: &Problem, step: &Step, describe: &Describe) -> Report {
+        let (level, mut report) = (Level::new(), Report::default());
+        self.lay_out(problem);
+        self.each(|zone, bodies| zone.prepare(level, problem, step.length, describe, bodies));
+        self.halves.clone_from(&self.changes);
+        if step.length == 0.0 {
+            self.rebound(level, step, &mut report);
+            return report;
+        }
+        self.pass(level, step.sweeps[0], step.precision, &mut report);
+        self.each(|zone, bodies| zone.turn_to_end(level, bodies));
+        for (change, half) in self.changes.iter_mut().zip(&mut self.halves) {
+            (*change, *half) = (std::array::from_fn(|i| change[i] + half[i]), *change);
+        }
+        self.pass(level, step.sweeps[1], step.precision, &mut report);
+        report
+    }
+
+    /// Newton's law at many points, or with friction, can make energy. Then the rebound is cut back until it doesn't.
+    fn rebound(&mut self, level: Level, step: &Step, report: &mut Report) {
+        for share in [1.0, 0.95, 0.85, 0.7, 0.4, 0.0] {
+            self.each(|zone, _| zone.aim_at_rebound(share));
+            self.pass(level, step.sweeps[1], step.precision, report);
+            let work = self.tree().walk(&|zone, bodies, _| zone.work(level, bodies));
+            if work.sum <= work.most * if T::LANES == 4 { 1e-10 } else { 1e-5 } {
+                break;
+            }
+        }
+    }
+
+    fn pass(&mut self, level: Level, sweeps: u32, precision: f64, report: &mut Report) {
+        let (mut momentum, mut before) = (0.0, 0.0);
+        for _ in 0..sweeps {
+            let tally = self.tree().walk(&|zone, bodies, trails| {
+                trails.into_iter().for_each(|trails| press_on(bodies, trails, T::of(momentum)));
+                zone.sweep(level, bodies, momentum)
+            });
+            (report.sweeps, report.residual) = (report.sweeps + 1, tally.most);
+            if tally.most <= precision {
+                break;
+            }
+            // Fletcher and Reeves's ratio, or a fresh start if the last sweep made things worse.
+            (momentum, before) = (if tally.sum < before { tally.sum / before } else { 0.0 }, tally.sum);
+        }
+    }
+
+    fn tree(&mut self) -> Subtree<'_, T> {
+        let zones = &mut self.zones[..2 * self.starts.len() - 3];
+        Subtree { zones, starts: &self.starts, changes: &mut self.changes, trails: &mut self.trails }
+    }
+
+    fn each(&mut self, visit: impl Fn(&mut Zone<T>, &mut [Change<T>]) + Sync) {
+        self.tree().walk(&|zone, bodies, _| {
+            visit(zone, bodies);
+            Tally::default()
+        });
+    }
+
+    /// Gives each body a slot in a leaf, and each contact the lowest zone that has both its bodies.
+    fn lay_out(&mut self, Problem { movers, couplings }: &Problem) {
+        let cuts = (couplings.len() / FIRST_CUT).checked_ilog(4).map_or(0, |more| more + 1);
+        self.order.clear();
+        self.order.extend((0..movers.len() as u32).filter(|&mover| !movers[mover as usize].anchored));
+        self.homes.clear();
+        self.homes.resize(movers.len(), None);
+        self.starts.clear();
+        self.starts.push(0);
+        cut(&mut self.order, cuts, &|mover| movers[mover as usize].position, &mut |leaf| {
+            // A leaf's first slot is kept for bodies that don't move.
+            let (index, first) = (self.starts.len() as u32 - 1, self.starts[self.starts.len() - 1] + 1);
+            leaf.iter().zip(first..).for_each(|(&mover, slot)| self.homes[mover as usize] = Some([index, slot]));
+            self.starts.push(first + leaf.len() as u32);
+        });
+        let slots = self.starts[1 << cuts] as usize;
+        self.changes.clear();
+        self.changes.resize(slots, Default::default());
+        self.trails.clear();
+        self.trails.resize(slots, Default::default());
+
+        self.zones.resize_with(self.zones.len().max(2 << cuts), Zone::default);
+        self.zones.iter_mut().for_each(|zone| zone.members.clear());
+        self.places.clear();
+        for (index, coupling) in couplings.iter().enumerate() {
+            let [a, b] = coupling.movers.map(|mover| self.homes[mover as usize]);
+            let [leaf_a, leaf_b] = [a.or(b), b.or(a)].map(|home| home.map_or(0, |[leaf, _]| leaf));
+            let height = u32::BITS - (leaf_a ^ leaf_b).leading_zeros();
+            let first_leaf = leaf_a >> height << height;
+            let (zone, first) = (2 * first_leaf + (1 << height) - 1, self.starts[first_leaf as usize]);
+            let members = &mut self.zones[zone as usize].members;
+            self.places.push([zone, members.len() as u32]);
+            members.push((index as u32, [a, b].map(|home| home.map_or(0, |[_, slot]| slot - first))));
+        }
+    }
+
+    #[inline]
+    pub fn outcome(&self, problem: &Problem, index: u32) -> Outcome {
+        let mover = &problem.movers[index as usize];
+        let with = |share: f64, changes: &[Change<T>]| {
+            let change =
+                self.homes[index as usize].map_or([0.0; 8], |[_, slot]| changes[slot as usize].map(Into::into));
+            let (velocity, spin) = (Vec3::from_row_slice(&change[..3]), Vec3::from_row_slice(&change[3..6]));
+            mover.twist.plus(share, &mover.gain).plus(1.0, &Twist { velocity, spin: mover.whitening * spin })
+        };
+        Outcome { mean: with(0.5, &self.halves), last: with(1.0, &self.changes) }
+    }
+
+    #[inline]
+    pub fn impulses(&self, coupling: u32) -> Impulses {
+        let [zone, member] = self.places[coupling as usize];
+        self.zones[zone as usize].impulses(member)
+    }
+}
+
+/// Moves the bodies on along the conjugate direction, and turns that direction by what the last sweep did.
+fn press_on<T: Real>(changes: &mut [Change<T>], trails: &mut [[Change<T>; 2]], momentum: T) {
+    for (change, [before, heading]) in changes.iter_mut().zip(trails) {
+        let onward = heading.map(|each| each * momentum);
+        *heading = std::array::from_fn(|i| onward[i] + (change[i] - before[i]));
+        *change = std::array::from_fn(|i| change[i] + onward[i]);
+        *before = *change;
+    }
+}
+
+/// Halves the bodies across their longest side, `cuts` times over, and visits the pieces in order.
+fn cut(bodies: &mut [u32], cuts: u32, position: &impl Fn(u32) -> Vec3, visit: &mut impl FnMut(&[u32])) {
+    if cuts == 0 {
+        return visit(bodies);
+    }
+    let (axis, middle) = (Aabb::of(bodies.iter().map(|&body| position(body))).size().imax(), bodies.len() / 2);
+    if middle > 0 {
+        bodies.select_nth_unstable_by(middle, |&a, &b| position(a)[axis].total_cmp(&position(b)[axis]).then(a.cmp(&b)));
+    }
+    let (low, high) = bodies.split_at_mut(middle);
+    cut(low, cuts - 1, position, visit);
+    cut(high, cuts - 1, position, visit);
+}

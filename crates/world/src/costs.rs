@@ -1,0 +1,41 @@
+//! What each stage of the step costs.
+
+use std::time::Instant;
+
+/// The wall-clock seconds that each stage has taken since [`World::measure_costs`](crate::World::measure_costs).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Costs {
+    /// Flight, rolling and their impacts.
+    pub events: f64,
+    /// Finding the contacts of bodies in lasting contact.
+    pub contacts: f64,
+    /// Solving them.
+    pub solver: f64,
+    /// Checking that the solver's motions keep the promise.
+    pub guard: f64,
+    /// How many substeps were taken, by all groups together.
+    pub substeps: u64,
+    /// How many times the guard had one solved again.
+    pub retries: u64,
+    /// How many sweeps the solver made over a group's contacts.
+    pub sweeps: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stopwatch {
+    pub costs: Costs,
+    /// The end of the last lap, if it is running.
+    pub lap: Option<Instant>,
+}
+
+impl Stopwatch {
+    /// Charges the time since the last lap to a stage.
+    #[inline]
+    pub fn charge(&mut self, stage: impl FnOnce(&mut Costs) -> &mut f64) {
+        if let Some(lap) = &mut self.lap {
+            let before = std::mem::replace(lap, Instant::now());
+            *stage(&mut self.costs) += (*lap - before).as_secs_f64();
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! How a body moves until its next change of state.
+
+use crate::rigid::Rigid;
+use crate::rolling::{Footing, Phase, Rolling};
+use crate::{Pose, Quat, Sink, Vec3};
+use carom_geometry::{Motion, turn};
+use carom_solver::Twist;
+use serde::{Deserialize, Serialize};
+
+/// A motion, which is what collisions are checked on, and the rule that made it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Course {
+    pub motion: Motion,
+    pub regime: Regime,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Regime {
+    /// Static, kinematic or frozen. It stands still from `ends` on.
+    Driven { ends: f64 },
+    /// A body that tumbles has its angular momentum, and its spin is renewed at `ends`.
+    Flying { ends: f64, momentum: Option<Vec3> },
+    /// A ball on a plane. Its motion has no spin, since that changes all the while and matters to no collision.
+    Rolling(Rolling),
+    /// A substep of a group in lasting contact, over which the velocities go from `first` to `last`.
+    Solved { ends: f64, first: Twist, last: Twist },
+    /// Still, or fixed to a kinematic body.
+    Asleep { carrier: Option<u32> },
+    /// Taken out of play by a sink, or with `None`, removed.
+    Out(Option<Sink>),
+}
+
+impl Course {
+    /// When the motion stops being true.
+    #[inline]
+    pub fn ends(&self) -> f64 {
+        match self.regime {
+            Regime::Driven { ends } | Regime::Flying { ends, .. } | Regime::Solved { ends, .. } => ends,
+            Regime::Rolling(ref rolling) => rolling.ends,
+            Regime::Asleep { .. } | Regime::Out(_) => f64::INFINITY,
+        }
+    }
+
+    #[inline]
+    pub fn is_driven(&self) -> bool {
+        matches!(self.regime, Regime::Driven { .. })
+    }
+
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        matches!(self.regime, Regime::Solved { .. })
+    }
+
+    #[inline]
+    pub fn footing(&self) -> Option<Footing> {
+        if let Regime::Rolling(rolling) = &self.regime { Some(rolling.footing) } else { None }
+    }
+
+    /// Whether nothing about the body changes.
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        match &self.regime {
+            Regime::Rolling(rolling) => rolling.phase == Phase::Still,
+            _ => self.motion.is_still(),
+        }
+    }
+
+    /// The body at one instant: a motion from then about its centre, with its true velocities and no acceleration.
+    #[inline]
+    pub fn instant(&self, rigid: &Rigid, time: f64) -> Motion {
+        let motion = &self.motion;
+        let (mut position, mut rotation) = (motion.position_at(time), motion.rotation_at(time));
+        let (mut velocity, mut spin) = (motion.velocity_at(time), motion.spin);
+        if motion.pivot != rigid.center {
+            position += rotation * (rigid.center - motion.pivot);
+            velocity = motion.point_velocity(position, time);
+        }
+        match self.regime {
+            Regime::Flying { momentum: Some(momentum), .. } => {
+                let basis = rigid.basis(&rotation);
+                spin = basis * basis.tr_mul(&momentum).component_div(&rigid.moments);
+            }
+            Regime::Rolling(ref rolling) => {
+                let turned;
+                [spin, turned] = rolling.spin_and_turn(time - motion.start);
+                rotation = turn(turned) * rotation;
+            }
+            Regime::Solved { ends, first, last } => {
+                let share = if time < ends { (time - motion.start) / (ends - motion.start) } else { 1.0 };
+                Twist { velocity, spin } = if share < 1.0 { first.plus(share, &last.plus(-1.0, &first)) } else { last };
+                // The solver works in the axes that the body had at the start.
+                if rigid.tumbles {
+                    spin = rotation * motion.rotation.inverse_transform_vector(&spin);
+                }
+            }
+            _ => {}
+        }
+        if rotation != motion.rotation {
+            rotation.renormalize_fast();
+        }
+        Motion { start: time, pivot: rigid.center, position, rotation, velocity, acceleration: Vec3::zeros(), spin }
+    }
+}
+
+/// The motion of a body that is at `pose` at `time`.
+pub(crate) fn placed(rigid: &Rigid, Pose { position, rotation }: Pose, twist: Twist, time: f64) -> Motion {
+    let (pivot, Twist { velocity, spin }) = (rigid.center, twist);
+    Motion {
+        start: time,
+        pivot,
+        position: position + rotation * pivot,
+        rotation,
+        velocity,
+        acceleration: Vec3::zeros(),
+        spin,
+    }
+}
+
+#[inline]
+pub(crate) fn twist_of(motion: &Motion) -> Twist {
+    Twist { velocity: motion.velocity, spin: motion.spin }
+}
+
+#[inline]
+pub(crate) fn with_twist(motion: &Motion, Twist { velocity, spin }: Twist) -> Motion {
+    Motion { velocity, spin, ..*motion }
+}
+
+/// The rotation vector that takes one rotation to another, the short way.
+pub(crate) fn turn_between(from: &Quat, to: &Quat) -> Vec3 {
+    let change = to * from.inverse();
+    let (axis, sine) = (change.imag() * change.w.signum(), change.imag().norm());
+    if sine > 0.0 { axis * (2.0 * libm::atan2(sine, change.w.abs()) / sine) } else { Vec3::zeros() }
+}

@@ -1,0 +1,71 @@
+//! How long a group's substeps are.
+//!
+//! Each is the world's longest, halved some number of times. They end on multiples of their own length, so that
+//! groups that are about to merge are usually in step already.
+
+use super::Group;
+use crate::cast::Stage;
+use serde::{Deserialize, Serialize};
+
+/// No substep is planned with more halvings than this.
+const MOST_HALVINGS: u8 = 12;
+/// Strain is let off after this many substeps that the guard passed at once.
+const RECOVERY: u8 = 12;
+
+/// What earlier substeps have shown.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Pace {
+    /// The most times a second that a pair in contact travels its foresight.
+    pub rate: f64,
+    /// Further halvings, because the guard has had to step in.
+    pub strain: u8,
+    pub easy: u8,
+    /// How many links are worth a thread.
+    pub grain: usize,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { rate: 0.0, strain: 0, easy: 0, grain: 256 }
+    }
+}
+
+impl Pace {
+    pub fn note(&mut self, strained: bool, crowd: bool) {
+        self.easy += 1;
+        if strained {
+            (self.strain, self.easy) = ((self.strain + 1).min(if crowd { 1 } else { 3 }), 0);
+        } else if self.easy >= RECOVERY {
+            (self.strain, self.easy) = (self.strain.saturating_sub(1), 0);
+        }
+    }
+}
+
+impl Group {
+    /// The length that the next substep should have, in seconds.
+    pub(super) fn stride(&self, stage: Stage) -> f64 {
+        let longest = stage.model.settings.substep;
+        let (mut rate, mut sag, mut lively) = (self.pace.rate, 0.0, false);
+        for member in &self.members {
+            let (rigid, live) = (stage.model.body(member.body), stage.cast.body(member.body));
+            let spin = live.course.motion.spin.norm();
+            // A contact's points are followed along straight lines, which holds for a quarter of a radian.
+            rate = rate.max(if rigid.ball.is_some() { 0.0 } else { 4.0 * spin });
+            // An unconverged solve lets a body fall a share of g h², which must be small beside its skin.
+            sag = f64::max(sag, 4.0 * live.acceleration.norm() / rigid.skin);
+            lively |= (live.course.motion.velocity.norm() + spin * rigid.reach) * longest > 0.5 * rigid.grain;
+        }
+        // A few bodies that swing or roll can afford short steps, and would visibly lose energy in long ones.
+        let least = if lively && !self.is_crowd() { 2 } else { 0 };
+        let halvings = |rate: f64, most: u8| {
+            (0..most).find(|&halvings| rate * longest <= f64::from(1 << halvings)).unwrap_or(most)
+        };
+        let halvings = (halvings(sag.sqrt(), 3).max(least) + self.pace.strain).max(halvings(rate, MOST_HALVINGS));
+        longest / f64::from(1 << halvings)
+    }
+}
+
+/// The end of a substep that starts `now`: the next multiple of `stride` that is at least a quarter of one away.
+pub(super) fn end_of(now: f64, stride: f64) -> f64 {
+    (((now / stride + 0.25).floor() + 1.0) * stride).max(now.next_up())
+}
