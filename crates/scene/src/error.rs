@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong, with the file and the line where there are any. It prints as `file:line: cause`.
+/// What went wrong, with the file and the line where there are any. It prints as `file:line: key: cause`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error(Box<Details>);
 
@@ -16,6 +16,8 @@ struct Details {
     kind: ErrorKind,
     file: Option<PathBuf>,
     line: Option<usize>,
+    /// The path to the value at fault, such as `bodies.ball.mass`, or nothing.
+    key: String,
     cause: String,
 }
 
@@ -25,8 +27,8 @@ struct Details {
 pub enum ErrorKind {
     /// A file, a value or an argument is wrong.
     Input,
-    /// A key names nothing in a scene, so that no value for it could be right.
-    UnknownKey,
+    /// The work was called off through its [`Watch`](crate::Watch).
+    Cancelled,
     /// The reader of an output has gone, as `head` does when it has seen enough.
     ClosedPipe,
     /// The input was good, but the work couldn't be done: a full disk, say.
@@ -36,7 +38,7 @@ pub enum ErrorKind {
 impl Error {
     /// An error with no file or line yet.
     pub fn new(kind: ErrorKind, cause: impl Display) -> Self {
-        Self(Box::new(Details { kind, file: None, line: None, cause: cause.to_string() }))
+        Self(Box::new(Details { kind, file: None, line: None, key: String::new(), cause: cause.to_string() }))
     }
 
     /// An error of the kind [`ErrorKind::Input`].
@@ -63,6 +65,25 @@ impl Error {
         self
     }
 
+    /// Puts `key` in front of the path to the value at fault, unless the fault is in a file that is named already.
+    pub(crate) fn within(mut self, key: impl Display) -> Self {
+        if self.0.file.is_none() {
+            self.0.key = if self.0.key.is_empty() { key.to_string() } else { format!("{key}.{}", self.0.key) };
+        }
+        self
+    }
+
+    /// The same fault with its file and line as part of the cause, so that the file which refers to it can be named.
+    pub(crate) fn nested(self) -> Self {
+        Self::new(self.kind(), self)
+    }
+
+    /// The same fault, worded alike however its file is laid out.
+    pub(crate) fn without_line(mut self) -> Self {
+        self.0.line = None;
+        self
+    }
+
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -70,7 +91,7 @@ impl Error {
 
     /// Whether the user can mend it by changing a file or an argument. The command exits with 2 then.
     pub fn is_bad_input(&self) -> bool {
-        matches!(self.0.kind, ErrorKind::Input | ErrorKind::UnknownKey)
+        self.0.kind == ErrorKind::Input
     }
 
     /// The file at fault.
@@ -83,7 +104,7 @@ impl Error {
         self.0.line
     }
 
-    /// What is wrong, without the file and the line.
+    /// What is wrong, without the file, the line and the key.
     pub fn cause(&self) -> &str {
         &self.0.cause
     }
@@ -97,6 +118,9 @@ impl Display for Error {
             (None, Some(line)) => write!(f, "line {line}: ")?,
             (None, None) => {}
         }
+        if !self.0.key.is_empty() {
+            write!(f, "{}: ", self.0.key)?;
+        }
         f.write_str(self.cause())
     }
 }
@@ -108,6 +132,12 @@ impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         let kind = if error.kind() == io::ErrorKind::BrokenPipe { ErrorKind::ClosedPipe } else { ErrorKind::Failure };
         Self::new(kind, format_args!("can't write: {error}"))
+    }
+}
+
+impl From<carom_world::Error> for Error {
+    fn from(error: carom_world::Error) -> Self {
+        if matches!(error, carom_world::Error::NotFinite { .. }) { Self::failure(error) } else { Self::input(error) }
     }
 }
 
@@ -138,5 +168,13 @@ pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str
         Some((likeness, nearest)) if likeness >= 0.5 => format!("did you mean \"{nearest}\"?"),
         Some((_, nearest)) if known.len() > 30 => format!("the nearest is \"{nearest}\""),
         Some(_) => format!("choose from {}", known.join(", ")),
+    }
+}
+
+/// The meaning of `word` among `choices`, in any letter case.
+pub(crate) fn choose<T: Clone>(word: &str, choices: &[(&str, T)]) -> Result<T> {
+    match choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(word.trim())) {
+        Some((_, meaning)) => Ok(meaning.clone()),
+        None => refuse!("unknown word {}; {}", quoted(word), suggestion(word, choices.iter().map(|(known, _)| *known))),
     }
 }

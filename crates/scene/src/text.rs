@@ -21,7 +21,8 @@ pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T
     read_bytes(path).and_then(parse).map_err(|error| error.in_file(path))
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+/// The bytes of a file that isn't empty, too large or an impostor.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => Error::input("there is no such file"),
         io::ErrorKind::IsADirectory => Error::input("this is a folder, not a file"),
@@ -83,6 +84,11 @@ fn from_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> String {
 fn from_latin1(bytes: &[u8]) -> String {
     let pieces = bytes.utf8_chunks();
     pieces.flat_map(|piece| piece.valid().chars().chain(piece.invalid().iter().map(|&byte| char::from(byte)))).collect()
+}
+
+/// Files joined end to end have byte-order marks in the middle.
+pub(crate) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 
 /// A number as exporters write it: perhaps with a decimal comma, a Fortran exponent or a typographic minus.

@@ -1,6 +1,6 @@
 //! glTF and GLB: every triangle of the default scene, placed by its nodes.
 
-use super::Soup;
+use super::{Fetch, Soup};
 use crate::error::{quoted, refuse};
 use crate::{Error, Result, limits, text};
 use base64::Engine;
@@ -16,11 +16,11 @@ use std::path::Path;
 const COMPRESSIONS: [&str; 4] =
     ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_mesh_quantization"];
 
-pub(super) fn parse(bytes: Vec<u8>, folder: &Path) -> Result<Soup> {
+pub(super) fn parse(bytes: Vec<u8>, beside: Fetch) -> Result<Soup> {
     let (document, mut blob) = open(bytes)?;
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         Source::Bin => blob.take().ok_or_else(|| Error::input("the binary chunk is missing")),
-        Source::Uri(uri) => fetch(uri, folder),
+        Source::Uri(uri) => fetch(uri, beside),
     });
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
 
@@ -80,7 +80,7 @@ fn is_missing_bound(path: &str, fault: Invalid) -> bool {
     fault == Invalid::Missing && (path.ends_with(".min") || path.ends_with(".max"))
 }
 
-fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+fn fetch(uri: &str, beside: Fetch) -> Result<Vec<u8>> {
     if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
         let bytes = base64::engine::general_purpose::STANDARD_NO_PAD.decode(data.trim_end_matches('='));
         return bytes.map_err(|error| Error::input(format_args!("an embedded buffer is damaged: {error}")));
@@ -89,7 +89,7 @@ fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
         refuse!("the buffer {} is neither a file beside this one nor embedded as base64", quoted(uri));
     }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    text::parse_file(&folder.join(&*name), Ok).map_err(|error| Error::input(format_args!("its buffer {error}")))
+    beside(Path::new(&*name)).map_err(|error| Error::input(format_args!("its buffer {}: {error}", quoted(&name))))
 }
 
 fn add(soup: &mut Soup, primitive: &Primitive, placement: &Matrix4<f64>, buffers: &[Vec<u8>]) -> Result<()> {

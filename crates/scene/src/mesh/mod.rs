@@ -15,29 +15,39 @@ use std::path::Path;
 
 /// Reads an OBJ, STL, PLY or glTF file. The triangles keep the file's order, and the coordinates its units and axes.
 pub fn read_mesh(path: impl AsRef<Path>) -> Result<TriMesh> {
-    read_soup(path.as_ref())?.into_mesh().map_err(|error| error.in_file(path.as_ref()))
+    let path = path.as_ref();
+    read_soup(path, &text::read_bytes)?.into_mesh().map_err(|error| error.in_file(path))
 }
 
+/// How the bytes of a file are got.
+pub(crate) type Fetch<'a> = &'a dyn Fn(&Path) -> Result<Vec<u8>>;
+
 /// Reads a mesh file that may have points alone.
-pub(crate) fn read_soup(path: &Path) -> Result<Soup> {
-    text::parse_file(path, |bytes| match text::extension(path).as_str() {
+pub(crate) fn read_soup(path: &Path, fetch: Fetch) -> Result<Soup> {
+    let parse = |bytes| match text::extension(path).as_str() {
         "obj" | "" => obj::parse(&text::decode(bytes)?),
         "stl" => stl::parse(bytes),
         "ply" => ply::parse(bytes),
-        "gltf" | "glb" => gltf::parse(bytes, path.parent().unwrap_or(path)),
+        "gltf" | "glb" => gltf::parse(bytes, &|name| fetch(&path.with_file_name(name))),
         other => refuse!("\".{other}\" is not a mesh format that Carom reads; export it as OBJ, STL, PLY or glTF"),
-    })
+    };
+    fetch(path).and_then(parse).map_err(|error| error.in_file(path))
+}
+
+/// Whether a file's name is that of a mesh.
+pub(crate) fn is_mesh_file(path: &Path) -> bool {
+    ["obj", "stl", "ply", "gltf", "glb"].contains(&text::extension(path).as_str())
 }
 
 /// What a reader has found so far.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Soup {
     pub vertices: Vec<Vec3>,
     pub faces: Vec<[u32; 3]>,
 }
 
 impl Soup {
-    fn add_vertex(&mut self, vertex: Vec3) -> Result<()> {
+    pub fn add_vertex(&mut self, vertex: Vec3) -> Result<()> {
         if !vertex.iter().all(|x| x.abs() <= limits::MAGNITUDE) {
             refuse!(
                 "vertex {} (counting from 0) is not finite, or is past {:e}",

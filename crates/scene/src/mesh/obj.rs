@@ -41,7 +41,7 @@ pub(super) fn parse(text: &str) -> Result<Soup> {
 
 /// Each statement without its comment and with its continued lines joined, and the line that it starts on.
 fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let bare = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim_matches(is_blank));
+    let bare = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim_matches(text::is_blank));
     let mut lines = (1..).zip(bare);
     std::iter::from_fn(move || {
         let (number, first) = lines.next()?;
@@ -57,11 +57,6 @@ fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
         }
         Some((number, statement))
     })
-}
-
-/// Files joined end to end have byte-order marks in the middle.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 
 /// The geometry in plain form.

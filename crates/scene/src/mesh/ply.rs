@@ -1,7 +1,7 @@
 //! PLY, binary and text.
 
 use super::Soup;
-use crate::error::refuse;
+use crate::error::{quoted, refuse};
 use crate::{Error, Result, limits, text};
 use carom_geometry::Vec3;
 use ply_rs_bw::parser::{ParseError, Parser, Reader};
@@ -56,14 +56,15 @@ fn integers(property: Property) -> Vec<i64> {
 
 pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
     let bytes = normalized(bytes)?;
-    let fault = |error: ParseError| Error::input(&error).at_line(error.line().unwrap_or(0));
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(&bytes[..]));
     let header = parser.read_header(&mut reader).map_err(fault)?;
+    let mut promised = 0usize;
     for (name, element) in &header.elements {
-        if element.count > bytes.len() {
-            refuse!("the header promises {} of \"{name}\", more than the file can hold", element.count);
+        limits::TRIANGLES.check(if name == "face" { element.count } else { element.count / 3 })?;
+        promised += element.count;
+        if promised > bytes.len() {
+            refuse!("the header promises {} of {}, more than the file can hold", element.count, quoted(name));
         }
-        limits::TRIANGLES.check(if name == "face" { element.count } else { 0 })?;
     }
     let payload = parser.read_payload(&mut reader, &header).map_err(fault)?;
     let all = |name: &str| payload.get(name).into_iter().flatten();
@@ -81,6 +82,14 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
         }
     }
     Ok(soup)
+}
+
+/// The parser's message on one line, without its line number or its copy of the text.
+fn fault(error: ParseError) -> Error {
+    let (message, line) = (error.to_string(), error.line().unwrap_or(0));
+    let first = message.lines().next().unwrap_or("").trim_start_matches(&format!("Line {line}: "));
+    let detail = message.rsplit_once("\tError: ").and_then(|(_, detail)| detail.lines().next()).unwrap_or("");
+    Error::input(format!("{first} {detail}").trim_end()).at_line(line)
 }
 
 /// The file with its text, which is only the header of a binary file, as plain UTF-8.

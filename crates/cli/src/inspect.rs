@@ -1,0 +1,27 @@
+//! `carom inspect`.
+
+use crate::console;
+use carom_scene::{MeshReport, Result, Scene, SceneReport, is_scene_file, read_mesh};
+use clap::Args;
+use std::path::PathBuf;
+
+/// Check and describe a mesh or a scene
+#[derive(Args)]
+#[command(after_help = "Examples:\n  carom inspect gear.stl\n  carom inspect break.toml --json")]
+pub struct Inspect {
+    /// A mesh (OBJ, STL, PLY or glTF) or a scene (TOML or JSON)
+    file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub fn execute(self) -> Result<()> {
+        if is_scene_file(&self.file) {
+            console::report(&SceneReport::new(&Scene::open(&self.file)?)?, self.json)
+        } else {
+            console::report(&MeshReport::new(&read_mesh(&self.file)?), self.json)
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! `carom new`.
+
+use crate::console;
+use carom_scene::{Result, Templates};
+use clap::Args;
+use std::path::PathBuf;
+
+/// The project's scenes and meshes, each with its path from the project's root.
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
+
+/// Write a scene to start from, with its meshes
+#[derive(Args)]
+#[command(after_help = "Examples:\n  carom new\n  carom new break && carom run break.toml\n  carom new chain my-chain")]
+pub struct New {
+    /// The scene's name; left out, the templates are listed
+    template: Option<String>,
+    /// Where to write it
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
+
+impl New {
+    pub fn execute(self) -> Result<()> {
+        let templates = Templates::new(FILES);
+        let Some(name) = &self.template else { return console::print(templates) };
+        let written = templates.write(name, &self.folder)?;
+        written.iter().try_for_each(|path| console::print(format_args!("wrote {}\n", path.display())))
+    }
+}

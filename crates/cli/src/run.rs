@@ -1,0 +1,65 @@
+//! `carom run`.
+
+use crate::console;
+use crate::options::{SceneOptions, Threads};
+use carom_scene::{Error, OutputFile, Result, RunFiles, RunOptions, Simulation};
+use clap::Args;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  carom run break.toml
+  carom run chain.toml --trajectory chain.csv --fps 120 --events chain.jsonl
+  carom run bullet.toml --set world.dt=0.5 --set bodies.bullet.velocity.x=3000 --verify --json
+  carom run rings.toml --set world.duration=1 --save half.snapshot
+  carom run rings.toml --load half.snapshot";
+
+/// Simulate a scene
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Run {
+    #[command(flatten)]
+    scene: SceneOptions,
+    /// Write samples of every body that isn't static to a .csv, .jsonl or .parquet file
+    #[arg(long, value_name = "FILE")]
+    trajectory: Option<PathBuf>,
+    /// Samples a second [default: 60]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    fps: Option<f64>,
+    /// Write impacts and other events as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
+    /// Check by brute force after every step that nothing has passed into anything
+    #[arg(long)]
+    verify: bool,
+    /// Write a snapshot of the world at the end
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Carry on from a snapshot of this scene, bit for bit
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<()> {
+        let files = RunFiles { trajectory: self.trajectory, events: self.events, save: self.save };
+        let options = RunOptions { fps: self.fps, verify: self.verify };
+        let simulation = self.threads.install(|| {
+            let scene = self.scene.open()?;
+            let mut simulation =
+                self.load.as_ref().map_or_else(|| scene.start(), |path| Simulation::load(&scene, path))?;
+            OutputFile::check_distinct(files.paths(), &scene.files())?;
+            console::warn(simulation.warnings());
+            console::watched("ms", |watch| simulation.run_to_files(options, &files, watch))?;
+            Ok(simulation)
+        })?;
+        let summary = simulation.summary();
+        console::report_beside(&summary, self.json, files.paths())?;
+        summary.verify.filter(|found| found.breaches > 0).map_or(Ok(()), |found| Err(Error::failure(found)))
+    }
+}

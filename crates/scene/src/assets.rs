@@ -1,0 +1,80 @@
+//! The files that a scene names, each read once.
+
+use crate::mesh::{self, Soup};
+use crate::{Result, limits, text};
+use carom_geometry::Vec3;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// Where a scene's meshes and pictures come from: the disk, but for those that are given here.
+#[derive(Debug, Default)]
+pub struct Assets {
+    /// What the names in the scene are relative to.
+    pub(crate) folder: PathBuf,
+    given_files: BTreeMap<PathBuf, Vec<u8>>,
+    given_meshes: BTreeMap<String, Arc<Soup>>,
+    soups: Mutex<BTreeMap<PathBuf, Arc<Soup>>>,
+    /// A hash of each file that has been read.
+    digests: Mutex<BTreeMap<PathBuf, u128>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Assets {
+    /// Stands in for the file at a path that [`Scene::files`](crate::Scene::files) gave, as on another machine.
+    pub fn add_file(&mut self, path: impl Into<PathBuf>, bytes: Vec<u8>) {
+        self.given_files.insert(path.into(), bytes);
+    }
+
+    /// Gives the mesh that `file = name` means. A hull needs no faces.
+    pub fn add_mesh(&mut self, name: &str, vertices: &[[f64; 3]], faces: &[[u32; 3]]) -> Result<()> {
+        limits::TRIANGLES.check(faces.len())?;
+        let mut soup = Soup { vertices: Vec::new(), faces: faces.to_vec() };
+        vertices.iter().try_for_each(|&vertex| soup.add_vertex(Vec3::from(vertex)))?;
+        self.given_meshes.insert(name.into(), Arc::new(soup));
+        Ok(())
+    }
+
+    /// A scene that was written on Windows finds its files elsewhere too.
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name.replace('\\', "/"))
+    }
+
+    /// The bytes of a file, which isn't counted among those that the scene names.
+    pub(crate) fn peek(&self, path: &Path) -> Result<Vec<u8>> {
+        self.given_files.get(path).map_or_else(|| text::read_bytes(path), |bytes| Ok(bytes.clone()))
+    }
+
+    pub(crate) fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = self.peek(path)?;
+        lock(&self.digests).insert(path.to_owned(), crate::digest(&bytes));
+        Ok(bytes)
+    }
+
+    pub(crate) fn soup(&self, name: &str) -> Result<Arc<Soup>> {
+        let path = self.path(name);
+        if let Some(soup) = self.given_meshes.get(name).or(lock(&self.soups).get(&path)) {
+            return Ok(soup.clone());
+        }
+        let soup = Arc::new(mesh::read_soup(&path, &|path| self.bytes(path))?);
+        lock(&self.soups).insert(path, soup.clone());
+        Ok(soup)
+    }
+
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        lock(&self.digests).keys().cloned().collect()
+    }
+
+    /// A hash of all that has been read or given, which is the same wherever the files are.
+    pub(crate) fn digest(&self) -> u128 {
+        let mut bytes: Vec<u8> = lock(&self.digests).values().flat_map(|digest| digest.to_le_bytes()).collect();
+        for soup in self.given_meshes.values() {
+            bytes.extend(soup.vertices.iter().flatten().flat_map(|x| x.to_le_bytes()));
+            bytes.extend(soup.faces.iter().flatten().flat_map(|index| index.to_le_bytes()));
+        }
+        crate::digest(&bytes)
+    }
+}

@@ -1,0 +1,128 @@
+//! One case of a batch, and its row.
+
+use super::Batch;
+use super::ordered::Chunk;
+use super::plan::Plan;
+use crate::output::{Cell, Encoding, Layout, Row, Type};
+use crate::run::{hash_text, status_word};
+use crate::setting::{Data, Sort, Text, Value};
+use crate::{Error, ErrorKind, Result, RunOptions, Scene, Simulation, Watch, build};
+use rustc_hash::FxHashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+const RESULTS: [(&str, Type); 5] = [
+    ("time", Type::Number),
+    ("stopped", Type::Text),
+    ("impacts", Type::Whole),
+    ("hash", Type::Text),
+    ("error", Type::Text),
+];
+const OF_BODY: [(&str, Type); 4] =
+    [("x", Type::Number), ("y", Type::Number), ("z", Type::Number), ("state", Type::Text)];
+
+/// Builds the world of one case.
+fn start(scene: &Scene, plan: &Plan, case: u64) -> Result<Simulation> {
+    let mut description = scene.description.clone();
+    for axis in &plan.axes {
+        match plan.value(axis, case) {
+            Data::Typed(text) => {
+                let value = Value::typed(&text).map_err(|error| error.within(axis.key.text()))?;
+                axis.key.assign(&mut description, &value)
+            }
+            data => axis.key.assign(&mut description, &data.into()),
+        }?;
+    }
+    build::simulation(scene, &description)
+}
+
+/// The bodies that get columns: those of the scene, and any more that its cases have.
+///
+/// A scene that can't be built is refused, unless it is only the varied values that it lacks.
+pub(super) fn body_names(scene: &Scene, plan: &Plan) -> Result<Vec<Text>> {
+    let movers = |simulation: Simulation| simulation.movers().map(|(actor, _)| actor.name.clone()).collect::<Vec<_>>();
+    let cases = plan.representatives().into_iter().filter_map(|case| start(scene, plan, case).ok());
+    let mut lists: Vec<Vec<Text>> = cases.map(movers).collect();
+    if lists.is_empty() {
+        lists.push(movers(scene.start()?));
+    }
+    let mut seen = FxHashSet::default();
+    Ok(lists.into_iter().flatten().filter(|name| seen.insert(name.clone())).collect())
+}
+
+impl Batch {
+    pub(super) fn layout(&self, encoding: Encoding) -> Result<Layout> {
+        let varied = self.plan.axes.iter().map(|axis| {
+            let kind = match axis.key.sort() {
+                Sort::Number => Type::Number,
+                Sort::Whole => Type::Whole,
+                Sort::Flag | Sort::Text | Sort::Several => Type::Text,
+            };
+            (axis.key.text(), kind)
+        });
+        let leading = [("case", Type::Whole)].into_iter().chain(varied).chain(RESULTS);
+        let bodies = self.names.iter().flat_map(|name| OF_BODY.map(|(what, kind)| (format!("{name}.{what}"), kind)));
+        Layout::new(leading.map(|(name, kind)| (name.into(), kind)).chain(bodies).collect(), encoding)
+    }
+
+    /// Adds the case's row to `chunk`. A case that fails has a row too; only a cancelled one is an error.
+    pub(super) fn run_case(&self, case: u64, layout: &Layout, watch: &Watch, chunk: &mut Chunk) -> Result<()> {
+        watch.check()?;
+        let crashed = |_| Err(Error::failure("Carom crashed on this case, which is a bug"));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.simulate(case, watch))).unwrap_or_else(crashed);
+        if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
+            return outcome.map(drop);
+        }
+        let mut row = layout.row(&mut chunk.bytes);
+        row.cell(Cell::Whole(case));
+        for axis in &self.plan.axes {
+            row.cell(match &self.plan.value(axis, case) {
+                &Data::Number(x) if axis.key.sort() == Sort::Whole && x as u64 as f64 == x => Cell::Whole(x as u64),
+                &Data::Number(x) => Cell::Number(x),
+                Data::Typed(text) => Cell::Text(text),
+                _ => Cell::Empty,
+            });
+        }
+        match outcome {
+            Ok(simulation) => self.write_results(&simulation, &mut row),
+            Err(error) => {
+                let message = error.without_line().to_string();
+                row.cells([Cell::Empty; RESULTS.len() - 1]).cell(Cell::Text(&message));
+                chunk.failures += 1;
+                chunk.first_failure.get_or_insert((case, message));
+            }
+        }
+        row.end();
+        Ok(())
+    }
+
+    fn simulate(&self, case: u64, watch: &Watch) -> Result<Simulation> {
+        let began = Instant::now();
+        let mut simulation = start(&self.scene, &self.plan, case)?;
+        simulation.advance(RunOptions::default(), &mut [], |_| {
+            if began.elapsed() > self.time_limit {
+                return Err(Error::failure(format_args!("it passed the time limit of {:?}", self.time_limit)));
+            }
+            watch.check()
+        })?;
+        Ok(simulation)
+    }
+
+    fn write_results(&self, simulation: &Simulation, row: &mut Row) {
+        let world = simulation.world();
+        row.cells([Cell::Number(world.time()), Cell::Text(simulation.stopped().word()), Cell::Whole(world.impacts())]);
+        row.cells([Cell::Text(&hash_text(world.hash())), Cell::Empty]);
+        // Nearly always the bodies are the columns', in order.
+        let mut movers = simulation.movers().peekable();
+        for name in &self.names {
+            let found = movers.next_if(|(actor, _)| actor.name == *name);
+            match found.or_else(|| simulation.movers().find(|(actor, _)| actor.name == *name)) {
+                Some((_, body)) => {
+                    let state = body.state();
+                    row.numbers(state.pose.position.as_slice()).cell(Cell::Text(status_word(state.status)))
+                }
+                None => row.cells([Cell::Empty; OF_BODY.len()]),
+            };
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! From a description to a world.
+
+mod materials;
+mod shapes;
+
+pub use shapes::PartLabel;
+pub(crate) use shapes::Shelf;
+
+use crate::description::{BodyTable, Description, Form, Stop, WorldTable};
+use crate::error::{quoted, refuse};
+use crate::run::{Actor, Schedule};
+use crate::setting::Text;
+use crate::{Error, Result, Scene, Simulation, limits};
+use carom_world::{Body, Detection, Kind, Settings, World};
+use materials::{Layers, Stuff};
+use rustc_hash::FxHashSet;
+use shapes::ShapeMaker;
+use std::sync::Arc;
+
+/// A world that is being filled, and what is known of each of its bodies.
+struct Stage {
+    world: World,
+    actors: Vec<Actor>,
+    names: FxHashSet<Text>,
+}
+
+/// How a body is named and drawn.
+struct Role {
+    name: Text,
+    kind: Kind,
+    color: Option<[u8; 4]>,
+    parts: Option<Arc<[PartLabel]>>,
+}
+
+/// Builds the world of `description`, which is the scene's own or a changed copy of it.
+pub(crate) fn simulation(scene: &Scene, description: &Description) -> Result<Simulation> {
+    let schedule =
+        schedule(&description.world).map_err(|error| error.at_line(description.world.line).within("world"))?;
+    let world = World::new(settings(description, &schedule)?);
+    let world = world.map_err(|error| Error::from(error).at_line(description.world.line).within("world"))?;
+    let mut stage = Stage { world, actors: Vec::with_capacity(description.bodies.len()), names: FxHashSet::default() };
+    let mut maker = shape_maker(scene, description);
+    for table in &description.bodies {
+        let added = body(table, &mut maker).and_then(|(body, role)| stage.add(body, role));
+        added.map_err(|error| in_body(error, table))?;
+    }
+    Simulation::new(stage.world, stage.actors, schedule, maker.layers.warnings().collect())
+}
+
+/// Builds those of the scene's shapes that aren't on its shelf.
+pub(crate) fn shapes(scene: &Scene) -> Result<Shelf> {
+    let mut maker = shape_maker(scene, &scene.description);
+    for table in &scene.description.bodies {
+        drop(body(table, &mut maker).map_err(|error| in_body(error, table))?);
+    }
+    Ok(maker.fresh)
+}
+
+fn shape_maker<'a>(scene: &'a Scene, description: &'a Description) -> ShapeMaker<'a> {
+    let (assets, materials, shared) = (&*scene.assets, &description.materials, &*scene.shelf);
+    ShapeMaker { assets, materials, shared, fresh: Shelf::default(), layers: Layers::default() }
+}
+
+fn in_body(error: Error, table: &BodyTable) -> Error {
+    let name = table.name.as_ref().map_or("", |name| &name.value);
+    error.at_line(table.line).within(name).within("bodies")
+}
+
+pub(crate) fn schedule(world: &WorldTable) -> Result<Schedule> {
+    let (duration, dt) = (world.duration.map_or(10.0, |duration| duration.0), world.dt.0);
+    let shortest = world.substep.map_or(dt, |substep| substep.0.min(dt));
+    limits::STEPS.check((duration / shortest) as u64)?;
+    let stop = world.stop.unwrap_or(Stop::Duration);
+    Ok(Schedule { duration, dt, stop, is_discrete: world.detection == Detection::Discrete })
+}
+
+fn settings(description: &Description, schedule: &Schedule) -> Result<Settings> {
+    let world = &description.world;
+    let mut settings = Settings::default()
+        .sleep(world.sleep)
+        .detection(world.detection)
+        .history(schedule.is_discrete)
+        .stop_at_rest(schedule.stop == Stop::Rest)
+        .stop_at_contact(schedule.stop == Stop::Contact);
+    settings = world.gravity.into_iter().fold(settings, Settings::gravity);
+    settings = world.substep.map(|it| it.0).into_iter().fold(settings, Settings::substep);
+    settings = world.bounce_threshold.map(|it| it.0).into_iter().fold(settings, Settings::bounce_threshold);
+    for (place, pair) in description.pairs.iter().enumerate() {
+        let pairing = materials::pairing(pair, description).map_err(|error| error.within(place).within("pairs"))?;
+        settings = settings.pairing(pairing);
+    }
+    Ok(settings)
+}
+
+fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, Role)> {
+    let stuff = Stuff::own(&table.shared, maker.materials)?;
+    let [layers, mask] = maker.layers.of(&table.shared)?;
+    let built = maker.make(&table.shape, stuff)?;
+    let is_scenery = matches!(*table.shape.form, Form::Plane(_) | Form::Tiles(_) | Form::Bitmap(_));
+    let kind = table.kind.unwrap_or(if is_scenery { Kind::Static } else { Kind::Dynamic });
+    if kind == Kind::Static && [table.velocity, table.angular_velocity] != [[0.0; 3]; 2] {
+        refuse!("a static body can't have a velocity; one that moves whatever it meets has kind = \"kinematic\"");
+    }
+    let mut body = Body::new(kind, built.shape)
+        .position(table.position)
+        .rotation(table.rotation.quaternion().map_err(|error| error.within("rotation"))?)
+        .velocity(table.velocity)
+        .angular_velocity(table.angular_velocity)
+        .material(stuff.material())
+        .lock(table.lock.iter().copied())
+        .collides(table.collides)
+        .sensor(table.shared.sensor.unwrap_or(false))
+        .stop_on_contact(table.stop_on_contact);
+    body = table.mass.map(|it| it.0).into_iter().fold(body, Body::mass);
+    body = table.skin.map(|it| it.0).into_iter().fold(body, Body::skin);
+    body = mask.into_iter().fold(layers.into_iter().fold(body, Body::layers), Body::mask);
+    let name = table.name.as_ref().map(|name| name.value.clone()).unwrap_or_default();
+    Ok((body, Role { name, kind, color: table.shared.color.map(|color| color.0), parts: built.parts }))
+}
+
+impl Stage {
+    fn add(&mut self, body: Body, Role { name, kind, color, parts }: Role) -> Result<()> {
+        if name.is_empty() || name.contains(|letter: char| letter == '.' || letter.is_control()) {
+            refuse!("the name {} is empty, or has a dot or a control character", quoted(&name));
+        }
+        if !self.names.insert(name.clone()) {
+            refuse!("two bodies are named {}", quoted(&name));
+        }
+        let id = self.world.add(body.name(&*name))?;
+        self.actors.push(Actor { name, id, kind, color, parts });
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Shapes from their descriptions, each built once.
+
+use super::materials::{Layers, Stuff};
+use crate::contact::tree_kind;
+use crate::description::{Block, Fit, Form, Grid, MaterialKeys, PartTable, ShapeSetting, Tiles, Up};
+use crate::error::{quoted, refuse};
+use crate::mesh::Soup;
+use crate::setting::{Map, Text};
+use crate::{Assets, Error, Result};
+use carom_world::{Part, Shape, TileMap, Vec3};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// The name and the colour of one part of a compound.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PartLabel {
+    /// Its name, if it has one.
+    pub name: Option<Text>,
+    /// Red, green, blue and opacity in sRGB, if it has its own.
+    pub color: Option<[u8; 4]>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Built {
+    pub shape: Shape,
+    /// For a compound, one for each part, with nested ones flattened.
+    pub parts: Option<Arc<[PartLabel]>>,
+}
+
+/// Shapes by a hash of all that they are built from.
+pub(crate) type Shelf = FxHashMap<u128, Built>;
+
+pub(super) struct ShapeMaker<'a> {
+    pub assets: &'a Assets,
+    pub materials: &'a Map<MaterialKeys>,
+    /// Shapes that were built before, and those that are built now.
+    pub shared: &'a Shelf,
+    pub fresh: Shelf,
+    pub layers: Layers,
+}
+
+impl<'a> ShapeMaker<'a> {
+    /// The shape, for a body or a part that is made of `outer`.
+    pub fn make(&mut self, shape: &'a ShapeSetting, outer: Stuff<'a>) -> Result<Built> {
+        let made = self.key(shape, outer).and_then(|key| {
+            if let Some(built) = self.shared.get(&key).or_else(|| self.fresh.get(&key)) {
+                return Ok(built.clone());
+            }
+            let built = self.build(&shape.form, outer)?;
+            self.fresh.insert(key, built.clone());
+            Ok(built)
+        });
+        made.map_err(|error| error.at_line(shape.line).within("shape"))
+    }
+
+    /// A compound or a tile map holds materials and layers, which are named elsewhere in the scene.
+    fn key(&mut self, shape: &'a ShapeSetting, outer: Stuff<'a>) -> Result<u128> {
+        let mut key = shape.identity;
+        match &*shape.form {
+            Form::Compound(compound) => {
+                for (place, part) in compound.parts.iter().enumerate() {
+                    key = crate::chain(key, self.part_key(part, outer).map_err(|error| in_part(error, part, place))?);
+                }
+            }
+            Form::Tiles(tiles) => {
+                key = self.legend(tiles, outer)?.iter().fold(key, |key, (_, stuff)| crate::chain(key, stuff.digest()));
+            }
+            _ => {}
+        }
+        Ok(key)
+    }
+
+    fn part_key(&mut self, part: &'a PartTable, outer: Stuff<'a>) -> Result<u128> {
+        let own = Stuff::own(&part.shared, self.materials)?;
+        let [layers, mask] = self.layers.of(&part.shared)?.map(|bits| u128::from(bits.unwrap_or(0)));
+        let stuff = if own.is_unsaid() { 0 } else { own.or(outer).digest() };
+        let inner = self.key(&part.shape, own.or(outer)).map_err(|error| error.within("shape"))?;
+        Ok(crate::chain(crate::chain(inner, stuff), layers << 64 | mask))
+    }
+
+    fn build(&mut self, form: &'a Form, outer: Stuff<'a>) -> Result<Built> {
+        let shape = match form {
+            Form::Compound(compound) => return self.compound(&compound.parts, outer),
+            Form::Sphere(sphere) => Shape::sphere(sphere.radius.0),
+            Form::Cuboid(cuboid) => Shape::cuboid(cuboid.size.map(|side| side.0)),
+            Form::Capsule(capsule) => Shape::capsule(capsule.radius.0, capsule.length.0),
+            Form::Cylinder(cylinder) => Shape::cylinder(cylinder.radius.0, cylinder.length.0),
+            Form::Plane(plane) => Shape::plane(plane.normal),
+            Form::Prism(prism) => Shape::prism(&prism.points, prism.height.0),
+            Form::Hull(hull) => Shape::hull(&match (&hull.points, &hull.file) {
+                (Some(points), None) => points.iter().map(|&point| fitted(point.into(), &hull.fit)).collect(),
+                (None, Some(file)) => self.soup(file, &hull.fit)?.vertices,
+                _ => refuse!("a hull needs either \"points\" or \"file\""),
+            }),
+            Form::Mesh(mesh) => {
+                let triangles = self.soup(&mesh.file, &mesh.fit)?.into_mesh();
+                let triangles = triangles.map_err(|error| error.in_file(&self.assets.path(&mesh.file)).nested())?;
+                let tree = tree_kind(mesh.tree, mesh.depth, &triangles)?;
+                Shape::mesh_with_tree(triangles, tree)
+            }
+            Form::Tiles(tiles) => {
+                let legend = self.legend(tiles, outer)?;
+                let add = |map: TileMap, &(tile, stuff): &(u32, Stuff)| map.legend(tile, stuff.material());
+                Shape::tiles(legend.iter().fold(tile_map(&tiles.rows, &tiles.block), add))
+            }
+            Form::Bitmap(bitmap) => {
+                let path = self.assets.path(&bitmap.file);
+                let grid = self.assets.bytes(&path).and_then(Grid::from_png);
+                Shape::tiles(tile_map(&grid.map_err(|error| error.in_file(&path).nested())?, &bitmap.block))
+            }
+        };
+        Ok(Built { shape: shape?, parts: None })
+    }
+
+    fn soup(&self, file: &str, fit: &Fit) -> Result<Soup> {
+        let soup = self.assets.soup(file).map_err(Error::nested)?;
+        Ok(Soup {
+            vertices: soup.vertices.iter().map(|&vertex| fitted(vertex, fit)).collect(),
+            faces: soup.faces.clone(),
+        })
+    }
+
+    fn compound(&mut self, tables: &'a [PartTable], outer: Stuff<'a>) -> Result<Built> {
+        let (mut parts, mut labels) = (Vec::new(), Vec::new());
+        for (place, table) in tables.iter().enumerate() {
+            parts.push(self.part(table, outer, &mut labels).map_err(|error| in_part(error, table, place))?);
+        }
+        Ok(Built { shape: Shape::compound(parts)?, parts: Some(labels.into()) })
+    }
+
+    fn part(&mut self, table: &'a PartTable, outer: Stuff<'a>, labels: &mut Vec<PartLabel>) -> Result<Part> {
+        let own = Stuff::own(&table.shared, self.materials)?;
+        let Built { shape, parts: inner } = self.make(&table.shape, own.or(outer))?;
+        let (name, color) = (&table.name, table.shared.color.map(|color| color.0));
+        let labelled =
+            |label: &PartLabel| PartLabel { name: label.name.clone().or(name.clone()), color: label.color.or(color) };
+        labels.extend(inner.as_deref().unwrap_or(&[PartLabel::default()]).iter().map(labelled));
+
+        let rotation = table.rotation.quaternion().map_err(|error| error.within("rotation"))?;
+        let [layers, mask] = self.layers.of(&table.shared)?;
+        let part = Part::new(shape).position(table.position).rotation(rotation);
+        let part = name.as_deref().into_iter().fold(part, Part::name);
+        let part = (!own.is_unsaid()).then(|| own.or(outer).material()).into_iter().fold(part, Part::material);
+        let part = table.shared.sensor.into_iter().fold(part, Part::sensor);
+        Ok(mask.into_iter().fold(layers.into_iter().fold(part, Part::layers), Part::mask))
+    }
+
+    /// Each tile in the legend, with what it is made of.
+    fn legend(&self, tiles: &'a Tiles, outer: Stuff<'a>) -> Result<Vec<(u32, Stuff<'a>)>> {
+        let entry = |(symbol, name): (&Text, &'a _)| {
+            let stuff = Stuff::named(name, self.materials)?;
+            let unknown = || Error::input(format_args!("{} is not a tile as the rows write them", quoted(symbol)));
+            Ok((tiles.rows.tile_of(symbol).ok_or_else(unknown)?, stuff.or(outer)))
+        };
+        tiles.legend.iter().map(entry).collect::<Result<_>>().map_err(|error| error.within("legend"))
+    }
+}
+
+fn in_part(error: Error, part: &PartTable, place: usize) -> Error {
+    error.at_line(part.line).within(part.name.clone().unwrap_or_else(|| place.to_string().into())).within("parts")
+}
+
+fn fitted(point: Vec3, fit: &Fit) -> Vec3 {
+    let upright = if fit.up == Up::Y { Vec3::new(point.x, -point.z, point.y) } else { point };
+    upright.component_mul(&Vec3::from(fit.scale.0.map(|factor| factor.0)))
+}
+
+fn tile_map(grid: &Grid, block: &Block) -> TileMap {
+    TileMap::new(grid.columns, grid.tiles.clone(), block.size.0, block.height.unwrap_or(block.size).0)
+}

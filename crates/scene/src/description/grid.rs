@@ -1,0 +1,94 @@
+//! The cells of a tile map, from rows of text, rows of numbers or a picture.
+
+use crate::error::{quoted, refuse};
+use crate::setting::{Data, Schema, Setting, Value};
+use crate::{Error, Result, limits};
+use serde_json::json;
+
+/// A rectangle of tiles, row by row. Each is the number that was written or its character's, and 0 is empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grid {
+    pub columns: usize,
+    pub tiles: Vec<u32>,
+    is_numbered: bool,
+}
+
+fn tile_number(cell: &Value) -> Result<u32> {
+    let wanted = || cell.mismatch("0 for an empty tile, or a whole number up to 4294967295");
+    u64::read(cell).ok().and_then(|number| number.try_into().ok()).ok_or_else(wanted)
+}
+
+impl Grid {
+    fn add_row(&mut self, row: &Value) -> Result<()> {
+        let end = self.tiles.len() + self.columns;
+        match &row.data {
+            Data::List(cells) if self.is_numbered && cells.len() != self.columns => {
+                refuse!("this row has {} tiles, and the longest has {}", cells.len(), self.columns)
+            }
+            Data::List(cells) if self.is_numbered => {
+                cells.iter().try_for_each(|cell| tile_number(cell).map(|tile| self.tiles.push(tile)))?;
+            }
+            Data::Text(text) | Data::Typed(text) if text.contains(char::is_control) => {
+                refuse!("the row {} has a tab or a line break, which has no one width", quoted(text))
+            }
+            Data::Text(text) | Data::Typed(text) if !self.is_numbered => {
+                let tile = |letter| if matches!(letter, '.' | ' ' | '0' | '\u{a0}') { 0 } else { u32::from(letter) };
+                self.tiles.extend(text.chars().map(tile));
+            }
+            _ => return Err(row.mismatch("text or a list of numbers, as the first row is")),
+        }
+        // Text may be short, since editors strip the spaces at the end of a line.
+        self.tiles.resize(end, 0);
+        Ok(())
+    }
+
+    /// The tile that a key of a legend means.
+    pub fn tile_of(&self, symbol: &str) -> Option<u32> {
+        if self.is_numbered { symbol.parse().ok() } else { symbol.parse::<char>().ok().map(u32::from) }
+    }
+
+    /// A pixel is solid if it is mostly opaque and darker than mid-grey.
+    pub fn from_png(bytes: Vec<u8>) -> Result<Self> {
+        let fault = |error| Error::input(format_args!("can't read it as a PNG: {error}"));
+        let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::normalize_to_color8());
+        let mut reader = decoder.read_info().map_err(fault)?;
+        limits::TILES.check(u64::from(reader.info().width) * u64::from(reader.info().height))?;
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
+        let frame = reader.next_frame(&mut pixels).map_err(fault)?;
+        let is_solid = |pixel: &[u8]| {
+            let (color, alpha) = pixel.split_at(if pixel.len() < 3 { 1 } else { 3 });
+            // The luma of ITU-R BT.601, by which pictures are usually turned grey.
+            let luma: u32 =
+                color.iter().cycle().zip([299, 587, 114]).map(|(&part, weight)| u32::from(part) * weight).sum();
+            luma < 127_500 && alpha.iter().all(|&alpha| alpha >= 128)
+        };
+        let tiles = pixels[..frame.buffer_size()].chunks(frame.color_type.samples()).map(is_solid).map(u32::from);
+        Ok(Self { columns: frame.width as usize, tiles: tiles.collect(), is_numbered: true })
+    }
+}
+
+impl Setting for Grid {
+    fn blank() -> Self {
+        Self::default()
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "array", "items": { "type": ["string", "array"], "items": u64::schema() } })
+    }
+
+    fn assign(&mut self, value: &Value) -> Result<()> {
+        let rows = value.list()?;
+        let width = |row: &Value| match &row.data {
+            Data::List(cells) => cells.len(),
+            _ => row.text().map_or(0, |text| text.chars().count()),
+        };
+        let is_numbered = rows.first().is_some_and(|row| matches!(row.data, Data::List(_)));
+        *self = Self { columns: rows.iter().map(width).max().unwrap_or(0), tiles: Vec::new(), is_numbered };
+        limits::TILES.check(self.columns.saturating_mul(rows.len()))?;
+        for (place, row) in rows.iter().enumerate() {
+            self.add_row(row).map_err(|error| error.at_line(row.line).within(place))?;
+        }
+        Ok(())
+    }
+}

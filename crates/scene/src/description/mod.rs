@@ -1,0 +1,212 @@
+//! The keys of a scene file. Their doc comments are the descriptions in the JSON Schema.
+
+mod grid;
+mod shape;
+
+pub(crate) use grid::Grid;
+pub(crate) use shape::{Block, Fit, Form, PartTable, ShapeSetting, Tiles, Up};
+
+use crate::error::refuse;
+use crate::setting::{
+    Color, Item, Located, Map, NonNegative, Positive, Rotation, Setting, Share, Text, Value, assign_table, table, words,
+};
+use crate::{FORMAT_VERSION, Result, limits};
+use carom_world::{Axis, Collides, Detection, Kind};
+
+table! {
+    /// A Carom scene. Units are SI, axes are right-handed, and z is up.
+    struct Description {
+        /// The version of this format.
+        version: u64 = FORMAT_VERSION.into(),
+        /// What holds for the whole run.
+        world: WorldTable = Setting::blank(),
+        /// Named materials.
+        materials: Map<MaterialKeys> = Map::new(),
+        /// Overrides of how two named materials combine.
+        pairs: Vec<PairTable> = Vec::new(),
+        /// The bodies.
+        bodies: Vec<BodyTable> = Vec::new(),
+    }
+}
+
+table! {
+    /// What holds for the whole run.
+    struct WorldTable {
+        /// In m/s². By default 9.81 along -z.
+        gravity: Option<[f64; 3]> = None,
+        /// In seconds: the run ends at exactly this time at the latest. By default 10.
+        duration: Option<NonNegative> = None,
+        /// The step, in seconds. By default 1/60. Only discrete detection depends on it.
+        dt: Positive = Positive(1.0 / 60.0),
+        /// The longest substep of bodies in lasting contact, in seconds. By default 1/60.
+        substep: Option<Positive> = None,
+        /// What ends the run before its duration: nothing, all bodies at rest, or the first touch.
+        stop: Option<Stop> = None,
+        /// Whether resting bodies sleep, and cost nothing until they are touched. By default true.
+        sleep: bool = true,
+        /// In m/s: a slower impact doesn't bounce. By default 0.05.
+        bounce_threshold: Option<NonNegative> = None,
+        /// How impacts are found. Discrete detection is for comparison, and may tunnel.
+        detection: Detection = Detection::Continuous,
+    }
+}
+
+table! {
+    /// What a body is made of.
+    struct MaterialKeys {
+        /// In kg/m³. By default 1000.
+        density: Option<Positive> = None,
+        ..surface: SurfaceKeys,
+    }
+}
+
+table! {
+    struct SurfaceKeys {
+        /// Coulomb's coefficient. A material's is 0.5 by default, and a pair's the geometric mean of its two.
+        friction: Option<NonNegative> = None,
+        /// Rebound speed over approach speed. A material's is 0 by default, and a pair's the larger of its two.
+        restitution: Option<Share> = None,
+        /// A ball that rolls on a level plane slows by this times gravity. Defaults are as for restitution.
+        rolling_friction: Option<NonNegative> = None,
+        /// In metres: the torque about the normal for each newton of normal force. Defaults are as for restitution.
+        spinning_friction: Option<NonNegative> = None,
+    }
+}
+
+table! {
+    /// How two named materials meet.
+    struct PairTable {
+        /// The names of the two, in either order.
+        materials: Located<Vec<Text>>,
+        ..surface: SurfaceKeys,
+    }
+}
+
+table! {
+    /// What a part may have of its own, and otherwise takes from its body.
+    struct SharedKeys {
+        /// The name of a material. Material keys that are given beside it win.
+        material: Option<Located<Text>> = None,
+        /// Whether it only reports what enters and leaves it, and pushes nothing.
+        sensor: Option<bool> = None,
+        /// The layers that it is on. By default "default".
+        layers: Option<Vec<Text>> = None,
+        /// A pair interacts when each one's mask has one of the other's layers. By default every layer.
+        mask: Option<Vec<Text>> = None,
+        /// How it is drawn: a CSS colour, or red, green and blue from 0 to 1.
+        color: Option<Color> = None,
+        ..keys: MaterialKeys,
+    }
+}
+
+table! {
+    /// A rigid body.
+    struct BodyTable {
+        /// Unique, with no dot. By default body0, body1 and so on, by its place in the list.
+        name: Option<Located<Text>> = None,
+        /// What moves it. By default a plane, a tile map or a bitmap is static, and the rest are dynamic.
+        kind: Option<Kind> = None,
+        /// Its shape.
+        shape: ShapeSetting,
+        /// Where the shape's own origin is, in metres.
+        position: [f64; 3] = [0.0; 3],
+        /// How it is turned about that origin: a quaternion x, y, z, w, or an axis and degrees.
+        rotation: Rotation = Rotation::NONE,
+        /// Of the centre of mass, in m/s.
+        velocity: [f64; 3] = [0.0; 3],
+        /// In world axes, in rad/s.
+        angular_velocity: [f64; 3] = [0.0; 3],
+        /// In kg. By default it follows from the density, and an open mesh is a shell as thick as its skin.
+        mass: Option<Positive> = None,
+        /// In metres: the most that it may overlap another body, or stand off another mesh.
+        skin: Option<Positive> = None,
+        /// World axes that it can't move along or turn about.
+        lock: Vec<Axis> = Vec::new(),
+        /// Who moves when it meets another dynamic body. By default "active".
+        collides: Collides = Collides::Active,
+        /// Whether it freezes at its first touch, while the rest go on.
+        stop_on_contact: bool = false,
+        ..shared: SharedKeys,
+    }
+}
+
+/// What ends a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Stop {
+    /// Its time is up.
+    Duration,
+    /// Nothing moves.
+    Rest,
+    /// Two bodies that were apart at the start touch.
+    Contact,
+}
+
+impl Stop {
+    /// The word for it in scenes and results.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Duration => "duration",
+            Self::Rest => "rest",
+            Self::Contact => "contact",
+        }
+    }
+}
+
+words!(Stop { "duration" => Stop::Duration, "rest" => Stop::Rest, "contact" => Stop::Contact });
+words!(Detection { "continuous" => Detection::Continuous, "discrete" => Detection::Discrete });
+words!(Kind { "dynamic" => Kind::Dynamic, "static" => Kind::Static, "kinematic" => Kind::Kinematic });
+words!(Axis { "x" => Axis::X, "y" => Axis::Y, "z" => Axis::Z, "rx" => Axis::Rx, "ry" => Axis::Ry, "rz" => Axis::Rz });
+words!(Collides {
+    "never" => Collides::Never,
+    "lite" => Collides::Lite,
+    "passive" => Collides::Passive,
+    "active" => Collides::Active,
+    "fixed" => Collides::Fixed,
+});
+
+impl Item for PairTable {}
+
+impl Item for BodyTable {
+    fn name(&self) -> Option<&str> {
+        self.name.as_ref().map(|name| name.value.as_str())
+    }
+
+    fn placed(&mut self, place: usize) {
+        self.name.get_or_insert_with(|| Located { value: smol_str::format_smolstr!("body{place}"), line: self.line });
+    }
+}
+
+impl Description {
+    /// Reads a whole scene. The version comes first, as a later one may have keys that this one doesn't.
+    pub fn of(document: &Value) -> Result<Self> {
+        if let Some(version) = document.get("version") {
+            let checked = u64::read(version).and_then(check_version);
+            checked.map_err(|error| error.at_line(version.line).within("version"))?;
+        }
+        if let Some(bodies) = document.get("bodies").and_then(|bodies| bodies.list().ok()) {
+            limits::BODIES.check(bodies.len())?;
+        }
+        let mut description = Self::blank();
+        assign_table(&mut description, document, Some("$schema"))?;
+        Ok(description)
+    }
+}
+
+pub(crate) fn check_version(version: u64) -> Result<()> {
+    if version != u64::from(FORMAT_VERSION) {
+        refuse!("this release of Carom reads version {FORMAT_VERSION} of the scene format, not {version}");
+    }
+    Ok(())
+}
+
+/// The JSON Schema of scene files.
+pub fn schema() -> serde_json::Value {
+    let mut schema = Description::schema();
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "Carom scene".into();
+    schema["properties"]["$schema"] = serde_json::json!({ "type": "string" });
+    schema["definitions"]["shape"] = Form::schema();
+    schema
+}

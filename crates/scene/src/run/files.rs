@@ -1,0 +1,127 @@
+//! The files that a run writes: its trajectory, its events and a snapshot.
+
+use super::{Recorder, RunOptions};
+use crate::output::{Cell, DataFrame, Encoding, Layout, OutputFile, ParquetWriter, STATE_COLUMNS, Type};
+use crate::{Result, Simulation, Watch};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The files to write. None appears, or replaces another, unless the run ends well.
+#[derive(Clone, Debug, Default)]
+pub struct RunFiles {
+    /// The samples, as `.csv`, `.jsonl` or `.parquet`.
+    pub trajectory: Option<PathBuf>,
+    /// The events, as JSON Lines.
+    pub events: Option<PathBuf>,
+    /// A snapshot of the world at the end.
+    pub save: Option<PathBuf>,
+}
+
+impl RunFiles {
+    /// Those that are asked for.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.trajectory, &self.events, &self.save].into_iter().filter_map(Option::as_deref)
+    }
+
+    fn recorders(&self) -> Result<Vec<Box<dyn Recorder>>> {
+        let mut recorders: Vec<Box<dyn Recorder>> = Vec::new();
+        if let Some(path) = &self.trajectory {
+            recorders.push(trajectory(path)?);
+        }
+        if let Some(path) = &self.events {
+            recorders.push(Box::new(Events(OutputFile::create(path)?, Vec::new())));
+        }
+        if let Some(path) = &self.save {
+            recorders.push(Box::new(Snapshot(OutputFile::create(path)?)));
+        }
+        Ok(recorders)
+    }
+}
+
+impl Simulation {
+    /// Runs to the end, and writes `files`. A trajectory has 60 samples a second unless `options` says otherwise.
+    pub fn run_to_files(&mut self, options: RunOptions, files: &RunFiles, watch: &Watch) -> Result<()> {
+        let mut recorders = files.recorders()?;
+        let options = RunOptions { fps: files.trajectory.as_ref().map(|_| options.fps.unwrap_or(60.0)), ..options };
+        self.run(options, &mut recorders.iter_mut().map(|it| &mut **it as _).collect::<Vec<_>>(), watch)?;
+        recorders.into_iter().try_for_each(|recorder| recorder.finish(self))
+    }
+}
+
+/// The recorder for the format that `path` ends in.
+fn trajectory(path: &Path) -> Result<Box<dyn Recorder>> {
+    let leading = [("time", Type::Number), ("body", Type::Text)].into_iter();
+    let columns = leading.chain(STATE_COLUMNS.map(|name| (name, Type::Number))).map(|(name, kind)| (name.into(), kind));
+    let layout = Layout::new(columns.collect(), Encoding::of(path, "")?)?;
+    let mut file = OutputFile::create(path)?;
+    let sink = if layout.encoding == Encoding::Packed {
+        Sink::Parquet(Box::new(ParquetWriter::new(file, DataFrame::new(&layout.columns))?))
+    } else {
+        file.put(&layout.header())?;
+        Sink::Text(file)
+    };
+    Ok(Box::new(Trajectory { layout, sink, rows: Vec::new() }))
+}
+
+enum Sink {
+    Text(OutputFile),
+    Parquet(Box<ParquetWriter>),
+}
+
+struct Trajectory {
+    layout: Layout,
+    sink: Sink,
+    rows: Vec<u8>,
+}
+
+impl Recorder for Trajectory {
+    fn sample(&mut self, simulation: &Simulation, time: f64) -> Result<()> {
+        self.rows.clear();
+        for sampled in simulation.states_at(time) {
+            let (actor, state) = sampled?;
+            let mut row = self.layout.row(&mut self.rows);
+            row.cells([Cell::Number(time), Cell::Text(&actor.name)]);
+            row.numbers(state.pose.position.as_slice()).numbers(state.pose.rotation.coords.as_slice());
+            row.numbers(state.velocity.as_slice()).numbers(state.angular_velocity.as_slice()).end();
+        }
+        match &mut self.sink {
+            Sink::Text(file) => file.put(&self.rows),
+            Sink::Parquet(writer) => writer.extend(&self.rows),
+        }
+    }
+
+    fn finish(self: Box<Self>, _: &Simulation) -> Result<()> {
+        match self.sink {
+            Sink::Text(file) => file.commit(),
+            Sink::Parquet(writer) => writer.finish(),
+        }
+    }
+}
+
+/// The file, and the line that is being made.
+struct Events(OutputFile, Vec<u8>);
+
+impl Recorder for Events {
+    fn stepped(&mut self, simulation: &Simulation) -> Result<()> {
+        let Self(file, line) = self;
+        simulation.events().try_for_each(|event| {
+            line.clear();
+            serde_json::to_writer(&mut *line, &event).map_err(io::Error::from)?;
+            line.push(b'\n');
+            file.put(line)
+        })
+    }
+
+    fn finish(self: Box<Self>, _: &Simulation) -> Result<()> {
+        self.0.commit()
+    }
+}
+
+struct Snapshot(OutputFile);
+
+impl Recorder for Snapshot {
+    fn finish(mut self: Box<Self>, simulation: &Simulation) -> Result<()> {
+        self.0.put(&simulation.world().save())?;
+        self.0.commit()
+    }
+}

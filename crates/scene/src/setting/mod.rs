@@ -1,0 +1,73 @@
+//! Typed values that read themselves from a scene file, can be changed by a key, and describe themselves as a schema.
+//!
+//! A table is declared once, with [`table!`], and all three follow from that declaration.
+
+mod collections;
+mod key;
+mod scalars;
+mod syntax;
+mod table;
+mod value;
+
+pub(crate) use collections::{Item, Map};
+pub(crate) use key::{Key, Step};
+pub(crate) use scalars::{Color, Located, NonNegative, Positive, Rotation, Share, Text, unit_quaternion, words};
+pub(crate) use syntax::{parse_json, parse_toml};
+pub(crate) use table::{Table, assign_table, child_of_table, schema_of_table, table};
+pub(crate) use value::{Data, Value};
+
+use crate::Result;
+use crate::error::{quoted, refuse};
+
+/// A JSON Schema.
+pub(crate) type Schema = serde_json::Value;
+
+/// What sort of value a setting holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sort {
+    Number,
+    Whole,
+    Flag,
+    Text,
+    /// A list or a table.
+    Several,
+}
+
+/// A part of a scene's description.
+pub(crate) trait Setting {
+    /// The value before anything is read into it.
+    fn blank() -> Self
+    where
+        Self: Sized;
+
+    fn schema() -> Schema
+    where
+        Self: Sized;
+
+    /// Replaces all of this with `value`, if that is allowed.
+    fn assign(&mut self, value: &Value) -> Result<()>;
+
+    fn sort(&self) -> Sort {
+        Sort::Several
+    }
+
+    /// The part that one step of a key names. An optional part that isn't there yet is added.
+    fn child(&mut self, step: &Step) -> Result<&mut dyn Setting> {
+        refuse!("this is a single value, with no {} in it", quoted(&step.name))
+    }
+
+    /// Where in a list the item of this name is, so that a key need search for it only once.
+    fn place_of(&self, _name: &str) -> Option<usize> {
+        None
+    }
+
+    /// Reads a new one. An error has the value's line, unless it has a more exact one.
+    fn read(value: &Value) -> Result<Self>
+    where
+        Self: Sized,
+    {
+        let mut setting = Self::blank();
+        setting.assign(value).map_err(|error| error.at_line(value.line))?;
+        Ok(setting)
+    }
+}

@@ -1,0 +1,180 @@
+//! Mesh files as exporters write them.
+
+use crate::Folder;
+use base64::Engine;
+use carom_scene::{Error, MeshReport, read_mesh};
+use serde_json::json;
+
+const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 3.0, 0.0], [0.0, 0.0, 1.5]];
+const FACES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+
+fn inspect(name: &str, bytes: impl AsRef<[u8]>) -> Result<MeshReport, Error> {
+    read_mesh(Folder::new().write(name, bytes)).map(|mesh| MeshReport::new(&mesh))
+}
+
+fn lines<T>(items: impl IntoIterator<Item = T>, line: impl Fn(T) -> String) -> String {
+    items.into_iter().map(|item| line(item) + "\n").collect()
+}
+
+fn corner_bytes(corners: impl IntoIterator<Item = [f32; 3]>) -> Vec<u8> {
+    corners.into_iter().flatten().flat_map(f32::to_le_bytes).collect()
+}
+
+pub fn obj() -> String {
+    lines(CORNERS, |[x, y, z]| format!("v {x} {y} {z}"))
+        + &lines(FACES, |[a, b, c]| format!("f {} {} {}", a + 1, b + 1, c + 1))
+}
+
+fn text_stl() -> String {
+    let corners = |face: [u32; 3]| lines(face.map(|i| CORNERS[i as usize]), |[x, y, z]| format!("vertex {x} {y} {z}"));
+    let facets = lines(FACES, |face| format!("facet normal 0 0 0\nouter loop\n{}endloop\nendfacet", corners(face)));
+    format!("solid my part\n{facets}endsolid my part\n")
+}
+
+fn binary_stl() -> Vec<u8> {
+    let facet = |face: [u32; 3]| [vec![0; 12], corner_bytes(face.map(|i| CORNERS[i as usize])), vec![0; 2]].concat();
+    [format!("{:80}", "solid part").into_bytes(), 4u32.to_le_bytes().into(), FACES.map(facet).concat()].concat()
+}
+
+fn ply_header(format: &str) -> String {
+    let axes = lines(["x", "y", "z"], |axis| format!("property float {axis}"));
+    format!(
+        "ply\nformat {format} 1.0\nelement vertex 4\n{axes}element face 4\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+}
+
+fn text_ply() -> String {
+    ply_header("ascii")
+        + &lines(CORNERS, |[x, y, z]| format!("{x} {y} {z}"))
+        + &lines(FACES, |[a, b, c]| format!("3 {a} {b} {c}"))
+}
+
+fn binary_ply() -> Vec<u8> {
+    let faces = FACES.map(|face| [vec![3], face.map(u32::to_le_bytes).concat()].concat()).concat();
+    [ply_header("binary_little_endian").into_bytes(), corner_bytes(CORNERS), faces].concat()
+}
+
+fn gltf_buffer() -> Vec<u8> {
+    [corner_bytes(CORNERS), FACES.into_iter().flatten().flat_map(u32::to_le_bytes).collect()].concat()
+}
+
+/// The solid is mirrored by one node, and mirrored back by its parent.
+fn gltf(uri: Option<&str>) -> String {
+    let buffer = uri.map_or(json!({ "byteLength": 96 }), |uri| json!({ "byteLength": 96, "uri": uri }));
+    let document = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "scale": [-0.5, 1, 1], "children": [1] }, { "scale": [-2, 1, 1], "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
+        "accessors": [
+            { "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3" },
+            { "bufferView": 0, "byteOffset": 48, "componentType": 5125, "count": 12, "type": "SCALAR" },
+        ],
+        "bufferViews": [{ "buffer": 0, "byteLength": 96 }],
+        "buffers": [buffer],
+    });
+    document.to_string()
+}
+
+fn glb() -> Vec<u8> {
+    let chunk = |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
+    let chunks = [chunk(b"JSON", format!("{:1000}", gltf(None)).as_bytes()), chunk(b"BIN\0", &gltf_buffer())].concat();
+    [b"glTF", &2u32.to_le_bytes(), &(12 + chunks.len() as u32).to_le_bytes(), &chunks[..]].concat()
+}
+
+/// One tetrahedron in every format.
+pub fn every_format() -> Vec<(&'static str, Vec<u8>)> {
+    let embedded =
+        format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(gltf_buffer()));
+    vec![
+        ("part.obj", obj().into()),
+        ("text.stl", text_stl().into()),
+        ("binary.STL", binary_stl()),
+        ("text.ply", text_ply().into()),
+        ("binary.ply", binary_ply()),
+        ("part.gltf", gltf(Some(&embedded)).into()),
+        ("part.glb", glb()),
+    ]
+}
+
+fn assert_tetrahedron(name: &str, report: Result<MeshReport, Error>) {
+    let report = report.unwrap_or_else(|error| panic!("{name}: {error}"));
+    assert_eq!((report.triangles, report.min, report.max), (4, [0.0; 3], [2.0, 3.0, 1.5]), "{name}");
+    assert!((report.volume.unwrap() - 1.5).abs() < 1e-12, "{name}");
+    assert!(!report.notes.iter().any(|note| note.contains("inwards")), "{name}");
+}
+
+#[test]
+fn every_format_gives_the_same_solid() {
+    for (name, bytes) in every_format() {
+        assert_tetrahedron(name, inspect(name, bytes));
+    }
+    let folder = Folder::new();
+    folder.write("my data.bin", gltf_buffer());
+    let mesh = read_mesh(folder.write("apart.gltf", gltf(Some("my%20data.bin"))));
+    assert_tetrahedron("apart.gltf", mesh.map(|mesh| MeshReport::new(&mesh)));
+}
+
+#[test]
+fn text_formats_take_any_encoding_and_line_end() {
+    for (name, text) in [("a.obj", obj()), ("a.stl", text_stl()), ("a.ply", text_ply())] {
+        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+        for form in [utf16, text.replace('\n', "\r\n").into(), text.replace('\n', "\r").into()] {
+            assert_tetrahedron(name, inspect(name, form));
+        }
+    }
+}
+
+#[test]
+fn obj_quirks_change_nothing() {
+    let quirks = [
+        ("1.5", "1,5"),
+        ("1.5", "0.15D+01"),
+        ("v 2 0 0", "v 2 0 0 0.5"),
+        ("v 2 0 0", "v\t2 \\\n 0 0 1 0 0 1 # red"),
+        ("f 2 3 4", "vn nan nan nan\nl 1 2 3\nusemtl\nmtllib C:\\gone\\\nf -3//1 -2//1 -1//1"),
+    ];
+    for (plain, quirk) in quirks {
+        assert_tetrahedron(quirk, inspect("a.obj", obj().replace(plain, quirk)));
+    }
+}
+
+#[test]
+fn a_concave_polygon_keeps_its_area_from_any_first_corner() {
+    for first in 0..6 {
+        let face = (0..6).map(|i| format!(" {}", 1 + (first + i) % 6)).collect::<String>();
+        let text = format!("v 0 0 0\nv 3 0 0\nv 3 0 1\nv 1 0 1\nv 1 0 3\nv 0 0 3\nf{face}\n");
+        assert_eq!(inspect("l.obj", text).unwrap().area, 5.0);
+    }
+}
+
+#[test]
+fn a_fault_is_named_with_its_line() {
+    let faults = [
+        ("a.obj", obj().replace("v 2", "v inf"), Some(2), "finite"),
+        ("a.obj", obj() + "f 1 2 5\n", Some(9), "only 4"),
+        ("a.obj", obj() + "\nf 1 2", Some(10), "3 corners"),
+        ("a.obj", "v 0 0 0\n".into(), None, "no faces"),
+        ("a.stl", text_stl().replace("endsolid my part", ""), None, "cut short"),
+        ("a.stl", text_stl().replacen("vertex 0 3 0", "vertex 0 3", 1), Some(5), "3 coordinates"),
+        ("a.ply", text_ply().replace("3 1 2 3", "3 1 2 7"), None, "vertex 7"),
+        ("a.ply", text_ply().replace("3 1 2 3", "4294967295 1 2 3"), Some(17), "element"),
+        ("a.ply", text_ply().replace("end_", "element a 150\nelement b 150\nend_"), None, "can hold"),
+        ("a.gltf", gltf(Some("gone.bin")), None, "gone.bin"),
+        ("a.fbx", obj(), None, "export it as"),
+    ];
+    for (name, text, line, cause) in faults {
+        let error = inspect(name, text).unwrap_err();
+        assert!(error.is_bad_input() && error.file().unwrap().ends_with(name), "{error}");
+        assert!(error.line() == line && error.cause().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_binary_file_that_is_cut_short_is_refused() {
+    for (name, bytes) in [("a.stl", binary_stl()), ("a.ply", binary_ply()), ("a.glb", glb())] {
+        for length in 0..bytes.len() {
+            assert!(inspect(name, &bytes[..length]).is_err(), "{name} at {length} bytes");
+        }
+    }
+}
