@@ -2,7 +2,7 @@
 
 use super::Batch;
 use super::ordered::Chunk;
-use super::plan::Plan;
+use super::plan::{Axis, Plan};
 use crate::output::{Cell, Encoding, Layout, Row, Type};
 use crate::run::{hash_text, status_word};
 use crate::setting::{Data, Sort, Text, Value};
@@ -21,10 +21,10 @@ const RESULTS: [(&str, Type); 5] = [
 const OF_BODY: [(&str, Type); 4] =
     [("x", Type::Number), ("y", Type::Number), ("z", Type::Number), ("state", Type::Text)];
 
-/// Builds the world of one case.
-fn start(scene: &Scene, plan: &Plan, case: u64) -> Result<Simulation> {
+/// Builds the world that has a case's values on these axes.
+fn start<'a>(scene: &Scene, plan: &Plan, axes: impl IntoIterator<Item = &'a Axis>, case: u64) -> Result<Simulation> {
     let mut description = scene.description.clone();
-    for axis in &plan.axes {
+    for axis in axes {
         match plan.value(axis, case) {
             Data::Typed(text) => {
                 let value = Value::typed(&text).map_err(|error| error.within(axis.key.text()))?;
@@ -36,12 +36,14 @@ fn start(scene: &Scene, plan: &Plan, case: u64) -> Result<Simulation> {
     build::simulation(scene, &description)
 }
 
-/// The bodies that get columns: those of the scene, and any more that its cases have.
+/// The bodies that get columns: those that any case has.
 ///
 /// A scene that can't be built is refused, unless it is only the varied values that it lacks.
 pub(super) fn body_names(scene: &Scene, plan: &Plan) -> Result<Vec<Text>> {
     let movers = |simulation: Simulation| simulation.movers().map(|(actor, _)| actor.name.clone()).collect::<Vec<_>>();
-    let cases = plan.representatives().into_iter().filter_map(|case| start(scene, plan, case).ok());
+    let words = || plan.axes.iter().filter(|axis| axis.key.sort() == Sort::Text);
+    let started = |case| start(scene, plan, &plan.axes, case).or_else(|_| start(scene, plan, words(), case)).ok();
+    let cases = plan.representatives().into_iter().filter_map(started);
     let mut lists: Vec<Vec<Text>> = cases.map(movers).collect();
     if lists.is_empty() {
         lists.push(movers(scene.start()?));
@@ -98,7 +100,7 @@ impl Batch {
 
     fn simulate(&self, case: u64, watch: &Watch) -> Result<Simulation> {
         let began = Instant::now();
-        let mut simulation = start(&self.scene, &self.plan, case)?;
+        let mut simulation = start(&self.scene, &self.plan, &self.plan.axes, case)?;
         simulation.advance(RunOptions::default(), &mut [], |_| {
             if began.elapsed() > self.time_limit {
                 return Err(Error::failure(format_args!("it passed the time limit of {:?}", self.time_limit)));

@@ -137,7 +137,8 @@ fn a_shape_is_built_again_only_when_what_it_is_made_of_changes() {
     };
     assert_eq!(rebuilt("bodies.ball.velocity.x", "1"), "");
     assert_eq!(rebuilt("bodies.crate.shape.size.x", "2"), "crate");
-    assert_eq!(rebuilt("materials.ice.friction", "0.3"), "map fighter");
+    assert_eq!(rebuilt("materials.ice.friction", "0.3"), "map");
+    assert_eq!(rebuilt("materials.ice.density", "800"), "map fighter");
     assert_eq!(rebuilt("bodies.fighter.shape.parts.fist.shape.radius", "0.3"), "fighter");
 }
 
