@@ -1,0 +1,4 @@
+//! The engine against closed forms, conservation laws and brute force.
+
+mod common;
+mod stress;
