@@ -100,6 +100,7 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
 /// to the guess. That keeps a resting contact's normal steady, with no expanding polytope.
 fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
     const MAX_CLIMBS: usize = 8;
+    const FEW_FACES: usize = 12;
     let ((center_a, reach_a), (center_b, reach_b)) = (a.sphere(), b.sphere());
     let size = (reach_a + reach_b).max(1e-100);
     let curved = matches!(a, Core::Cylinder { .. }) || matches!(b, Core::Cylinder { .. });
@@ -115,15 +116,21 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
         if found.gap > clear {
             return as_gap(found);
         }
+        if found.gap > best {
+            (axis, best) = (found.normal, found.gap);
+        }
+    }
+    // A guess can be the wrong side of a shallow corner, as when a box slides onto the next tile.
+    if unsure || best < -clear {
+        let most = if unsure { usize::MAX } else { FEW_FACES };
         let mut consider = |candidate: Vec3| {
             let gap = along(candidate);
             if gap > best {
                 (axis, best) = (candidate, gap);
             }
         };
-        consider(found.normal);
-        a.face_normals(&mut consider);
-        b.face_normals(|normal| consider(-normal));
+        a.face_normals(most, &mut consider);
+        b.face_normals(most, |normal| consider(-normal));
     }
 
     let room = (1e-3 * reach_a.min(reach_b)).max(100.0 * clear);

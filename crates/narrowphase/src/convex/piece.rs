@@ -141,14 +141,14 @@ impl Core<'_> {
         }
     }
 
-    /// Visits the outward normal of every flat side.
-    pub(super) fn face_normals(&self, mut visit: impl FnMut(Vec3)) {
+    /// Visits the outward normal of every flat side, unless it is a hull with more than `most`.
+    pub(super) fn face_normals(&self, most: usize, mut visit: impl FnMut(Vec3)) {
         let mut both = |normal: Vec3| [normal, -normal].into_iter().for_each(&mut visit);
         match *self {
             Self::Triangle([p, q, r]) => (q - p).cross(&(r - p)).try_normalize(0.0).into_iter().for_each(both),
             Self::Cuboid(ref frame, _) => (0..3).for_each(|i| both(frame.basis.column(i).into())),
             Self::Cylinder { axis, .. } => both(axis),
-            Self::Hull(ref frame, hull) => hull.faces().iter().for_each(|face| visit(frame.rotate(face.normal))),
+            Self::Hull(ref frame, hull) if hull.faces().len() <= most => hull.faces().iter().for_each(|face| visit(frame.rotate(face.normal))),
             _ => {}
         }
     }

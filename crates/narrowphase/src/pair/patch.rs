@@ -108,7 +108,7 @@ impl<'a> Gatherer<'a> {
             let along = |normal: &Vec3| normal.dot(&ground) > PARALLEL;
             let face = a.core.face_normal(ground).filter(along);
             let face = face.or_else(|| b.core.face_normal(-ground).map(|normal| -normal).filter(along))?;
-            (own.normal.dot(&face) < 1.0 - 1e-12 && own.distance > rest - slop && flush(face)).then_some(face)
+            (own.normal.dot(&face) < 1.0 - 1e-12 && flush(face)).then_some(face)
         })
     }
 
