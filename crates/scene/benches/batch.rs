@@ -20,10 +20,10 @@ const PLANES: [([f64; 3], f64); 5] = [
     ([0.0, 1.0, 0.0], 0.635),
     ([0.0, -1.0, 0.0], 0.635),
 ];
-/// Friction, restitution and rolling friction.
-const CLOTH: [f64; 3] = [0.8, 0.0, 0.01];
-const WALL: [f64; 3] = [0.0, 0.0, 0.0];
-const BALL: [f64; 3] = [0.05, 0.95, 0.0];
+/// Friction, restitution, rolling friction and spinning friction.
+const CLOTH: [f64; 4] = [0.8, 0.0, 0.01, 0.00036];
+const WALL: [f64; 4] = [0.0; 4];
+const BALL: [f64; 4] = [0.05, 0.95, 0.0, 0.0];
 
 /// A cue ball, shot at a rack of this many rows.
 struct Shot {
@@ -43,10 +43,10 @@ impl Shot {
     }
 
     fn batch(&self) -> Result<Batch> {
-        let body = |shape, position: [f64; 3], [friction, restitution, rolling]: [f64; 3]| {
+        let body = |shape, position: [f64; 3], [friction, restitution, rolling, spinning]: [f64; 4]| {
             json!({
                 "shape": shape, "position": position,
-                "friction": friction, "restitution": restitution, "rolling_friction": rolling,
+                "friction": friction, "restitution": restitution, "rolling_friction": rolling, "spinning_friction": spinning,
             })
         };
         let planes = PLANES.map(|(normal, away)| {
@@ -64,8 +64,12 @@ impl Shot {
 
     /// Gives the hash of the last case.
     fn bare(&self) -> Result<u64> {
-        let made = |[friction, restitution, rolling]: [f64; 3]| {
-            Material::default().friction(friction).restitution(restitution).rolling_friction(rolling)
+        let made = |[friction, restitution, rolling, spinning]: [f64; 4]| {
+            Material::default()
+                .friction(friction)
+                .restitution(restitution)
+                .rolling_friction(rolling)
+                .spinning_friction(spinning)
         };
         let mut bodies = Vec::new();
         for (normal, away) in PLANES {
@@ -97,10 +101,9 @@ fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("rows.csv");
     println!("{:10} {:>12} {:>12} {:>14} {:>14}", "", "bare, us", "batch, us", "of bare rate", "on 2 threads");
-    for (name, shot) in [
-        ("two balls", Shot { rows: 1, speed: 1.5, cases: 10_000 }),
-        ("break", Shot { rows: 5, speed: 8.0, cases: 300 }),
-    ] {
+    for (name, shot) in
+        [("two balls", Shot { rows: 1, speed: 1.5, cases: 4000 }), ("break", Shot { rows: 5, speed: 8.0, cases: 200 })]
+    {
         let (batch, mut best) = (shot.batch()?, [f64::INFINITY; 3]);
         for _ in 0..ROUNDS {
             let (bare, hash) = seconds_on(1, || shot.bare().map_err(|error| error.to_string()))?;
