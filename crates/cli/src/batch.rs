@@ -73,6 +73,7 @@ impl Batch {
         };
         let summary = self.threads.install(|| {
             let batch = carom_scene::Batch::new(&self.scene.open()?, &options)?;
+            console::warn(batch.warnings());
             console::watched("cases", |watch| batch.write(&self.output, existing, watch))
         })?;
         if let Some((case, error)) = &summary.first_failure {

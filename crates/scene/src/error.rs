@@ -68,7 +68,8 @@ impl Error {
     /// Puts `key` in front of the path to the value at fault, unless the fault is in a file that is named already.
     pub(crate) fn within(mut self, key: impl Display) -> Self {
         if self.0.file.is_none() {
-            self.0.key = if self.0.key.is_empty() { key.to_string() } else { format!("{key}.{}", self.0.key) };
+            let key = printable(&key.to_string(), 200);
+            self.0.key = if self.0.key.is_empty() { key } else { format!("{key}.{}", self.0.key) };
         }
         self
     }
@@ -149,9 +150,12 @@ pub(crate) use refuse;
 
 /// A user's text in quotes, short and printable enough for a message.
 pub(crate) fn quoted(text: &str) -> String {
-    let shown: String =
-        text.chars().take(60).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect();
-    format!("\"{shown}{}\"", if text.chars().nth(60).is_some() { "..." } else { "" })
+    format!("\"{}\"", printable(text, 60))
+}
+
+fn printable(text: &str, most: usize) -> String {
+    let shown = text.chars().take(most).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
+    shown.collect::<String>() + if text.chars().nth(most).is_some() { "..." } else { "" }
 }
 
 /// The end of a message about an unknown `word`: the nearest of the `known` ones, or else a list of them.

@@ -36,20 +36,19 @@ fn start<'a>(scene: &Scene, plan: &Plan, axes: impl IntoIterator<Item = &'a Axis
     build::simulation(scene, &description)
 }
 
-/// The bodies that get columns: those that any case has.
+/// The bodies that get columns, which are those that any case has, and the warnings of the first case.
 ///
 /// A scene that can't be built is refused, unless it is only the varied values that it lacks.
-pub(super) fn body_names(scene: &Scene, plan: &Plan) -> Result<Vec<Text>> {
-    let movers = |simulation: Simulation| simulation.movers().map(|(actor, _)| actor.name.clone()).collect::<Vec<_>>();
-    let words = || plan.axes.iter().filter(|axis| axis.key.sort() == Sort::Text);
+pub(super) fn try_out(scene: &Scene, plan: &Plan) -> Result<(Vec<Text>, Vec<String>)> {
+    let words = || plan.axes.iter().filter(|axis| axis.is_verbal());
     let started = |case| start(scene, plan, &plan.axes, case).or_else(|_| start(scene, plan, words(), case)).ok();
-    let cases = plan.representatives().into_iter().filter_map(started);
-    let mut lists: Vec<Vec<Text>> = cases.map(movers).collect();
-    if lists.is_empty() {
-        lists.push(movers(scene.start()?));
+    let mut cases = plan.representatives().into_iter().filter_map(started);
+    let first = cases.next().map_or_else(|| scene.start(), Ok)?;
+    let (mut names, mut seen, warnings) = (Vec::new(), FxHashSet::default(), first.warnings().into());
+    for simulation in [first].into_iter().chain(cases) {
+        names.extend(simulation.movers().map(|(actor, _)| actor.name.clone()).filter(|name| seen.insert(name.clone())));
     }
-    let mut seen = FxHashSet::default();
-    Ok(lists.into_iter().flatten().filter(|name| seen.insert(name.clone())).collect())
+    Ok((names, warnings))
 }
 
 impl Batch {
@@ -58,7 +57,7 @@ impl Batch {
             let kind = match axis.key.sort() {
                 Sort::Number => Type::Number,
                 Sort::Whole => Type::Whole,
-                Sort::Flag | Sort::Text | Sort::Several => Type::Text,
+                Sort::Word | Sort::Text | Sort::Several => Type::Text,
             };
             (axis.key.text(), kind)
         });
@@ -78,7 +77,11 @@ impl Batch {
         let mut row = layout.row(&mut chunk.bytes);
         row.cell(Cell::Whole(case));
         for axis in &self.plan.axes {
-            row.cell(match &self.plan.value(axis, case) {
+            let value = match self.plan.value(axis, case) {
+                Data::Typed(word) if axis.key.sort() == Sort::Word => Data::Typed(word.to_lowercase().into()),
+                other => other,
+            };
+            row.cell(match &value {
                 &Data::Number(x) if axis.key.sort() == Sort::Whole && x as u64 as f64 == x => Cell::Whole(x as u64),
                 &Data::Number(x) => Cell::Number(x),
                 Data::Typed(text) => Cell::Text(text),

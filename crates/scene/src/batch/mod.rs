@@ -92,6 +92,7 @@ pub struct Batch {
     time_limit: Duration,
     /// The bodies that have columns.
     names: Vec<Text>,
+    warnings: Vec<String>,
     inputs: Vec<PathBuf>,
     record: Record,
 }
@@ -103,7 +104,7 @@ impl Batch {
         let plan = Plan::new(options, &mut scene.description)?;
         // What is wrong with the scene shows next, unless every case puts it right.
         let _ = scene.prepare();
-        let names = case::body_names(&scene, &plan)?;
+        let (names, warnings) = case::try_out(&scene, &plan)?;
         let mut inputs = scene.files();
         if let Some(Cases::File(path)) = &options.cases {
             inputs.push(path.clone());
@@ -118,7 +119,7 @@ impl Batch {
             seed,
             shard: format!("{}/{}", shard.index, shard.count),
         };
-        Ok(Self { scene, plan, shard, time_limit, names, inputs, record })
+        Ok(Self { scene, plan, shard, time_limit, names, warnings, inputs, record })
     }
 
     /// How many rows there are: one for each case of the shard.
@@ -134,6 +135,11 @@ impl Batch {
     /// Text that is the same for two batches exactly when all that decides their rows is.
     pub fn fingerprint(&self) -> String {
         serde_json::json!(self.record).to_string()
+    }
+
+    /// What is odd about the first case, though it can be built.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Every file that the batch reads. See [`Scene::files`].
@@ -196,7 +202,7 @@ impl Batch {
         if error.kind() == ErrorKind::ClosedPipe {
             return error;
         }
-        let cause = format!("{error}; {done} of {} cases are saved, and --resume runs the rest", self.len());
+        let cause = format!("{error}; at least {done} of {} cases are saved, and --resume runs the rest", self.len());
         Error::new(error.kind(), cause)
     }
 }

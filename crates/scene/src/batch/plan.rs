@@ -18,6 +18,12 @@ pub(super) struct Axis {
     stride: u64,
 }
 
+impl Axis {
+    pub fn is_verbal(&self) -> bool {
+        matches!(self.key.sort(), Sort::Word | Sort::Text)
+    }
+}
+
 #[derive(Debug)]
 enum Source {
     /// A column of the case file.
@@ -107,7 +113,7 @@ impl Plan {
     pub fn representatives(&self) -> BTreeSet<u64> {
         const MOST_WORDS: usize = 64;
         let mut cases = BTreeSet::from([0]);
-        for axis in self.axes.iter().filter(|axis| axis.key.sort() == Sort::Text) {
+        for axis in self.axes.iter().filter(|axis| axis.is_verbal()) {
             let mut seen = BTreeSet::new();
             let is_new = |&case: &u64| matches!(self.value(axis, case), Data::Typed(word) if seen.insert(word.clone()));
             cases.extend((0..axis.count).map(|place| place * axis.stride).filter(is_new).take(MOST_WORDS));

@@ -119,6 +119,9 @@ impl<'a> Results<'a> {
             if record.is_none() {
                 refuse!("can't resume: {} is gone, which said what made it", self.record_path().display());
             }
+            if ParquetWriter::rows_in(self.path) != Some(batch.len()) {
+                refuse!("can't resume: it is unfinished, and {} is gone", self.rows_path.display());
+            }
             self.kept = batch.len();
             return Ok(());
         }

@@ -5,9 +5,11 @@ use crate::{Error, Result};
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
 use parquet::errors::{ParquetError, Result as Written};
+use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::{ColumnPath, Type};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -25,6 +27,12 @@ impl ParquetWriter {
     pub fn new(file: OutputFile, first: DataFrame) -> Result<Self> {
         let path = file.path().to_owned();
         Ok(Self { writer: open(file, &first).map_err(|error| fault(error, &path))?, group: first })
+    }
+
+    /// How many rows a finished file has.
+    pub fn rows_in(path: &Path) -> Option<u64> {
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&File::open(path).ok()?).ok()?;
+        footer.file_metadata().num_rows().try_into().ok()
     }
 
     /// Adds packed rows. A group ends only between calls.

@@ -99,13 +99,18 @@ impl<T: Item> Setting for Vec<T> {
     }
 
     fn place_of(&self, name: &str) -> Option<usize> {
-        let unnamed =
-            || name.parse().ok().filter(|&place: &usize| self.get(place).is_some_and(|it| it.name().is_none()));
-        self.iter().position(|item| item.name() == Some(name)).or_else(unnamed)
+        let unnamed = || name.parse().ok().filter(|&place| self.get(place).is_some_and(|it: &T| it.name().is_none()));
+        let only_alike = || {
+            let mut alike =
+                (0..self.len()).filter(|&at| self[at].name().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        self.iter().position(|item| item.name() == Some(name)).or_else(unnamed).or_else(only_alike)
     }
 
     fn child(&mut self, step: &Step) -> Result<&mut dyn Setting> {
-        let still_there = |&place: &usize| self.get(place).is_some_and(|it| it.name().is_none_or(|is| is == step.name));
+        let is_meant = |item: &T| item.name().is_none_or(|name| name.eq_ignore_ascii_case(&step.name));
+        let still_there = |&place: &usize| self.get(place).is_some_and(is_meant);
         if let Some(place) = step.place.filter(still_there).or_else(|| self.place_of(&step.name)) {
             return Ok(&mut self[place]);
         }

@@ -27,7 +27,8 @@ pub(crate) type Schema = serde_json::Value;
 pub(crate) enum Sort {
     Number,
     Whole,
-    Flag,
+    /// One of a few words, such as `true` or `rest`, in any letter case.
+    Word,
     Text,
     /// A list or a table.
     Several,

@@ -67,7 +67,7 @@ scalar!(u64, Whole, 0, { "type": "integer", "minimum": 0 }, |value| {
     let is_exact = |number: f64| number.fract() == 0.0 && (0.0..(1u64 << 53) as f64).contains(&number);
     number_that(value, "a whole number from 0 to 2^53 - 1", is_exact)? as u64
 });
-scalar!(bool, Flag, false, { "type": "boolean" }, |value| value.flag()?);
+scalar!(bool, Word, false, { "type": "boolean" }, |value| value.flag()?);
 scalar!(Text, Text, Text::default(), { "type": ["string", "integer"] }, |value| value.text()?.into());
 scalar!(Color, Text, Self([255; 4]), { "anyOf": [{ "type": "string" }, <[Share; 3]>::schema()] }, |value| {
     match value.text().ok().and_then(|text| color::parse_color(text.trim()).ok()) {
@@ -100,7 +100,7 @@ macro_rules! words {
             }
 
             fn sort(&self) -> $crate::setting::Sort {
-                $crate::setting::Sort::Text
+                $crate::setting::Sort::Word
             }
         }
     };

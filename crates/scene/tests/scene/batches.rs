@@ -30,7 +30,7 @@ fn rows(options: &BatchOptions) -> Vec<Vec<String>> {
 fn cases_multiply_in_order_and_each_is_its_single_run() {
     let cases = Some(Cases::Csv("bodies.ball.shape.radius;bodies.ball.lock\n0,25;x\n1;\"[\"\"z\"\"]\"\n".into()));
     let rows =
-        rows(&BatchOptions { cases, samples: 2, ..varied(&[(SPEED, "-1:1:3"), ("world.stop", "contact,duration")]) });
+        rows(&BatchOptions { cases, samples: 2, ..varied(&[(SPEED, "-1:1:3"), ("world.stop", "contact,DURATION")]) });
     let (scene, mut rows) = (Folder::new().scene(DROP), rows.iter().enumerate());
     for (radius, lock) in [("0.25", "x"), ("1.0", "[\"z\"]")] {
         for speed in ["-1.0", "0.0", "1.0"] {
@@ -119,12 +119,16 @@ fn a_cancelled_parquet_batch_can_be_read_and_resumed() {
     if let Err(error) = error {
         assert!(error.kind() == ErrorKind::Cancelled && parquet_lines(folder.path("cut.parquet")).len() >= 10);
         let rows = fs::read(folder.path("cut.parquet.partial")).unwrap();
+        fs::remove_file(folder.path("cut.parquet.partial")).unwrap();
+        let error = batch.write(&folder.path("cut.parquet"), Existing::Resume, &Watch::new()).unwrap_err();
+        assert!(error.cause().contains("unfinished"));
         folder.write("cut.parquet.partial", &rows[..rows.len() - 5]);
     }
     assert!(batch.write(&folder.path("cut.parquet"), Existing::Resume, &Watch::new()).unwrap().kept >= 9);
     batch.write(&folder.path("whole.parquet"), Existing::Refuse, &Watch::new()).unwrap();
     assert!(fs::read(folder.path("cut.parquet")).unwrap() == fs::read(folder.path("whole.parquet")).unwrap());
     assert!(!folder.path("cut.parquet.partial").exists());
+    assert_eq!(batch.write(&folder.path("cut.parquet"), Existing::Resume, &Watch::new()).unwrap().kept, 30_000);
 }
 
 #[test]

@@ -47,6 +47,7 @@ fn a_fault_is_named_with_its_file_line_and_key() {
         ("rotation = [0, 0, 0, 0]", "15: bodies.ball.rotation: the quaternion is zero"),
         ("kind = \"statik\"", "15: bodies.ball.kind: unknown word \"statik\"; did you mean \"static\"?"),
         ("kind = \u{201c}static\u{201d}", "curly quotes"),
+        ("[[bodies]]\nname = \"a\\nb\"\nshape = { type = \"plane\" }", "15: bodies.a\u{fffd}b: the name"),
         ("Friction = 1", "15: bodies.ball: the key \"Friction\" is given twice"),
         ("material = \"stel\"\n[materials.steel]", "15: bodies.ball.material: there is no material \"stel\"; did you"),
         ("kind = \"static\"\nvelocity = [1, 0, 0]", "9: bodies.ball: a static body can't have a velocity"),
@@ -87,7 +88,7 @@ fn setting_a_key_is_the_same_as_writing_it() {
     let pairs = [
         ("bodies.ball.velocity", "1,-2,3", "velocity = [1, -2, 3]"),
         ("bodies.ball.velocity", "[1, -2, 3]", "velocity = [1, -2, 3]"),
-        ("bodies.ball.velocity.y", "-2", "velocity = [0, -2, 0]"),
+        ("BODIES.BALL.VELOCITY.Y", "-2", "velocity = [0, -2, 0]"),
         ("bodies.ball.rotation.degrees", "30", "rotation = { axis = [0, 0, 1], degrees = 30 }"),
         (
             "bodies.ball.rotation",
