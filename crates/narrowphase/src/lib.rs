@@ -7,4 +7,5 @@ pub mod ccd;
 pub mod convex;
 pub mod mesh;
 pub mod pair;
+mod parabola;
 pub mod triangle;

@@ -1,6 +1,7 @@
 //! The volume of the tetrahedron on four moving vertices. They can only touch when it is zero.
 
-use super::path::{Path, positive_for};
+use super::path::Path;
+use crate::parabola::positive_for;
 use crate::triangle::axis::UNDERFLOW;
 use crate::triangle::permanent;
 

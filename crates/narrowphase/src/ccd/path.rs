@@ -31,16 +31,3 @@ impl Path {
         self.start.abs() + self.drift.abs()
     }
 }
-
-/// For how long `room + rate h + curve h²` stays positive, given that `room` is.
-///
-/// The answer is exact for coefficients that are a few roundings from these, since neither form cancels.
-#[inline(always)]
-pub(super) fn positive_for(room: f64, rate: f64, curve: f64) -> f64 {
-    let half = 0.5 * rate;
-    match half * half - curve * room {
-        square if square >= 0.0 && half < 0.0 => room / (square.sqrt() - half),
-        square if curve < 0.0 => (half + square.sqrt()) / -curve,
-        _ => f64::INFINITY,
-    }
-}

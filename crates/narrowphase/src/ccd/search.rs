@@ -5,9 +5,10 @@
 //! which the four vertices aren't coplanar, however close they slide. A separating axis passes over the rest.
 
 use super::cubic::Cubic;
-use super::path::{Path, positive_for};
+use super::path::Path;
 use super::{Impact, Step};
 use crate::mesh::TouchKind;
+use crate::parabola::positive_for;
 use crate::triangle::axis::{UNDERFLOW, across, gap_along, magnitudes, towards_segment};
 use carom_geometry::Vec3;
 use std::array::from_fn;

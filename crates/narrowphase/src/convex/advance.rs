@@ -4,6 +4,7 @@
 //! parabola's root. No step can pass a touch, and near one the steps converge as Newton's do.
 
 use super::{Core, Piece, gap, gap_along};
+use crate::parabola::positive_for;
 use carom_geometry::{Frame, Motion, Vec3};
 
 /// Rounds in one call. A pair that needs more is looked at again from where the search stopped.
@@ -86,19 +87,6 @@ fn search(probe: &mut impl Probe, span: Span, rounding: f64) -> Outcome {
     Outcome::Unsure(time)
 }
 
-/// The first positive root of `room + rate h - bend h² / 2`, in the form that doesn't cancel.
-#[inline(always)]
-fn first_root(room: f64, rate: f64, bend: f64) -> f64 {
-    let discriminant = rate * rate + 2.0 * bend * room;
-    if discriminant < 0.0 || rate >= 0.0 && bend <= 0.0 {
-        f64::INFINITY
-    } else if rate < 0.0 {
-        2.0 * room / (discriminant.sqrt() - rate)
-    } else {
-        (rate + discriminant.sqrt()) / bend
-    }
-}
-
 /// How far a gap can be trusted: the rounding of sizes, of places, and of the clock at the pair's speed.
 #[inline]
 fn rounding(size: f64, a: &Motion, b: &Motion, time: f64) -> f64 {
@@ -126,7 +114,7 @@ impl<F: FnMut(Vec3) -> (f64, Vec3)> Probe for BallProbe<'_, F> {
 
     #[inline(always)]
     fn safe_for(&self, room: f64, _: f64, _: f64) -> (f64, bool) {
-        (first_root(room, self.rate, self.bend), self.rate <= 0.0)
+        (positive_for(room, self.rate, -0.5 * self.bend), self.rate <= 0.0)
     }
 }
 
@@ -228,7 +216,7 @@ impl Probe for PieceProbe<'_> {
         let (mut rate, pull) = (axis.dot(&velocity), -axis.dot(&acceleration));
         let tilting_plane = matches!(a.piece.core, Core::Plane { .. }) && axis.cross(&first.spin) != Vec3::zeros();
         if a.rim_speed + b.rim_speed == 0.0 && !tilting_plane {
-            return (first_root(room, rate, pull), rate <= 0.0);
+            return (positive_for(room, rate, -0.5 * pull), rate <= 0.0);
         }
 
         // To first order in h, the point r from a pivot is at height r·(axis + h lean) along the axis. So the lowest
@@ -255,7 +243,7 @@ impl Probe for PieceProbe<'_> {
             };
             let clear = axis.dot(&b.pivot) - top(a, axis) - top(b, -axis) - floor;
             if clear > 0.0 {
-                whole_turn = first_root(clear, rate, pull);
+                whole_turn = positive_for(clear, rate, -0.5 * pull);
             }
         }
 
@@ -272,7 +260,8 @@ impl Probe for PieceProbe<'_> {
                 return (step, closing);
             }
             // A curved side offers a new lowest point every time, so it is helped along by halving.
-            (step, closing) = (first_root(room, rate, bend).min(step) * if round < 4 { 1.0 } else { 0.5 }, rate <= 0.0);
+            (step, closing) =
+                (positive_for(room, rate, -0.5 * bend).min(step) * if round < 4 { 1.0 } else { 0.5 }, rate <= 0.0);
         }
         (0.0, true)
     }

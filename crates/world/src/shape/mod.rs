@@ -120,7 +120,8 @@ impl Shape {
     /// A polygon in the xy plane, concave or not, raised from z = 0 to `height`. Its sides must not cross.
     pub fn prism(points: &[[f64; 2]], height: f64) -> Result<Self, Error> {
         let solids = prism::convex_pieces(points, positive("height", height)?)?;
-        Ok(Self::of(Some(Recipe::Prism { points: points.to_vec(), height }), vec![Leaf::new(Form::Union(solids))], 0))
+        let leaf = Leaf { outline: Some(points.into()), ..Leaf::new(Form::Union(solids)) };
+        Ok(Self::of(Some(Recipe::Prism { points: points.to_vec(), height }), vec![leaf], 0))
     }
 
     /// Several shapes as one rigid body. Where parts overlap, their mass counts twice.

@@ -94,6 +94,8 @@ pub(crate) struct Leaf {
     pub part: u32,
     /// The side of a tile, if it belongs to a tile map.
     pub tile: Option<f64>,
+    /// The polygon, if it is a prism.
+    pub outline: Option<Arc<[[f64; 2]]>>,
 }
 
 impl Leaf {
@@ -104,6 +106,7 @@ impl Leaf {
             own: Own::default(),
             part: 0,
             tile: None,
+            outline: None,
         }
     }
 }
@@ -121,13 +124,7 @@ pub(super) fn flatten(parts: &[Part]) -> Result<Vec<Leaf>, Error> {
                 layers: leaf.own.layers.or(outer.layers),
                 mask: leaf.own.mask.or(outer.mask),
             };
-            Leaf {
-                geometry: leaf.geometry.clone(),
-                pose: pose.then(&leaf.pose),
-                own,
-                part: first + leaf.part,
-                tile: leaf.tile,
-            }
+            Leaf { pose: pose.then(&leaf.pose), own, part: first + leaf.part, ..leaf.clone() }
         }));
     }
     Ok(leaves)

@@ -1,0 +1,7 @@
+//! Every query against brute force, on seeded shapes of every kind.
+
+mod brute;
+mod moving;
+mod sliding;
+mod still;
+mod zoo;

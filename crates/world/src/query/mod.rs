@@ -1,0 +1,94 @@
+//! Questions about where things are, asked of a world or of a bare shape.
+
+mod bsp;
+mod cast;
+mod found;
+mod near;
+mod point;
+mod ray;
+mod slide;
+mod target;
+mod towards;
+
+pub use bsp::{Bsp, BspHit};
+pub use found::{HitKind, Nearest, Place, RayHit, ShapeHit};
+pub use slide::{Slide, Trace};
+
+use crate::{BodyId, Error, Pose, Shape, World};
+use smallvec::SmallVec;
+
+/// What to search, and what to leave out. [`World::query`] and [`Shape::query`] make one.
+///
+/// Bodies count as still, where they are now. Arguments and answers are in world axes. A mesh is a surface, so a shape
+/// that is wholly inside one doesn't overlap it. `B` is what answers name a body by: nothing, for a bare shape.
+///
+/// ```
+/// use carom_world::{Body, Shape, World};
+///
+/// let mut world = World::default();
+/// let floor = world.add(Body::stationary(Shape::plane([0.0, 0.0, 1.0])?))?;
+/// let player = world.add(Body::dynamic(Shape::sphere(0.5)?).position([0.0, 0.0, 2.0]))?;
+///
+/// let below = world.query().without(player).cast_ray([0.0, 0.0, 2.0], [0.0, 0.0, -1.0], 10.0)?.unwrap();
+/// assert_eq!((below.place.body, below.distance), (floor, 2.0));
+/// # Ok::<(), carom_world::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Query<'a, B = BodyId> {
+    subject: Subject<'a, B>,
+    mask: u64,
+    sensors: bool,
+    left_out: SmallVec<[BodyId; 2]>,
+    gap: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+enum Subject<'a, B> {
+    World(&'a World, fn(BodyId) -> B),
+    Shape(&'a Shape, Pose, B),
+}
+
+impl World {
+    /// Begins a query of every body in play but the sensors.
+    pub fn query(&self) -> Query<'_> {
+        Query::of(Subject::World(self, |id| id))
+    }
+}
+
+impl Shape {
+    /// Begins a query of this shape alone, at a pose.
+    pub fn query(&self, pose: Pose) -> Result<Query<'_, ()>, Error> {
+        Ok(Query::of(Subject::Shape(self, crate::error::valid_pose(pose)?, ())))
+    }
+}
+
+impl<'a, B> Query<'a, B> {
+    fn of(subject: Subject<'a, B>) -> Self {
+        Self { subject, mask: u64::MAX, sensors: false, left_out: SmallVec::new(), gap: None }
+    }
+
+    /// Finds only what is on one of these layers. See [`Body::layers`](crate::Body::layers).
+    pub fn mask(self, mask: u64) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Whether sensors and sinks count, with the sensor parts of the shape that is asked about. By default they don't.
+    pub fn sensors(self, sensors: bool) -> Self {
+        Self { sensors, ..self }
+    }
+
+    /// In metres: how far [`Self::trace`] and [`Self::move_and_slide`] keep a shape from what it meets. By default a
+    /// thousandth of the smallest extent of its thinnest part, or half that share of a mesh's diagonal.
+    pub fn gap(self, gap: f64) -> Self {
+        Self { gap: Some(gap), ..self }
+    }
+}
+
+impl Query<'_> {
+    /// Leaves a body out, as well as those already left out.
+    pub fn without(mut self, body: BodyId) -> Self {
+        self.left_out.push(body);
+        self
+    }
+}
