@@ -70,21 +70,23 @@ fn check_against_each_body(world: &World, query: &carom::Query, size: f64, passe
     let each = world.bodies().filter(passes).map(|body| (body.id(), body.shape().query(body.state().pose).unwrap()));
     let (each, rng): (Vec<_>, _) = (each.collect(), &mut seeded(1));
     let least = |distances: Vec<f64>| distances.into_iter().reduce(f64::min);
-    let agree = |a: Option<f64>, b: Option<f64>| a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() < 1e-9);
+    let agree = |a: Option<f64>, b: Option<f64>| {
+        assert!(a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() < 1e-9), "{a:?} {b:?}");
+    };
     for kind in 0..60 {
         let (shape, pose, direction) = (shape(rng, kind % 5), pose(rng, size), vector(rng, 1.0));
         let rays = each.iter().filter_map(|(_, one)| one.cast_ray(pose.position, direction, f64::INFINITY).unwrap());
         let ray = query.cast_ray(pose.position, direction, f64::INFINITY).unwrap();
-        assert!(agree(ray.map(|hit| hit.distance), least(rays.map(|hit| hit.distance).collect())));
+        agree(ray.map(|hit| hit.distance), least(rays.map(|hit| hit.distance).collect()));
 
         let gaps = each.iter().filter_map(|(_, one)| one.nearest(&shape, pose, f64::INFINITY).unwrap());
         let gap = query.nearest(&shape, pose, f64::INFINITY).unwrap();
-        assert!(agree(gap.map(|gap| gap.distance), least(gaps.map(|gap| gap.distance).collect())));
+        agree(gap.map(|gap| gap.distance), least(gaps.map(|gap| gap.distance).collect()));
 
         let travel = direction * size;
         let casts = each.iter().filter_map(|(_, one)| one.cast_shape(&shape, pose, travel, direction).unwrap());
         let cast = query.cast_shape(&shape, pose, travel, direction).unwrap();
-        assert!(agree(cast.map(|hit| hit.fraction), least(casts.map(|hit| hit.fraction).collect())));
+        agree(cast.map(|hit| hit.fraction), least(casts.map(|hit| hit.fraction).collect()));
 
         let mut met: Vec<_> = query.overlapping(&shape, pose).unwrap().iter().map(|gap| gap.place.body).collect();
         met.dedup();
