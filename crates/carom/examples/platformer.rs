@@ -25,13 +25,13 @@ fn main() -> Result<(), Error> {
     });
 
     // Run as far as the ice, then let go. Nothing slows the hero there, not even the seams between tiles.
-    while position(&world, hero)?.x < 3.5 {
+    for _ in 0..20 {
         world.set_velocity(hero, [5.0, 0.0, 0.0], Vec3::zeros())?;
         world.step(FRAME)?;
     }
     let speed = world.body(hero)?.state().velocity.x;
     play(&mut world, 1.0)?;
-    assert!((world.body(hero)?.state().velocity.x - speed).abs() < 1e-6);
+    assert!(speed > 4.5 && (world.body(hero)?.state().velocity.x - speed).abs() < 1e-6);
     println!("skidding at {speed:.2} m/s, at x = {:.2}", position(&world, hero)?.x);
 
     play(&mut world, 2.0)?;

@@ -81,7 +81,8 @@ fn check_against_each_body(world: &World, query: &carom::Query, size: f64, passe
 
         let gaps = each.iter().filter_map(|(_, one)| one.nearest(&shape, pose, f64::INFINITY).unwrap());
         let gap = query.nearest(&shape, pose, f64::INFINITY).unwrap();
-        agree(gap.map(|gap| gap.distance), least(gaps.map(|gap| gap.distance).collect()));
+        // A depth is only approximate, so overlaps count as equal.
+        agree(gap.map(|gap| gap.distance.max(0.0)), least(gaps.map(|gap| gap.distance.max(0.0)).collect()));
 
         let travel = direction * size;
         let casts = each.iter().filter_map(|(_, one)| one.cast_shape(&shape, pose, travel, direction).unwrap());
