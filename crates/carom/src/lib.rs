@@ -21,6 +21,8 @@
 //!
 //! Units are SI, axes are right-handed, z is up, and angles are in radians. Vectors and rotations are [`nalgebra`]'s.
 
+#[doc(inline)]
+pub use carom_billiards as billiards;
 pub use carom_narrowphase::ccd;
 pub use carom_world::*;
 pub use nalgebra;
