@@ -7,6 +7,7 @@ mod contact;
 mod distance;
 mod meshes;
 mod queries;
+mod scenes;
 mod table;
 mod timing;
 
@@ -26,6 +27,13 @@ enum Benchmark {
     Bsp(meshes::Options),
     /// One step of a deforming mesh
     Cloth(meshes::Options),
+    /// Whole scenes beside Rapier: time, memory, overlaps, escapes and time lost
+    Rapier(scenes::rapier::Options),
+    /// How time and memory follow the number of bodies, awake or not
+    Scaling(scenes::scaling::Options),
+    /// One run of a scene, which `rapier` and `scaling` start as a process of its own
+    #[command(hide = true)]
+    Trial(scenes::engine::Options),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +43,9 @@ fn main() -> ExitCode {
         Benchmark::Distance(options) => options.for_each_mesh(distance::run),
         Benchmark::Bsp(options) => options.for_each_mesh(bsp::run),
         Benchmark::Cloth(options) => options.for_each_mesh(cloth::run),
+        Benchmark::Rapier(options) => scenes::rapier::run(&options),
+        Benchmark::Scaling(options) => scenes::scaling::run(&options),
+        Benchmark::Trial(options) => scenes::engine::run(&options),
     };
     outcome.map_or_else(
         |error| {
