@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
-  carom run break.toml
+  carom run break.toml --plot break.svg
   carom run chain.toml --trajectory chain.csv --fps 120 --events chain.jsonl
   carom run bullet.toml --set world.dt=0.5 --set bodies.bullet.velocity.x=3000 --verify --json
   carom run rings.toml --set world.duration=1 --save half.snapshot
@@ -29,6 +29,9 @@ pub struct Run {
     /// Write impacts and other events as JSON Lines
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
+    /// Draw the paths, the impacts and where things stop, in a .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     /// Check by brute force after every step that nothing has passed into anything
     #[arg(long)]
     verify: bool,
@@ -47,7 +50,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        let files = RunFiles { trajectory: self.trajectory, events: self.events, save: self.save };
+        let files = RunFiles { trajectory: self.trajectory, events: self.events, plot: self.plot, save: self.save };
         let options = RunOptions { fps: self.fps, verify: self.verify };
         let simulation = self.threads.install(|| {
             let scene = self.scene.open()?;

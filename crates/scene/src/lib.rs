@@ -12,6 +12,7 @@ mod error;
 pub mod limits;
 mod mesh;
 mod output;
+mod plot;
 mod run;
 mod scene;
 mod setting;
@@ -28,9 +29,10 @@ pub use description::{Stop, schema};
 pub use error::{Error, ErrorKind, Result};
 pub use mesh::{MeshReport, read_mesh};
 pub use output::{DataFrame, OutputFile, Series};
+pub use plot::Plot;
 pub use run::{
-    Actor, BodySummary, Meeting, NamedEvent, Overlap, Recorder, RunFiles, RunOptions, SceneReport, Schedule,
-    Simulation, Stats, Summary, Verification,
+    Actor, BodySummary, Meeting, NamedEvent, Overlap, Pot, Recorder, RunFiles, RunOptions, SceneReport, Schedule,
+    ShotSummary, Simulation, Stats, Summary, Verification,
 };
 pub use scene::{Scene, is_scene_file};
 pub use templates::Templates;

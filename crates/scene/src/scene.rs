@@ -1,6 +1,6 @@
 //! A scene that has been read and checked, and can be changed and started any number of times.
 
-use crate::build::{self, Shelf};
+use crate::build::{self, Racked, Shelf};
 use crate::description::{Description, check_version};
 use crate::error::refuse;
 use crate::setting::{Key, Value, parse_json, parse_toml};
@@ -15,6 +15,7 @@ pub struct Scene {
     pub(crate) description: Description,
     pub(crate) assets: Arc<Assets>,
     pub(crate) shelf: Arc<Shelf>,
+    pub(crate) racked: Option<Arc<Racked>>,
     /// The keys that have been set.
     pub(crate) changes: Vec<String>,
     file: Option<PathBuf>,
@@ -62,6 +63,7 @@ impl Scene {
             description: Description::of(document)?,
             assets: Arc::new(assets),
             shelf: Arc::default(),
+            racked: None,
             changes: Vec::new(),
             file: None,
             digest: document.digest(),
@@ -83,10 +85,11 @@ impl Scene {
         Ok(())
     }
 
-    /// Reads the files that the scene names and builds its shapes, so that no later start has to.
+    /// Reads the files that the scene names and builds its shapes and its table, so that no later start has to.
     pub fn prepare(&mut self) -> Result<()> {
         let fresh = build::shapes(self).map_err(|error| self.blame(error))?;
         Arc::make_mut(&mut self.shelf).extend(fresh);
+        self.racked = Racked::of(&self.description).map_err(|error| self.blame(error))?.map(Arc::new);
         Ok(())
     }
 

@@ -21,15 +21,13 @@ impl<'a> Templates<'a> {
         Self { files }
     }
 
-    /// Each scene's name and text. A first shot at billiards is a break, so that scene has both names.
+    /// Each scene's name and text.
     fn scenes(&self) -> Vec<(&'a str, &'a str)> {
         let scene = |&(path, bytes): &(&'a str, &'a [u8])| {
             Some((path.strip_prefix("scenes/")?.strip_suffix(".toml")?, str::from_utf8(bytes).ok()?))
         };
         let mut scenes: Vec<_> = self.files.iter().filter_map(scene).collect();
-        scenes.extend(scenes.iter().find(|(name, _)| *name == "billiards").map(|&(_, text)| ("break", text)));
         scenes.sort_by_key(|(name, _)| *name);
-        scenes.dedup_by_key(|(name, _)| *name);
         scenes
     }
 

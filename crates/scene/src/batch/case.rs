@@ -18,6 +18,8 @@ const RESULTS: [(&str, Type); 5] = [
     ("hash", Type::Text),
     ("error", Type::Text),
 ];
+/// With a table, these come last.
+const OF_SHOT: [(&str, Type); 3] = [("first_hit", Type::Text), ("cushions", Type::Whole), ("pocketed", Type::Text)];
 const OF_BODY: [(&str, Type); 4] =
     [("x", Type::Number), ("y", Type::Number), ("z", Type::Number), ("state", Type::Text)];
 
@@ -63,7 +65,9 @@ impl Batch {
         });
         let leading = [("case", Type::Whole)].into_iter().chain(varied).chain(RESULTS);
         let bodies = self.names.iter().flat_map(|name| OF_BODY.map(|(what, kind)| (format!("{name}.{what}"), kind)));
-        Layout::new(leading.map(|(name, kind)| (name.into(), kind)).chain(bodies).collect(), encoding)
+        let shot = OF_SHOT.into_iter().filter(|_| self.scene.description.table.is_some());
+        let owned = |(name, kind): (&str, Type)| (name.into(), kind);
+        Layout::new(leading.map(owned).chain(bodies).chain(shot.map(owned)).collect(), encoding)
     }
 
     /// Adds the case's row to `chunk`. A case that fails has a row too; only a cancelled one is an error.
@@ -128,6 +132,12 @@ impl Batch {
                 }
                 None => row.cells([Cell::Empty; OF_BODY.len()]),
             };
+        }
+        if let Some(outcome) = simulation.outcome() {
+            let cushions = outcome.cue_ball().map_or(0, |ball| outcome.cushions(ball).count());
+            let pocketed = outcome.pocketed().map(|(ball, _)| ball).collect::<Vec<_>>().join(" ");
+            row.cells([outcome.first_hit().map_or(Cell::Empty, Cell::Text), Cell::Whole(cushions as u64)]);
+            row.cell(if pocketed.is_empty() { Cell::Empty } else { Cell::Text(&pocketed) });
         }
     }
 }

@@ -20,7 +20,7 @@ fn surface_numbers(keys: &SurfaceKeys) -> [Option<f64>; 4] {
 }
 
 /// Gives each number that there is to its setter.
-fn apply<T, const N: usize>(start: T, numbers: [Option<f64>; N], setters: [fn(T, f64) -> T; N]) -> T {
+pub(super) fn apply<T, const N: usize>(start: T, numbers: [Option<f64>; N], setters: [fn(T, f64) -> T; N]) -> T {
     let given = numbers.into_iter().zip(setters).filter_map(|(number, set)| Some((number?, set)));
     given.fold(start, |so_far, (number, set)| set(so_far, number))
 }
@@ -79,10 +79,10 @@ fn find<'a>(name: &str, materials: &'a Map<MaterialKeys>) -> Result<&'a Material
 }
 
 pub(super) fn pairing(pair: &PairTable, description: &Description) -> Result<Pairing> {
+    let of_table = |name: &str| description.table.is_some() && carom_billiards::Table::MATERIALS.contains(&name);
+    let known = |name: &str| if of_table(name) { Ok(()) } else { find(name, &description.materials).map(drop) };
     let both = match &pair.materials.value[..] {
-        [a, b] => {
-            find(a, &description.materials).and(find(b, &description.materials)).map(|_| Pairing::new(&**a, &**b))
-        }
+        [a, b] => known(a).and(known(b)).map(|()| Pairing::new(&**a, &**b)),
         names => Err(Error::input(format_args!("must be the names of 2 materials, not {}", names.len()))),
     };
     let both = both.map_err(|error| error.at_line(pair.materials.line).within("materials"))?;

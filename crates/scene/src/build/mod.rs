@@ -1,16 +1,19 @@
 //! From a description to a world.
 
+mod billiards;
 mod materials;
 mod shapes;
 
+pub(crate) use billiards::{Racked, actors as table_actors};
 pub use shapes::PartLabel;
 pub(crate) use shapes::Shelf;
 
-use crate::description::{BodyTable, Description, Form, Stop, WorldTable};
+use crate::description::{BodyTable, Description, Form, Stop};
 use crate::error::{quoted, refuse};
-use crate::run::{Actor, Schedule};
+use crate::run::{Actor, Game, Schedule};
 use crate::setting::Text;
 use crate::{Error, Result, Scene, Simulation, limits};
+use carom_billiards::Position;
 use carom_world::{Body, Detection, Kind, Settings, World};
 use materials::{Layers, Stuff};
 use rustc_hash::FxHashSet;
@@ -34,17 +37,30 @@ struct Role {
 
 /// Builds the world of `description`, which is the scene's own or a changed copy of it.
 pub(crate) fn simulation(scene: &Scene, description: &Description) -> Result<Simulation> {
-    let schedule =
-        schedule(&description.world).map_err(|error| error.at_line(description.world.line).within("world"))?;
-    let world = World::new(settings(description, &schedule)?);
-    let world = world.map_err(|error| Error::from(error).at_line(description.world.line).within("world"))?;
-    let mut stage = Stage { world, actors: Vec::with_capacity(description.bodies.len()), names: FxHashSet::default() };
+    let schedule = schedule(description)?;
+    let (world, mut actors, game) = match &description.table {
+        Some(table) => {
+            let (position, actors, outcome) = billiards::start(description, table, &schedule, scene.racked.as_deref())?;
+            let game = Game::new(&position, outcome);
+            (position.into_world(), actors, Some(game))
+        }
+        None if description.shot.is_some() || !description.balls.is_empty() => {
+            refuse!("[[balls]] and [shot] need a [table] to be played on")
+        }
+        None => {
+            let world = World::new(settings(description, &schedule, Settings::default())?);
+            (world.map_err(|error| in_world(error.into(), description))?, Vec::new(), None)
+        }
+    };
+    actors.reserve(description.bodies.len());
+    let rivals = actors.iter().filter(|_| !description.bodies.is_empty());
+    let mut stage = Stage { world, names: rivals.map(|actor| actor.name.clone()).collect(), actors };
     let mut maker = shape_maker(scene, description);
     for table in &description.bodies {
         let added = body(table, &mut maker).and_then(|(body, role)| stage.add(body, role));
         added.map_err(|error| in_body(error, table))?;
     }
-    Simulation::new(stage.world, stage.actors, schedule, maker.layers.warnings().collect())
+    Simulation::new(stage.world, stage.actors, schedule, maker.layers.warnings().collect(), game)
 }
 
 /// Builds those of the scene's shapes that aren't on its shelf.
@@ -66,17 +82,24 @@ fn in_body(error: Error, table: &BodyTable) -> Error {
     error.at_line(table.line).within(name).within("bodies")
 }
 
-pub(crate) fn schedule(world: &WorldTable) -> Result<Schedule> {
-    let (duration, dt) = (world.duration.map_or(10.0, |duration| duration.0), world.dt.0);
+fn in_world(error: Error, description: &Description) -> Error {
+    error.at_line(description.world.line).within("world")
+}
+
+pub(crate) fn schedule(description: &Description) -> Result<Schedule> {
+    let world = &description.world;
+    let usual = if description.table.is_some() { (Position::LONGEST_SHOT, Stop::Rest) } else { (10.0, Stop::Duration) };
+    let (duration, dt) = (world.duration.map_or(usual.0, |duration| duration.0), world.dt.0);
     let shortest = world.substep.map_or(dt, |substep| substep.0.min(dt));
-    limits::STEPS.check((duration / shortest) as u64)?;
-    let stop = world.stop.unwrap_or(Stop::Duration);
+    limits::STEPS.check((duration / shortest) as u64).map_err(|error| in_world(error, description))?;
+    let stop = world.stop.unwrap_or(usual.1);
     Ok(Schedule { duration, dt, stop, is_discrete: world.detection == Detection::Discrete })
 }
 
-fn settings(description: &Description, schedule: &Schedule) -> Result<Settings> {
+/// The `usual` settings, with what the scene says of them.
+fn settings(description: &Description, schedule: &Schedule, usual: Settings) -> Result<Settings> {
     let world = &description.world;
-    let mut settings = Settings::default()
+    let mut settings = usual
         .sleep(world.sleep)
         .detection(world.detection)
         .history(schedule.is_discrete)
@@ -118,11 +141,16 @@ fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, R
     Ok((body, Role { name, kind, color: table.shared.color.map(|color| color.0), parts: built.parts }))
 }
 
+fn check_name(name: &str) -> Result<()> {
+    if name.is_empty() || name.contains(|letter: char| letter == '.' || letter.is_control()) {
+        refuse!("the name {} is empty, or has a dot or a control character", quoted(name));
+    }
+    Ok(())
+}
+
 impl Stage {
     fn add(&mut self, body: Body, Role { name, kind, color, parts }: Role) -> Result<()> {
-        if name.is_empty() || name.contains(|letter: char| letter == '.' || letter.is_control()) {
-            refuse!("the name {} is empty, or has a dot or a control character", quoted(&name));
-        }
+        check_name(&name)?;
         if !self.names.insert(name.clone()) {
             refuse!("two bodies are named {}", quoted(&name));
         }

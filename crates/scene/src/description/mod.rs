@@ -1,8 +1,10 @@
 //! The keys of a scene file. Their doc comments are the descriptions in the JSON Schema.
 
+mod billiards;
 mod grid;
 mod shape;
 
+pub(crate) use billiards::{BallKeys, ShotKeys, TableKeys};
 pub(crate) use grid::Grid;
 pub(crate) use shape::{Block, Fit, Form, PartTable, ShapeSetting, Tiles, Up};
 
@@ -24,6 +26,12 @@ table! {
         materials: Map<MaterialKeys> = Map::new(),
         /// Overrides of how two named materials combine.
         pairs: Vec<PairTable> = Vec::new(),
+        /// A billiard table, which stands for ordinary bodies and materials.
+        table: Option<TableKeys> = None,
+        /// The balls on the table, beside its rack's or in place of them.
+        balls: Vec<BallKeys> = Vec::new(),
+        /// A stroke of the cue on the table.
+        shot: Option<ShotKeys> = None,
         /// The bodies.
         bodies: Vec<BodyTable> = Vec::new(),
     }
@@ -34,17 +42,18 @@ table! {
     struct WorldTable {
         /// In m/s². By default 9.81 along -z.
         gravity: Option<[f64; 3]> = None,
-        /// In seconds: the run ends at exactly this time at the latest. By default 10.
+        /// In seconds: the run ends at exactly this time at the latest. By default 10, or 600 with a table.
         duration: Option<NonNegative> = None,
         /// The step, in seconds. By default 1/60. Only discrete detection depends on it.
         dt: Positive = Positive(1.0 / 60.0),
         /// The longest substep of bodies in lasting contact, in seconds. By default 1/60.
         substep: Option<Positive> = None,
-        /// What ends the run before its duration: nothing, all bodies at rest, or the first touch.
+        /// What ends the run before its duration: nothing, all bodies at rest, or the first touch. By default
+        /// nothing, or rest with a table.
         stop: Option<Stop> = None,
         /// Whether resting bodies sleep, and cost nothing until they are touched. By default true.
         sleep: bool = true,
-        /// In m/s: a slower impact doesn't bounce. By default 0.05.
+        /// In m/s: a slower impact doesn't bounce. By default 0.05, or 0.001 with a table.
         bounce_threshold: Option<NonNegative> = None,
         /// How impacts are found. Discrete detection is for comparison, and may tunnel.
         detection: Detection = Detection::Continuous,
@@ -185,7 +194,7 @@ impl Description {
             let checked = u64::read(version).and_then(check_version);
             checked.map_err(|error| error.at_line(version.line).within("version"))?;
         }
-        if let Some(bodies) = document.get("bodies").and_then(|bodies| bodies.list().ok()) {
+        for bodies in ["bodies", "balls"].into_iter().filter_map(|key| document.get(key)?.list().ok()) {
             limits::BODIES.check(bodies.len())?;
         }
         let mut description = Self::blank();

@@ -2,6 +2,7 @@
 
 use super::{Recorder, RunOptions};
 use crate::output::{Cell, DataFrame, Encoding, Layout, OutputFile, ParquetWriter, STATE_COLUMNS, Type};
+use crate::plot::PlotFile;
 use crate::{Result, Simulation, Watch};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,8 @@ pub struct RunFiles {
     pub trajectory: Option<PathBuf>,
     /// The events, as JSON Lines.
     pub events: Option<PathBuf>,
+    /// A picture of the paths, as `.svg` or `.png`.
+    pub plot: Option<PathBuf>,
     /// A snapshot of the world at the end.
     pub save: Option<PathBuf>,
 }
@@ -20,7 +23,7 @@ pub struct RunFiles {
 impl RunFiles {
     /// Those that are asked for.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.trajectory, &self.events, &self.save].into_iter().filter_map(Option::as_deref)
+        [&self.trajectory, &self.events, &self.plot, &self.save].into_iter().filter_map(Option::as_deref)
     }
 
     fn recorders(&self) -> Result<Vec<Box<dyn Recorder>>> {
@@ -30,6 +33,9 @@ impl RunFiles {
         }
         if let Some(path) = &self.events {
             recorders.push(Box::new(Events(OutputFile::create(path)?, Vec::new())));
+        }
+        if let Some(path) = &self.plot {
+            recorders.push(Box::new(PlotFile::create(path)?));
         }
         if let Some(path) = &self.save {
             recorders.push(Box::new(Snapshot(OutputFile::create(path)?)));
@@ -42,7 +48,8 @@ impl Simulation {
     /// Runs to the end, and writes `files`. A trajectory has 60 samples a second unless `options` says otherwise.
     pub fn run_to_files(&mut self, options: RunOptions, files: &RunFiles, watch: &Watch) -> Result<()> {
         let mut recorders = files.recorders()?;
-        let options = RunOptions { fps: files.trajectory.as_ref().map(|_| options.fps.unwrap_or(60.0)), ..options };
+        let usual = files.trajectory.as_ref().map(|_| 60.0).or(files.plot.as_ref().map(|_| self.plot_fps()));
+        let options = RunOptions { fps: usual.map(|usual| options.fps.unwrap_or(usual)), ..options };
         self.run(options, &mut recorders.iter_mut().map(|it| &mut **it as _).collect::<Vec<_>>(), watch)?;
         recorders.into_iter().try_for_each(|recorder| recorder.finish(self))
     }

@@ -2,12 +2,15 @@
 
 mod events;
 mod files;
+mod game;
 mod inspect;
 mod summary;
 mod ticks;
 
 pub use events::{Meeting, NamedEvent};
 pub use files::RunFiles;
+pub(crate) use game::Game;
+pub use game::{Pot, ShotSummary};
 pub use inspect::SceneReport;
 pub use summary::{BodySummary, Overlap, Stats, Summary, Verification};
 pub(crate) use summary::{hash_text, status_word};
@@ -93,16 +96,31 @@ pub struct Simulation {
     actors: Vec<Actor>,
     schedule: Schedule,
     warnings: Vec<String>,
+    game: Option<Game>,
     verification: Option<Verification>,
     pub(crate) setup_seconds: f64,
     simulate_seconds: f64,
 }
 
 impl Simulation {
-    pub(crate) fn new(mut world: World, actors: Vec<Actor>, schedule: Schedule, warnings: Vec<String>) -> Result<Self> {
+    pub(crate) fn new(
+        mut world: World,
+        actors: Vec<Actor>,
+        schedule: Schedule,
+        warnings: Vec<String>,
+        game: Option<Game>,
+    ) -> Result<Self> {
         let overlaps = world.prepare()?;
-        let mut new =
-            Self { world, actors, schedule, warnings, verification: None, setup_seconds: 0.0, simulate_seconds: 0.0 };
+        let mut new = Self {
+            world,
+            actors,
+            schedule,
+            warnings,
+            game,
+            verification: None,
+            setup_seconds: 0.0,
+            simulate_seconds: 0.0,
+        };
         for warning in overlaps.iter().take(MOST_WARNINGS) {
             if let Warning::Overlap { a, b, depth, .. } = *warning {
                 let (a, b, depth) = (new.name(a), new.name(b), number(depth));
@@ -130,6 +148,7 @@ impl Simulation {
             }
             Ok(world)
         })?;
+        simulation.game.iter_mut().for_each(|game| game.outcome = None);
         let ignored = scene.changes.iter().filter(|key| !["world.duration", "world.dt"].contains(&key.as_str()));
         simulation.warnings = ignored.map(|key| format!("{key} is as the snapshot has it, whatever is set")).collect();
         Ok(simulation)
@@ -249,6 +268,7 @@ impl Simulation {
             is_whole
         })?;
         self.simulate_seconds += began.elapsed().as_secs_f64();
+        self.game.iter_mut().flat_map(|game| &mut game.outcome).for_each(|outcome| outcome.record(&self.world));
         Ok(is_whole || self.world.stopped().is_some())
     }
 }
@@ -258,6 +278,6 @@ fn sample_ticks(fps: Option<f64>, start: f64, end: f64) -> Result<Ticks> {
     if !(fps > 0.0 && fps.is_finite()) {
         return Err(Error::input(format_args!("must be a finite number above 0, not {fps}")).within("fps"));
     }
-    limits::SAMPLES.check((end * fps) as u64)?;
+    limits::SAMPLES.check(((end - start) * fps) as u64)?;
     Ok(Ticks::at_rate(fps, start))
 }

@@ -1,6 +1,6 @@
 //! How a run ended.
 
-use super::Meeting;
+use super::{Meeting, ShotSummary};
 use crate::Simulation;
 use crate::description::Stop;
 use crate::output::readable::{Columns, counted, number, vector};
@@ -24,6 +24,9 @@ pub struct Summary<'a> {
     /// The touch that stopped it, if one did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contact: Option<Meeting<'a>>,
+    /// What the balls did, if there is a table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shot: Option<ShotSummary<'a>>,
     /// How many `impact` events there were.
     pub impacts: u64,
     /// A hash of every body's state, bit for bit.
@@ -136,6 +139,7 @@ impl Simulation {
                 Some(carom_world::Stop::Contact(touch)) => Some(self.meeting(&touch)),
                 _ => None,
             },
+            shot: self.outcome().map(ShotSummary::of),
             impacts: world.impacts(),
             hash: hash_text(world.hash()).into(),
             stats: Stats { setup_seconds, simulate_seconds, time_lost: world.time_lost() },
@@ -188,6 +192,10 @@ impl Display for Summary<'_> {
         write!(f, "{bodies}")?;
         if let Some(more @ 1..) = self.bodies.len().checked_sub(MOST_LISTED) {
             writeln!(f, "and {}, which --json lists", counted(more as u64, "more body", "more bodies"))?;
+        }
+
+        if let Some(shot) = self.shot.as_ref().filter(|shot| !shot.story.is_empty()) {
+            write!(f, "\n{}", shot.story)?;
         }
 
         let Stats { setup_seconds, simulate_seconds, time_lost } = self.stats;

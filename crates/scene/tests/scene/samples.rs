@@ -38,8 +38,11 @@ fn version_1_results_keep_their_keys_and_meanings() {
     let folder = Folder::new();
     let scene = folder.scene(DROP);
     let mut simulation = scene.start().unwrap();
-    let files =
-        RunFiles { trajectory: Some(folder.path("samples.jsonl")), events: Some(folder.path("events")), save: None };
+    let files = RunFiles {
+        trajectory: Some(folder.path("samples.jsonl")),
+        events: Some(folder.path("events")),
+        ..Default::default()
+    };
     simulation.run_to_files(RunOptions { fps: Some(0.8), verify: false }, &files, &Watch::new()).unwrap();
     let options = BatchOptions { vary: vec![("bodies.ball.restitution".into(), "1,2".into())], ..Default::default() };
     Batch::new(&scene, &options).unwrap().write(&folder.path("rows.jsonl"), Existing::Refuse, &Watch::new()).unwrap();

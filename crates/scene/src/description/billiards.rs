@@ -1,0 +1,122 @@
+//! The keys of a table, its balls and a shot.
+
+use crate::setting::{Color, Item, NonNegative, Positive, Setting, Share, Text, table, words};
+use carom_billiards::{Preset, Rack};
+
+table! {
+    /// A billiard table. The origin is the middle of the cloth, and x runs from the head to the foot. What is left out
+    /// has the preset's value.
+    struct TableKeys {
+        /// The standard table that it starts from. By default "pool-9ft". "open" is endless cloth.
+        preset: Preset = Preset::Pool9ft,
+        /// The balls that start on it. By default there are only those of `balls`.
+        rack: Option<Rack> = None,
+        /// In metres: the largest random gap between racked balls. By default 0.00005, and 0 is a frozen rack.
+        rack_gap: NonNegative = NonNegative(Rack::USUAL_GAP),
+        /// What the rack's gaps and order are drawn from. By default 0.
+        seed: u64 = 0,
+        /// In metres, between the noses of the head and foot cushions.
+        length: Option<Positive> = None,
+        /// In metres, between the noses of the side cushions.
+        width: Option<Positive> = None,
+        /// In metres.
+        ball_radius: Option<Positive> = None,
+        /// In kg.
+        ball_mass: Option<Positive> = None,
+        /// Between two balls.
+        ball_restitution: Option<Share> = None,
+        /// Between two balls. By default it falls with the speed of slip, as measured.
+        ball_friction: Option<NonNegative> = None,
+        /// Between a ball and the cloth.
+        sliding_friction: Option<NonNegative> = None,
+        /// A rolling ball slows by this times gravity.
+        rolling_friction: Option<NonNegative> = None,
+        /// In rad/s²: how fast spin about the vertical dies.
+        spin_deceleration: Option<NonNegative> = None,
+        /// Between a ball and the slate under the cloth.
+        cloth_restitution: Option<Share> = None,
+        /// In metres: of a cushion's nose above the cloth.
+        cushion_height: Option<Positive> = None,
+        /// Between a ball and a cushion. By default it falls with speed, as measured.
+        cushion_restitution: Option<Share> = None,
+        /// Between a ball and a cushion.
+        cushion_friction: Option<NonNegative> = None,
+        /// In metres: the mouth of a corner pocket.
+        corner_pocket: Option<Positive> = None,
+        /// In metres: the mouth of a side pocket.
+        side_pocket: Option<Positive> = None,
+    }
+}
+
+table! {
+    /// A ball on the table. If the rack has one of this name, it changes that one.
+    struct BallKeys {
+        /// Unique, with no dot. A rack's are "cue", "1", "2" and so on, and snooker's colours.
+        name: Text,
+        /// In metres: the point of the cloth that it is over. A rack's ball has its own.
+        position: [Option<f64>; 2] = [None; 2],
+        /// In m/s.
+        velocity: [f64; 3] = [0.0; 3],
+        /// In rad/s.
+        angular_velocity: [f64; 3] = [0.0; 3],
+        /// In metres. By default the table's `ball_radius`.
+        radius: Option<Positive> = None,
+        /// In kg. By default the table's `ball_mass`.
+        mass: Option<Positive> = None,
+        /// How it is drawn: a CSS colour, or red, green and blue from 0 to 1. By default its name decides.
+        color: Option<Color> = None,
+    }
+}
+
+table! {
+    /// One stroke of the cue, at time 0.
+    struct ShotKeys {
+        /// The ball that is struck. By default "cue".
+        ball: Text = Text::new_static("cue"),
+        /// Of the cue stick, in m/s. It must be given.
+        speed: Option<NonNegative> = None,
+        /// In degrees from +x towards +y. By default 0, unless there is an `aim`.
+        direction: Option<f64> = None,
+        /// The ball to aim at, in place of a `direction`.
+        aim: Option<Text> = None,
+        /// In degrees: how far to the left of the cue ball's path the ball that is aimed at is sent.
+        cut: f64 = 0.0,
+        /// In degrees, from 0 to 90: how far the butt is raised.
+        elevation: f64 = 0.0,
+        /// In ball radii: how far right of the centre the tip strikes.
+        side: f64 = 0.0,
+        /// In ball radii: how far above the centre the tip strikes. With `side`, it must be within 0.5 of the centre.
+        top: f64 = 0.0,
+        /// In kg. By default 0.567.
+        cue_mass: Option<Positive> = None,
+        /// Between the tip and the ball. By default 0.73.
+        tip_restitution: Option<Share> = None,
+        /// Whether side turns the ball a little away from the side that is struck. By default true.
+        squirt: bool = true,
+    }
+}
+
+words!(Preset {
+    "pool-9ft" => Preset::Pool9ft,
+    "pool-7ft" => Preset::Pool7ft,
+    "snooker" => Preset::Snooker,
+    "carom" => Preset::Carom,
+    "open" => Preset::Open,
+});
+words!(Rack {
+    "eight-ball" => Rack::EightBall,
+    "nine-ball" => Rack::NineBall,
+    "snooker" => Rack::Snooker,
+    "three-cushion" => Rack::ThreeCushion,
+});
+
+impl Item for BallKeys {
+    fn name(&self) -> Option<&str> {
+        Some(&self.name)
+    }
+
+    /// It may be one of the rack's.
+    fn implied(name: &str) -> Option<Self> {
+        Some(Self { name: name.into(), ..Self::blank() })
+    }
+}
