@@ -106,9 +106,8 @@ pub fn farthest(points: &[Vec3], direction: Vec3) -> usize {
     let (mut best, mut height) = (0, f64::NEG_INFINITY);
     for (index, point) in points.iter().enumerate() {
         let along = point.x * direction.x + point.y * direction.y + point.z * direction.z;
-        if along > height {
-            (best, height) = (index, along);
-        }
+        best = std::hint::select_unpredictable(along > height, index, best);
+        height = if along > height { along } else { height };
     }
     best
 }

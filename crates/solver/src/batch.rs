@@ -4,7 +4,7 @@
 //! against spinning and two against rolling. A row that a lane doesn't need is all zeros there, and never binds.
 
 use crate::lanes::Real;
-use crate::{Contact, Coupling, Impulses, Mover};
+use crate::{Contact, Coupling, Impulses, Mover, Step};
 use carom_geometry::{Vec3, perpendiculars};
 
 /// The share of an overlap that one substep undoes.
@@ -66,6 +66,10 @@ pub(crate) struct Spare<T: Real> {
     pub warm: T::Lanes,
     /// A normal row's gap at the end, beyond its slop and with no impulses, over the step's length.
     pub left: T::Lanes,
+    /// What a pass of its own adds to a normal row's bias, to close its slop or undo its overlap.
+    pub push: T::Lanes,
+    /// The impulse before that pass.
+    pub kept: T::Lanes,
     /// The speed at which a normal row should rebound.
     pub bounce: T::Lanes,
 }
@@ -88,8 +92,9 @@ struct Line {
 }
 
 impl<T: Real> Lane<'_, T> {
+    /// Returns the deepest overlap, in slops.
     #[inline]
-    pub fn fill(&mut self, coupling: &Coupling, contact: &Contact, [a, b]: [&Mover; 2], length: f64) {
+    pub fn fill(&mut self, coupling: &Coupling, contact: &Contact, [a, b]: [&Mover; 2], step: &Step) -> f64 {
         let (lane, normal, offset) = (self.lane, contact.normal, b.position - a.position);
         let [across, along] = perpendiculars(normal);
         let yields = contact.yields.map(f64::from);
@@ -119,7 +124,7 @@ impl<T: Real> Lane<'_, T> {
         let twist = |axis: Vec3| line(Vec3::zeros(), axis, axis);
 
         let center = center_of_pressure(contact, coupling.points.into());
-        let per_second = if length > 0.0 { 1.0 / length } else { 0.0 };
+        let (per_second, mut deepest) = (if step.length > 0.0 { 1.0 / step.length } else { 0.0 }, 0.0);
         for (index, point) in contact.points.iter().enumerate().take(coupling.points.into()) {
             let line = push(normal, point.arm);
             if self.write(index, &line, line.response, contact.warm.normal[index]) {
@@ -128,7 +133,9 @@ impl<T: Real> Lane<'_, T> {
                     point.gap.max(0.0) * per_second - (PUSH_SHARE * overlap * per_second).min(contact.push_speed);
                 let (row, spare, mean) = (&mut self.rows[index], &mut self.spares[index], line.first + 0.5 * line.gain);
                 let lever = if coupling.points > 1 { (point.arm - center).cross(&normal).norm() } else { 0.0 };
-                row.bias[lane] = T::of(mean + room);
+                let put_off = if step.pushing_sweeps > 0 && point.gap <= contact.slop { room } else { 0.0 };
+                (row.bias[lane], spare.push[lane]) = (T::of(mean + room - put_off), T::of(put_off));
+                deepest = f64::max(deepest, -point.gap);
                 row.lever[lane] = T::of(contact.spinning + contact.friction * lever);
                 spare.left[lane] = T::of(mean + (point.gap - contact.slop) * per_second);
                 let bounces = -line.first > contact.bounce_threshold;
@@ -154,6 +161,7 @@ impl<T: Real> Lane<'_, T> {
                 [torque.dot(&across), torque.dot(&along)],
             );
         }
+        deepest / contact.slop
     }
 
     /// Two rows that are limited to a disc get one mass, that of their stiffest direction. With a mass each, the

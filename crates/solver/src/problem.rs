@@ -131,6 +131,9 @@ pub struct Step {
     pub precision: f64,
     /// The most sweeps in the pass that moves the bodies, and in the one that finds their final velocities.
     pub sweeps: [u32; 2],
+    /// If not zero, overlaps are undone by a pass of their own, of at most this many sweeps, whose impulses are thrown
+    /// away. That is for solves that won't converge: there they would linger, and pump energy into a pile.
+    pub pushing_sweeps: u32,
 }
 
 /// How one body comes through a step.

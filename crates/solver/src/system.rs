@@ -17,6 +17,8 @@ use fearless_simd::Level;
 
 /// A problem with this many contacts is worth two threads. Each further cut waits for four times as many.
 const FIRST_CUT: usize = 600;
+/// The overlap, in slops, from which a pass of its own is spent on overlaps.
+const WORTH_PUSHING: f64 = 4.0;
 
 #[derive(Default)]
 pub(crate) struct System<T: Real> {
@@ -33,8 +35,10 @@ pub(crate) struct System<T: Real> {
     changes: Vec<Change<T>>,
     /// For each slot, the change at the start of the last sweep, and the conjugate direction.
     trails: Vec<[Change<T>; 2]>,
-    /// What half the guessed impulses change, and then what the first pass did.
+    /// What half the guessed impulses change.
     halves: Vec<Change<T>>,
+    /// The changes to the mean velocities.
+    means: Vec<Change<T>>,
 }
 
 /// A part of the tree of zones, with its slots.
@@ -69,16 +73,24 @@ impl<T: Real> System<T> {
     pub fn solve(&mut self, problem: &Problem, step: &Step, describe: &Describe) -> Report {
         let (level, mut report) = (Level::new(), Report::default());
         self.lay_out(problem);
-        self.each(|zone, bodies| zone.prepare(level, problem, step.length, describe, bodies));
+        let deepest = self.tree().walk(&|zone, bodies, _| zone.prepare(level, problem, step, describe, bodies)).most;
         self.halves.clone_from(&self.changes);
+        self.means.clone_from(&self.changes);
         if step.length == 0.0 {
             self.rebound(level, step, &mut report);
             return report;
         }
         self.pass(level, step.sweeps[0], step.precision, &mut report);
+        self.means.clone_from(&self.changes);
+        if step.pushing_sweeps > 0 && deepest > WORTH_PUSHING {
+            self.each(|zone, _| zone.turn_to_pushing());
+            self.pass(level, step.pushing_sweeps, step.precision, &mut report);
+            self.each(|zone, _| zone.undo_pushing());
+            std::mem::swap(&mut self.means, &mut self.changes);
+        }
         self.each(|zone, bodies| zone.turn_to_end(level, bodies));
-        for (change, half) in self.changes.iter_mut().zip(&mut self.halves) {
-            (*change, *half) = (std::array::from_fn(|i| change[i] + half[i]), *change);
+        for (change, half) in self.changes.iter_mut().zip(&self.halves) {
+            *change = std::array::from_fn(|i| change[i] + half[i]);
         }
         self.pass(level, step.sweeps[1], step.precision, &mut report);
         report
@@ -169,7 +181,7 @@ impl<T: Real> System<T> {
             let (velocity, spin) = (Vec3::from_row_slice(&change[..3]), Vec3::from_row_slice(&change[3..6]));
             mover.twist.plus(share, &mover.gain).plus(1.0, &Twist { velocity, spin: mover.whitening * spin })
         };
-        Outcome { mean: with(0.5, &self.halves), last: with(1.0, &self.changes) }
+        Outcome { mean: with(0.5, &self.means), last: with(1.0, &self.changes) }
     }
 
     #[inline]

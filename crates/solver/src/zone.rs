@@ -4,7 +4,7 @@ use crate::batch::{Batch, Lane, Row, Spare};
 use crate::lanes::Real;
 use crate::problem::Problem;
 use crate::sweep::{Change, Pair, Progress};
-use crate::{Coupling, Describe, Impulses};
+use crate::{Coupling, Describe, Impulses, Step};
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 /// How many batches of each of the two widths may be filling at once.
@@ -85,15 +85,15 @@ impl<T: Real> Zone<T> {
         }
     }
 
-    /// Writes the rows, and applies half the guessed impulses to the bodies.
+    /// Writes the rows, and applies half the guessed impulses to the bodies. Finds the deepest overlap, in slops.
     pub fn prepare(
         &mut self,
         level: Level,
         problem: &Problem,
-        length: f64,
+        step: &Step,
         describe: &Describe,
         bodies: &mut [Change<T>],
-    ) {
+    ) -> Tally {
         self.seat(&problem.couplings, bodies.len());
         let mut count = 0;
         for batch in &mut self.batches {
@@ -102,6 +102,7 @@ impl<T: Real> Zone<T> {
         }
         self.rows.clear();
         self.spares.clear();
+        let mut most = 0.0;
         for (&(contact, _), &seat) in self.members.iter().zip(&self.seats) {
             let (coupling, batch) = (&problem.couplings[contact as usize], &mut self.batches[seat as usize / 8]);
             let range = batch.layout.rows();
@@ -112,14 +113,11 @@ impl<T: Real> Zone<T> {
             }
             let (rows, spares) = (&mut self.rows[range.clone()], &mut self.spares[range]);
             let movers = coupling.movers.map(|mover| &problem.movers[mover as usize]);
-            Lane { batch, rows, spares, lane: seat as usize % 8 }.fill(
-                coupling,
-                &describe(coupling, movers),
-                movers,
-                length,
-            );
+            let mut lane = Lane { batch, rows, spares, lane: seat as usize % 8 };
+            most = lane.fill(coupling, &describe(coupling, movers), movers, step).max(most);
         }
         dispatch!(level, simd => self.warm_up(simd, bodies));
+        Tally { sum: 0.0, most }
     }
 
     #[inline(always)]
@@ -145,6 +143,17 @@ impl<T: Real> Zone<T> {
             pair.scatter(bodies);
         }
         Tally::of::<T>(progress.energy.to_array(), progress.worst.to_array())
+    }
+
+    pub fn turn_to_pushing(&mut self) {
+        for (row, spare) in self.rows.iter_mut().zip(&mut self.spares) {
+            spare.kept = row.impulse;
+            (0..T::LANES).for_each(|lane| row.bias[lane] += spare.push[lane]);
+        }
+    }
+
+    pub fn undo_pushing(&mut self) {
+        self.rows.iter_mut().zip(&self.spares).for_each(|(row, spare)| row.impulse = spare.kept);
     }
 
     pub fn turn_to_end(&mut self, level: Level, bodies: &[Change<T>]) {

@@ -50,7 +50,12 @@ impl World {
         }
 
         let (count, speed) = (cluster.contacts.len().max(1), hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
-        let step = Step { length: 0.0, precision: 1e-12 * speed, sweeps: [0, (20_000 / count).clamp(24, 400) as u32] };
+        let step = Step {
+            length: 0.0,
+            pushing_sweeps: 0,
+            precision: 1e-12 * speed,
+            sweeps: [0, (20_000 / count).clamp(24, 400) as u32],
+        };
         if speed > 0.0 {
             self.scratch.solver.solve(&step, &|coupling, _| cluster.contacts[coupling.key[0] as usize]);
             self.report_cluster(hits);

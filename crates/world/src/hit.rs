@@ -94,8 +94,17 @@ fn facets(stage: Stage, pair: Pair) -> SmallVec<[Facet; 1]> {
     let (terms @ Terms { rest, .. }, b_in_a) = (stage.model.terms(pair), Frame::from(first.relative(&second)));
     let grounds =
         &[first.rotation.inverse_transform_vector(&stage.up()), -first.rotation.inverse_transform_vector(&stage.up())];
-    let (reach, mut patches) =
-        (Reach { margin: rest + terms.slop(), rest, slop: terms.slop(), grounds }, Patches::new());
+    let (reach, mut patches) = (
+        Reach {
+            near: rest + terms.slop(),
+            margin: rest + terms.slop(),
+            drift: Default::default(),
+            rest,
+            slop: terms.slop(),
+            grounds,
+        },
+        Patches::new(),
+    );
     let least = Proximity::default().measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
     // Points this much higher than the first to touch land with it.
     let level = least.max(rest) + 0.1 * terms.slop();

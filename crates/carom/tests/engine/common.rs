@@ -52,7 +52,9 @@ pub fn ring(radius: f64, around: u32, across: u32) -> Shape {
         let (u, v) = (TAU * f64::from(i) / f64::from(around), TAU * f64::from(j) / f64::from(across));
         Vec3::new((1.0 + 0.2 * v.cos()) * u.cos(), (1.0 + 0.2 * v.cos()) * u.sin(), 0.2 * v.sin()) * radius
     };
-    let quad = |(i, j): (u32, u32)| [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(a, b)| (i + a) % around * across + (j + b) % across);
+    let quad = |(i, j): (u32, u32)| {
+        [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(a, b)| (i + a) % around * across + (j + b) % across)
+    };
     of_quads(cells().map(vertex).collect(), cells().map(quad))
 }
 
@@ -67,5 +69,8 @@ pub fn mesh_box(size: Vec3, lid: bool) -> Shape {
 pub fn sheet(side: f64, cells: u32) -> Shape {
     let (row, at) = (cells + 1, |i: u32| side * (f64::from(i) / f64::from(cells) - 0.5));
     let corners = (0..cells * row).filter(|corner| corner % row < cells);
-    of_quads((0..row * row).map(|i| Vec3::new(at(i / row), at(i % row), 0.0)).collect(), corners.map(|i| [i, i + row, i + row + 1, i + 1]))
+    of_quads(
+        (0..row * row).map(|i| Vec3::new(at(i / row), at(i % row), 0.0)).collect(),
+        corners.map(|i| [i, i + row, i + row + 1, i + 1]),
+    )
 }

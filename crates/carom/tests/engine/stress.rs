@@ -22,7 +22,9 @@ fn any_shape(random: &mut Random, size: f64, kinds: usize) -> Shape {
             Shape::prism(&outline.map(|corner| corner.map(|x| 0.25 * size * x)), 0.5 * sides.z)
         }
         _ => Shape::compound((0..3).map(|_| {
-            Part::new(any_shape(random, 0.5 * size, 6)).position(random.direction() * (0.25 * size)).rotation(random.rotation())
+            Part::new(any_shape(random, 0.5 * size, 6))
+                .position(random.direction() * (0.25 * size))
+                .rotation(random.rotation())
         })),
     }
     .unwrap()
@@ -37,7 +39,9 @@ fn any_material(random: &mut Random) -> Material {
 /// Walls round the origin, none closer than `half`.
 fn add_room(world: &mut World, random: &mut Random, half: f64) {
     let (kind, material) = (random.below(4), any_material(random).restitution(0.0));
-    let mut add = |shape: Shape, position: Vec3| world.add(Body::stationary(shape).position(position).material(material.clone())).unwrap();
+    let mut add = |shape: Shape, position: Vec3| {
+        world.add(Body::stationary(shape).position(position).material(material.clone())).unwrap()
+    };
     let sides = [Vec3::z(), -Vec3::z(), Vec3::x(), -Vec3::x(), Vec3::y(), -Vec3::y()];
     match kind {
         0 => sides.into_iter().for_each(|normal| _ = add(Shape::plane(normal).unwrap(), normal * -half)),
@@ -73,7 +77,9 @@ fn any_scene(random: &mut Random) -> Scene {
             continue;
         }
         let target = placed.get(random.below(placed.len() + 1)).map_or(Vec3::zeros(), |(other, _)| *other);
-        let velocity = ((target - position).normalize() + random.direction() * 0.2).normalize() * fastest * random.log_between(0.03, 1.0);
+        let velocity = ((target - position).normalize() + random.direction() * 0.2).normalize()
+            * fastest
+            * random.log_between(0.03, 1.0);
         let spin = random.direction() * fastest_spin * random.log_between(0.01, 1.0);
         let (shape, kind) = (any_shape(random, size, 9), random.below(16));
         let body = match kind {
@@ -105,7 +111,8 @@ fn run(seed: u64) -> Result<(f64, bool), String> {
     let lift: f64 = dynamic(&world).iter().map(|(mass, skin, _)| mass * gravity * skin).sum();
     let (mut ceiling, mut crushed) = (f64::INFINITY, false);
     while world.time() < duration {
-        let kinetic = world.energy() - dynamic(&world).iter().map(|(mass, _, height)| mass * gravity * height).sum::<f64>();
+        let kinetic =
+            world.energy() - dynamic(&world).iter().map(|(mass, _, height)| mass * gravity * height).sum::<f64>();
         ceiling = ceiling.min(world.energy() + 1e-3 * kinetic + lift + 1e-12);
         // The promise holds between steps too, so each is looked at in several places.
         let (from, until) = (world.time(), duration.min(world.time() + random.log_between(1e-3, 1.0)));
@@ -118,7 +125,10 @@ fn run(seed: u64) -> Result<(f64, bool), String> {
                 return Err(format!("at {time} s, {overlap:?}"));
             }
             if !driven && world.energy() > ceiling {
-                return Err(format!("at {time} s, {} J were made, with {kinetic} J of motion", world.energy() - ceiling));
+                return Err(format!(
+                    "at {time} s, {} J were made, with {kinetic} J of motion",
+                    world.energy() - ceiling
+                ));
             }
         }
     }
@@ -134,10 +144,21 @@ fn random_scenes_keep_the_promise_and_make_no_energy() {
     let (first, end) = range.split_once("..").expect("CAROM_STRESS is a range such as 0..5000");
     let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
     let timed = |&seed: &u64| (seed, std::time::Instant::now(), run(seed));
-    let results: Vec<_> = seeds.par_iter().with_max_len(1).map(timed).map(|(seed, began, result)| (seed, result, began.elapsed())).collect();
+    let results: Vec<_> = seeds
+        .par_iter()
+        .with_max_len(1)
+        .map(timed)
+        .map(|(seed, began, result)| (seed, result, began.elapsed()))
+        .collect();
 
-    let failures: Vec<_> = results.iter().filter_map(|(seed, result, _)| Some(format!("seed {seed}: {}", result.as_ref().err()?))).collect();
-    let losers: Vec<_> = results.iter().filter_map(|(seed, result, _)| Some((seed, *result.as_ref().ok().filter(|(lost, _)| *lost > 0.0)?))).collect();
+    let failures: Vec<_> = results
+        .iter()
+        .filter_map(|(seed, result, _)| Some(format!("seed {seed}: {}", result.as_ref().err()?)))
+        .collect();
+    let losers: Vec<_> = results
+        .iter()
+        .filter_map(|(seed, result, _)| Some((seed, *result.as_ref().ok().filter(|(lost, _)| *lost > 0.0)?)))
+        .collect();
     let slowest = results.iter().map(|(seed, _, took)| (took, seed)).max();
     println!("{} scenes; {} lost time; the slowest, with its seed: {slowest:?}", results.len(), losers.len());
     println!("seed, seconds lost and whether a body was crushed: {losers:.6?}");

@@ -28,7 +28,7 @@ impl Gap {
 /// The gap along the unit vector `axis`, which points from `a` to `b`. Only `a` may be a plane, with its normal.
 #[inline]
 pub fn gap_along(a: &Piece, b: &Piece, axis: Vec3) -> f64 {
-    axis.dot(&(b.core.support(-axis) - a.core.support(axis))) - a.radius - b.radius
+    -b.core.height(-axis) - a.core.height(axis) - a.radius - b.radius
 }
 
 /// The signed distance. `guess` is a recent axis, which also settles the side on which an overlap is measured.
@@ -105,7 +105,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
     let size = (reach_a + reach_b).max(1e-100);
     let curved = matches!(a, Core::Cylinder { .. }) || matches!(b, Core::Cylinder { .. });
     let (precision, clear) = (size * if curved { 1e-12 } else { 1e-14 }, size * 1e-7);
-    let along = |axis: Vec3| axis.dot(&(b.support(-axis) - a.support(axis)));
+    let along = |axis: Vec3| -b.height(-axis) - a.height(axis);
     let as_gap = |found: Closest| Gap { distance: found.gap, normal: found.normal, on_a: found.on_a, on_b: found.on_b };
 
     let mut axis = guess.or_else(|| (center_b - center_a).try_normalize(0.0)).unwrap_or_else(Vec3::z);

@@ -4,6 +4,7 @@
 //! points is noise, so the axis is taken from the simplex's own edges, and the gap is always measured along it.
 
 use super::Core;
+use super::piece::corner_of;
 use carom_geometry::Vec3;
 
 /// Polyhedra finish in a handful of rounds. A curved side halves its error in each.
@@ -102,9 +103,19 @@ impl Simplex {
 ///
 /// If the two overlap, the gap is the best that was seen, and is not positive once the shift is counted.
 pub(super) fn closest(a: &Core, b: &Core, shift: Vec3, guess: Vec3, precision: f64) -> Closest {
+    match (a, b) {
+        (Core::Triangle(a), Core::Triangle(b)) => {
+            search(|to| corner_of(a, to), |to| corner_of(b, to), shift, guess, precision)
+        }
+        _ => search(|to| a.support(to), |to| b.support(to), shift, guess, precision),
+    }
+}
+
+#[inline(always)]
+fn search(a: impl Fn(Vec3) -> Vec3, b: impl Fn(Vec3) -> Vec3, shift: Vec3, guess: Vec3, precision: f64) -> Closest {
     let corner = |normal: Vec3| {
-        let on_a = a.support(normal);
-        Corner { offset: b.support(-normal) - on_a + shift, on_a }
+        let on_a = a(normal);
+        Corner { offset: b(-normal) - on_a + shift, on_a }
     };
     let mut simplex = Simplex::point(corner(guess));
     let (mut normal, mut gap) = (guess, guess.dot(&simplex.nearest.offset));

@@ -17,10 +17,12 @@ pub struct Touching {
 type Outline = SmallVec<[Vec3; 12]>;
 
 /// Adds the corners of the patch in which the pieces face each other across `axis`, where they are within `margin`.
-pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, found: &mut impl Extend<Touching>) {
+pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, mut found: impl FnMut(Touching)) {
     let mut add = |on_core: Vec3, between_cores: f64| {
         let gap = between_cores - a.radius - b.radius;
-        found.extend((gap < margin).then(|| Touching { on_b: on_core - axis * b.radius, gap }));
+        if gap < margin {
+            found(Touching { on_b: on_core - axis * b.radius, gap });
+        }
     };
     if let Core::Plane { point, .. } = a.core {
         return b.core.corners(-axis, |corner| add(corner, axis.dot(&(corner - point))));
@@ -28,9 +30,12 @@ pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, found: &mut impl Exte
     let (lower, upper) = (a.core.feature(axis), b.core.feature(-axis));
     let height_over =
         |face: &Feature, point: Vec3| face.normal.dot(&(point - face.corners[0])) / face.normal.dot(&axis);
+    let mut outlines = [Outline::new(), Outline::new()];
     match (&lower.corners[..], &upper.corners[..]) {
-        ([_, _, _, ..], _) => inside(&lower, &upper.corners, axis).iter().for_each(|&p| add(p, height_over(&lower, p))),
-        (_, [_, _, _, ..]) => inside(&upper, &lower.corners, -axis).iter().for_each(|&p| {
+        ([_, _, _, ..], _) => {
+            inside(&lower, &upper.corners, axis, &mut outlines).iter().for_each(|&p| add(p, height_over(&lower, p)));
+        }
+        (_, [_, _, _, ..]) => inside(&upper, &lower.corners, -axis, &mut outlines).iter().for_each(|&p| {
             let height = -height_over(&upper, p);
             add(p + axis * height, height);
         }),
@@ -39,8 +44,10 @@ pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, found: &mut impl Exte
             let (along, other) = (q - p, s - r);
             let flat = along - axis * along.dot(&axis);
             if along.cross(&other).norm_squared() < 1e-2 * along.norm_squared() * other.norm_squared() {
-                let ends = behind(&behind(&[r, s], p, -flat), q, flat);
-                for end in ends {
+                let [first, ends] = &mut outlines;
+                behind(&[r, s], p, -flat, first);
+                behind(first, q, flat, ends);
+                for &end in ends.iter() {
                     let offset = end - p - along * ((end - p).dot(&flat) / flat.norm_squared());
                     let height = offset.dot(&axis);
                     if (offset - axis * height).norm() <= margin + 0.05 * height {
@@ -54,23 +61,22 @@ pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, found: &mut impl Exte
 }
 
 /// The part of an outline that lies over a face, seen along `outward`.
-fn inside(face: &Feature, outline: &[Vec3], outward: Vec3) -> Outline {
-    let mut kept = Outline::from_slice(outline);
+#[inline]
+fn inside<'a>(face: &Feature, outline: &[Vec3], outward: Vec3, room: &'a mut [Outline; 2]) -> &'a [Vec3] {
+    let [mut kept, mut spare] = room.each_mut();
     let mut from = face.corners[face.corners.len() - 1];
-    for &to in &face.corners {
-        kept = behind(&kept, from, (to - from).cross(&outward));
-        if kept.is_empty() {
-            break;
-        }
-        from = to;
+    for (index, &to) in face.corners.iter().enumerate() {
+        behind(if index == 0 { outline } else { kept }, from, (to - from).cross(&outward), spare);
+        (kept, spare, from) = (spare, kept, to);
     }
     kept
 }
 
 /// Cuts a point, a segment or a polygon by the plane through `point`, and keeps what is behind `normal`.
-fn behind(outline: &[Vec3], point: Vec3, normal: Vec3) -> Outline {
-    let mut kept = Outline::new();
-    let Some(&(mut from)) = outline.last() else { return kept };
+#[inline]
+fn behind(outline: &[Vec3], point: Vec3, normal: Vec3, kept: &mut Outline) {
+    kept.clear();
+    let Some(&(mut from)) = outline.last() else { return };
     // Flush edges must not be lost to rounding.
     let slack = 1e-10 * normal.norm_squared();
     let mut before = normal.dot(&(from - point)) - slack;
@@ -84,7 +90,6 @@ fn behind(outline: &[Vec3], point: Vec3, normal: Vec3) -> Outline {
         }
         (from, before) = (to, after);
     }
-    kept
 }
 
 /// At most four points that hold the pair as all would: the deepest, then those that a tilt brings down first.
@@ -93,6 +98,10 @@ fn behind(outline: &[Vec3], point: Vec3, normal: Vec3) -> Outline {
 /// and the distance within which two points are one.
 pub fn reduce(points: &[Touching], axis: Vec3, slack: f64) -> SmallVec<[Touching; 4]> {
     let mut chosen = SmallVec::new();
+    if let &[only] = points {
+        chosen.push(only);
+        return chosen;
+    }
     let Some(&deepest) = points.iter().min_by(|p, q| p.gap.total_cmp(&q.gap)) else { return chosen };
     let best = |lever: &dyn Fn(Vec3) -> f64| {
         let (mut winner, mut claim) = (None, 0.0);

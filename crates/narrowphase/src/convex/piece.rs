@@ -111,7 +111,7 @@ impl Core<'_> {
         match *self {
             Self::Point(point) | Self::Plane { point, .. } => point,
             Self::Segment(ref ends) => ends[farthest(ends, direction)],
-            Self::Triangle(ref corners) => corners[farthest(corners, direction)],
+            Self::Triangle(ref corners) => corner_of(corners, direction),
             Self::Cuboid(ref frame, half) => frame.to_world(half.zip_map(&frame.unrotate(direction), f64::copysign)),
             Self::Cylinder { center, axis, radius, half } => {
                 center + axis * half.copysign(axis.dot(&direction)) + outwards(axis, direction) * radius
@@ -120,6 +120,17 @@ impl Core<'_> {
                 frame.to_world(hull.vertices()[farthest(hull.vertices(), frame.unrotate(direction))])
             }
             Self::Cloud(ref frame, points, _) => frame.to_world(points[farthest(points, frame.unrotate(direction))]),
+        }
+    }
+
+    /// How far the core reaches along `direction`.
+    #[inline(always)]
+    pub fn height(&self, direction: Vec3) -> f64 {
+        let higher = |a: f64, b: f64| if a > b { a } else { b };
+        match self {
+            Self::Triangle([p, q, r]) => higher(higher(p.dot(&direction), q.dot(&direction)), r.dot(&direction)),
+            Self::Cuboid(frame, half) => frame.origin.dot(&direction) + frame.unrotate(direction).abs().dot(half),
+            _ => self.support(direction).dot(&direction),
         }
     }
 
@@ -148,7 +159,9 @@ impl Core<'_> {
             Self::Triangle([p, q, r]) => (q - p).cross(&(r - p)).try_normalize(0.0).into_iter().for_each(both),
             Self::Cuboid(ref frame, _) => (0..3).for_each(|i| both(frame.basis.column(i).into())),
             Self::Cylinder { axis, .. } => both(axis),
-            Self::Hull(ref frame, hull) if hull.faces().len() <= most => hull.faces().iter().for_each(|face| visit(frame.rotate(face.normal))),
+            Self::Hull(ref frame, hull) if hull.faces().len() <= most => {
+                hull.faces().iter().for_each(|face| visit(frame.rotate(face.normal)))
+            }
             _ => {}
         }
     }
@@ -214,6 +227,13 @@ impl Core<'_> {
             Self::Cloud(ref frame, points, _) => points.iter().for_each(|&point| visit(frame.to_world(point))),
         }
     }
+}
+
+/// The first corner that is farthest along `direction`, chosen without a branch.
+#[inline(always)]
+pub(super) fn corner_of(corners: &Triangle, direction: Vec3) -> Vec3 {
+    let (p, q, r) = (corners[0].dot(&direction), corners[1].dot(&direction), corners[2].dot(&direction));
+    corners[std::hint::select_unpredictable((r > p) & (r > q), 2, usize::from(q > p))]
 }
 
 /// The unit vector across `axis` that is most along `direction`.

@@ -38,8 +38,12 @@ pub type Patches = SmallVec<[Patch; 2]>;
 /// Which contacts are wanted. Lengths are in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Reach<'a> {
-    /// Points further apart than this are left out.
+    /// Points within this gap are always wanted.
+    pub near: f64,
+    /// So are points that `drift` brings within it, but none further apart than this.
     pub margin: f64,
+    /// How the second shape is expected to move, in the first's axes: a point `p` by `drift[0] + drift[1] × p`.
+    pub drift: [Vec3; 2],
     /// The gap at which the shapes rest.
     pub rest: f64,
     /// A step as low as this counts as level.
@@ -49,49 +53,67 @@ pub struct Reach<'a> {
     pub grounds: &'a [Vec3],
 }
 
+impl Reach<'_> {
+    /// The greatest gap along `axis` at which a piece of the second shape is wanted.
+    #[inline]
+    pub(super) fn along(&self, axis: Vec3, (center, radius): (Vec3, f64)) -> f64 {
+        let ([shift, turn], lean) = (self.drift, axis.cross(&self.drift[1]));
+        let closing = lean.norm() * radius - axis.dot(&(shift + turn.cross(&center)));
+        (self.near + closing.max(0.0)).min(self.margin)
+    }
+}
+
 struct Leader {
     gap: Gap,
     pieces: [u32; 2],
-    points: SmallVec<[Touching; 12]>,
 }
 
 /// Gathers pairs of pieces, which must be offered closest first and in the first shape's axes.
 pub(super) struct Gatherer<'a> {
     reach: &'a Reach<'a>,
-    leaders: SmallVec<[Leader; 2]>,
+    leaders: SmallVec<[Leader; 4]>,
+    /// Each with its leader's place.
+    points: SmallVec<[(usize, Touching); 32]>,
 }
 
 impl<'a> Gatherer<'a> {
     #[inline]
     pub fn new(reach: &'a Reach<'a>) -> Self {
-        Self { reach, leaders: SmallVec::new() }
+        Self { reach, leaders: SmallVec::new(), points: SmallVec::new() }
     }
 
-    pub fn offer(&mut self, a: &Piece, b: &Piece, own: &Gap, pieces: [u32; 2]) {
-        let Reach { margin, rest, slop, .. } = *self.reach;
-        for leader in &mut self.leaders {
-            if gap_along(a, b, leader.gap.normal) >= leader.gap.distance - slop {
-                clip(a, b, leader.gap.normal, margin, &mut leader.points);
-                if own.normal.dot(&leader.gap.normal) > 1.0 - 1e-12 {
-                    leader.points.push(Touching { on_b: own.on_b, gap: own.distance });
-                }
-                return;
-            }
+    /// If a leader's axis parts the pieces as well as it parts the leader's own, adds their points to its patch, and
+    /// returns that axis and the gap along it.
+    #[inline]
+    pub fn follow(&mut self, a: &Piece, b: &Piece) -> Option<(Vec3, f64)> {
+        let (place, axis, along) = self.leaders.iter().enumerate().find_map(|(place, Leader { gap, .. })| {
+            let along = gap_along(a, b, gap.normal);
+            (along >= gap.distance - self.reach.slop).then_some((place, gap.normal, along))
+        })?;
+        if along <= self.reach.along(axis, b.core.sphere()) {
+            clip(a, b, axis, self.reach.margin, |point| self.points.push((place, point)));
         }
-        if self.leaders.len() == MAX_PATCHES {
+        Some((axis, along))
+    }
+
+    /// Starts a patch from two pieces that follow no leader.
+    pub fn lead(&mut self, a: &Piece, b: &Piece, own: &Gap, pieces: [u32; 2]) {
+        let place = self.leaders.len();
+        if place == MAX_PATCHES {
             return;
         }
-        let mut leader = Leader { gap: *own, pieces, points: SmallVec::new() };
-        if let Some(axis) = self.flush_with_ground(a, b, own) {
-            (leader.gap.normal, leader.gap.distance) = (axis, rest.min(own.distance));
-        } else {
-            leader.gap = self.rising_face(a, b, own).unwrap_or(*own);
-            leader.points.push(Touching { on_b: leader.gap.on_b, gap: leader.gap.distance });
+        let flush = self.flush_with_ground(a, b, own);
+        let gap = match flush {
+            Some(normal) => Gap { normal, distance: self.reach.rest.min(own.distance), ..*own },
+            None => self.rising_face(a, b, own).unwrap_or(*own),
+        };
+        if flush.is_none() {
+            self.points.push((place, Touching { on_b: gap.on_b, gap: gap.distance }));
         }
-        if !matches!(b.core, Core::Point(_)) || leader.points.is_empty() {
-            clip(a, b, leader.gap.normal, margin, &mut leader.points);
+        if flush.is_some() || !matches!(b.core, Core::Point(_)) {
+            clip(a, b, gap.normal, self.reach.margin, |point| self.points.push((place, point)));
         }
-        self.leaders.push(leader);
+        self.leaders.push(Leader { gap, pieces });
     }
 
     /// The normal of a face that continues the ground, if the pieces meet only at that face's edge.
@@ -127,12 +149,19 @@ impl<'a> Gatherer<'a> {
 
     #[inline]
     pub fn finish(&self, b_in_a: &Frame, patches: &mut Patches) {
-        for leader in self.leaders.iter().filter(|leader| !leader.points.is_empty()) {
-            let normal = leader.gap.normal;
+        let mut own = SmallVec::<[Touching; 16]>::new();
+        for (place, &Leader { gap: Gap { normal, .. }, pieces }) in self.leaders.iter().enumerate() {
+            own.clear();
+            own.extend(self.points.iter().filter(|(leader, _)| *leader == place).map(|(_, point)| *point));
             let point =
                 |each: &Touching| Point { on_b: b_in_a.to_local(each.on_b), floor: normal.dot(&each.on_b) - each.gap };
-            let points = reduce(&leader.points, normal, self.reach.slop).iter().map(point).collect();
-            patches.push(Patch { normal, pieces: leader.pieces, points });
+            if !own.is_empty() {
+                patches.push(Patch {
+                    normal,
+                    pieces,
+                    points: reduce(&own, normal, self.reach.slop).iter().map(point).collect(),
+                });
+            }
         }
     }
 }

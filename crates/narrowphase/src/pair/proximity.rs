@@ -6,7 +6,7 @@
 use super::patch::Gatherer;
 use super::touch::of_pieces;
 use super::{Geometry, Mover, Patches, Reach, first_touch};
-use crate::convex::{Gap, Outcome, Span, gap, gap_along};
+use crate::convex::{Core, Gap, Outcome, Piece, Span, gap, gap_along};
 use carom_geometry::{Frame, Vec3};
 use carom_midphase::near_pairs;
 use serde::{Deserialize, Serialize};
@@ -49,22 +49,26 @@ impl Proximity {
     pub fn measure(&mut self, a: &Geometry, b: &Geometry, b_in_a: &Frame, reach: &Reach, patches: &mut Patches) -> f64 {
         let Some([first, second]) = a.convex_with(b) else { return self.measure_pieces(a, b, b_in_a, reach, patches) };
         let second = second.placed(b_in_a);
+        let wanted = |axis: Vec3| reach.along(axis, second.core.sphere());
         if let Some(axis) = self.axis.filter(|_| a.plane().is_none())
             && let bound = gap_along(&first, &second, axis)
-            && bound > reach.margin
+            && bound > reach.near
+            && bound > wanted(axis)
         {
             return bound;
         }
         let own = gap(&first, &second, self.axis);
         self.axis = Some(own.normal);
-        if own.distance <= reach.margin {
+        if own.distance <= reach.near || own.distance <= wanted(own.normal) {
             let mut gatherer = Gatherer::new(reach);
-            gatherer.offer(&first, &second, &own, [0, 0]);
+            gatherer.lead(&first, &second, &own, [0, 0]);
             gatherer.finish(b_in_a, patches);
         }
         own.distance
     }
 
+    /// Pairs are taken in order of their bounds. One is measured exactly only if it follows no leader so far, and it
+    /// leads only once no other bound is lower.
     fn measure_pieces(
         &mut self,
         a: &Geometry,
@@ -74,51 +78,70 @@ impl Proximity {
         patches: &mut Patches,
     ) -> f64 {
         if self.listed - self.odometer <= reach.margin {
-            self.list(a, b, b_in_a, 1.5 * reach.margin + 20.0 * reach.slop);
+            self.list(a, b, b_in_a, 1.25 * reach.margin + 20.0 * reach.slop);
         }
         let pieces = |[i, j]: [u32; 2]| (a.piece(i), b.piece(j).placed(b_in_a));
-        let mut close = SmallVec::<[(Gap, [u32; 2]); 64]>::new();
-        let mut least = self.listed;
-        for near in &mut self.near {
-            if near.clear_until - self.odometer <= reach.margin {
-                let (first, second) = pieces(near.pieces);
-                let mut distance = gap_along(&first, &second, near.axis);
-                if distance <= reach.margin {
-                    let own = gap(&first, &second, Some(near.axis));
-                    (near.axis, distance) = (own.normal, own.distance);
-                    close.extend((distance <= reach.margin).then_some((own, near.pieces)));
-                }
-                near.clear_until = distance + self.odometer;
+        // Each with its rank, its place in the list, and its place among the exact gaps if it has one.
+        let mut queue = SmallVec::<[(f64, u32, Option<u32>); 128]>::new();
+        for (place, near) in
+            (0..).zip(&mut self.near).filter(|(_, near)| near.clear_until - self.odometer <= reach.margin)
+        {
+            let (first, second) = pieces(near.pieces);
+            let bound = gap_along(&first, &second, near.axis);
+            near.clear_until = bound + self.odometer;
+            if bound <= reach.near || bound <= reach.margin && bound <= reach.along(near.axis, second.core.sphere()) {
+                queue.push((bound, place, None));
             }
-            least = least.min(near.clear_until);
         }
+        queue.sort_unstable_by(|p, q| q.0.total_cmp(&p.0).then(q.1.cmp(&p.1)));
 
         // Among gaps that are equal but for rounding, the axis that led last time leads again.
-        let favourite = self.axis.or(reach.grounds.first().copied()).unwrap_or_default() * (1e-4 * reach.slop);
-        let rank = |gap: &Gap| gap.distance - gap.normal.dot(&favourite);
-        close.sort_unstable_by(|p, q| rank(&p.0).total_cmp(&rank(&q.0)).then(p.1.cmp(&q.1)));
-        let mut gatherer = Gatherer::new(reach);
-        for (own, indices) in &close {
-            let (first, second) = pieces(*indices);
-            gatherer.offer(&first, &second, own, *indices);
-        }
-        gatherer.finish(b_in_a, patches);
-        self.axis = close.first().map(|(own, _)| own.normal).or(self.axis);
-        least - self.odometer
-    }
-
-    fn list(&mut self, a: &Geometry, b: &Geometry, b_in_a: &Frame, within: f64) {
-        (self.odometer, self.listed) = (0.0, within);
-        self.near.clear();
-        near_pairs(a.tree(), b.tree(), b_in_a, within, |i, j| {
-            let (first, second) = (a.piece(i), b.piece(j).placed(b_in_a));
-            if self.axis.is_none_or(|axis| gap_along(&first, &second, axis) < within) {
-                let own = gap(&first, &second, self.axis);
-                if own.distance < within {
-                    self.near.push(Near { pieces: [i, j], axis: own.normal, clear_until: own.distance });
+        let favourite = self.axis.or(reach.grounds.first().copied()).unwrap_or_default();
+        let rank = |gap: &Gap| gap.distance - 1e-6 * reach.slop * (2.0 * gap.normal.dot(&favourite) - 1.0);
+        let (mut gatherer, mut exact, mut leading) = (Gatherer::new(reach), SmallVec::<[Gap; 16]>::new(), None);
+        while let Some((_, place, known)) = queue.pop() {
+            let near = &mut self.near[place as usize];
+            let (first, second) = pieces(near.pieces);
+            if let Some((axis, bound)) = gatherer.follow(&first, &second) {
+                if bound + self.odometer > near.clear_until {
+                    (near.axis, near.clear_until) = (axis, bound + self.odometer);
+                }
+            } else if let Some(own) = known.map(|index| &exact[index as usize]) {
+                gatherer.lead(&first, &second, own, near.pieces);
+                leading.get_or_insert(own.normal);
+            } else {
+                let own = gap(&first, &second, Some(near.axis));
+                (near.axis, near.clear_until) = (own.normal, own.distance + self.odometer);
+                if own.distance <= reach.along(own.normal, second.core.sphere()) {
+                    queue.insert(
+                        queue.partition_point(|other| other.0 >= rank(&own)),
+                        (rank(&own), place, Some(exact.len() as u32)),
+                    );
+                    exact.push(own);
                 }
             }
+        }
+        gatherer.finish(b_in_a, patches);
+        self.axis = leading.or(self.axis);
+        self.near.iter().map(|near| near.clear_until).fold(self.listed, f64::min) - self.odometer
+    }
+
+    /// Lists the pairs that may be `within` a gap, in order. Those that were listed before keep their axes.
+    fn list(&mut self, a: &Geometry, b: &Geometry, b_in_a: &Frame, within: f64) {
+        let before = self.near.len();
+        near_pairs(a.tree(), b.tree(), b_in_a, within, |i, j| {
+            let (first, second) = (a.piece(i), b.piece(j).placed(b_in_a));
+            let (axis, bound) = match self.near[..before].binary_search_by_key(&[i, j], |near| near.pieces) {
+                Ok(place) => (self.near[place].axis, gap_along(&first, &second, self.near[place].axis)),
+                Err(_) => rough_axis(&first, &second, self.axis),
+            };
+            if bound < within {
+                self.near.push(Near { pieces: [i, j], axis, clear_until: bound });
+            }
         });
+        self.near.drain(..before);
+        self.near.sort_unstable_by_key(|near| near.pieces);
+        (self.odometer, self.listed) = (0.0, within);
     }
 
     /// As [`first_touch`], from the pose at which the odometer stands, over a span in which it gains `travel`.
@@ -164,4 +187,12 @@ fn chord_error(a: Mover, b: Mover, span: Span) -> f64 {
     let apart = (second.position_at(span.from) - first.position_at(span.from)).norm() + speed * length;
     let orbit = (turn + second.spin.norm()).powi(2) * ((center - second.pivot).norm() + radius);
     (pull + 2.0 * turn * speed + turn * turn * apart + orbit) * length * length / 8.0
+}
+
+/// The better of a guess and the line from the first piece to the second's middle, with the gap along it.
+#[inline]
+fn rough_axis(a: &Piece, b: &Piece, guess: Option<Vec3>) -> (Vec3, f64) {
+    let line = gap(a, &Core::Point(b.core.sphere().0).into(), guess).normal;
+    let along = |axis: Vec3| (axis, gap_along(a, b, axis));
+    guess.map(along).into_iter().fold(along(line), |best, other| if other.1 > best.1 { other } else { best })
 }

@@ -36,11 +36,17 @@ impl World {
     /// Gives each breached link every contact within its travel, and the one at which it was breached.
     pub(super) fn insist(&mut self, group: u32) {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
+        let length = entry.span[1] - entry.span[0];
         for link in entry.links.iter_mut().filter(|link| link.breached) {
             let time = link.contact.as_ref().map_or(stage.cast.time, |contact| contact.breach);
             let margin = link.terms.rest + link.terms.allowance + link.travel.min(link.foresight);
             if link.contact.as_ref().is_none_or(|contact| !contact.insisted) {
-                link.measure(stage, margin, &grounds(&entry.members, link, stage.up()));
+                link.measure(
+                    stage,
+                    [0.5 * (margin + link.terms.rest), margin],
+                    1.2 * length,
+                    &grounds(&entry.members, link, stage.up()),
+                );
             }
             link.add_breach(stage, time);
         }

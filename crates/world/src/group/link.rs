@@ -155,13 +155,17 @@ impl Link {
         self.contact.as_deref().is_some_and(good)
     }
 
-    /// Finds the holds within `margin` now, and passes the old ones' forces on to them.
-    pub fn measure(&mut self, stage: Stage, margin: f64, grounds: &[Vec3]) {
-        let ([a, b], [first, second]) = (stage.model.both(self.pair), stage.poses(self.pair, stage.cast.time));
+    /// Finds the holds now, and passes the old ones' forces on to them. They are those within `near`, and those
+    /// within `margin` that would come within it in `length` seconds.
+    pub fn measure(&mut self, stage: Stage, [near, margin]: [f64; 2], length: f64, grounds: &[Vec3]) {
+        let ([a, b], now, motions) = (stage.model.both(self.pair), stage.cast.time, stage.motions(self.pair));
+        let [first, second] = [motions[0].pose_at(now), motions[1].pose_at(now)];
         let (terms, b_in_a, mut patches) = (self.terms, Frame::from(first.relative(&second)), Patches::new());
-        let grounds: SmallVec<[Vec3; 6]> =
-            grounds.iter().map(|ground| first.rotation.inverse_transform_vector(ground)).collect();
-        let reach = Reach { margin, rest: terms.rest, slop: terms.slop(), grounds: &grounds };
+        let local = |vector: &Vec3| first.rotation.inverse_transform_vector(vector);
+        let velocity = motions[1].point_velocity(first.position, now) - motions[0].point_velocity(first.position, now);
+        let drift = [local(&velocity) * length, local(&(motions[1].spin - motions[0].spin)) * length];
+        let grounds: SmallVec<[Vec3; 6]> = grounds.iter().map(local).collect();
+        let reach = Reach { near, margin, drift, rest: terms.rest, slop: terms.slop(), grounds: &grounds };
         let contact = self.contact.get_or_insert_default();
         self.clear = contact.proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
         if patches.is_empty() {
@@ -169,7 +173,7 @@ impl Link {
         } else {
             self.adopt(patches);
         }
-        self.contact.iter_mut().for_each(|contact| (contact.moved, contact.margin) = (0.0, margin));
+        self.contact.iter_mut().for_each(|contact| (contact.moved, contact.margin) = (0.0, near));
     }
 
     /// [`Self::measure`] for two balls, whose axes don't turn.

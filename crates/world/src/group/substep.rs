@@ -113,7 +113,12 @@ impl World {
         // Small groups can afford to converge. A crowd relies on the last substep's forces as a start.
         let sweeps = (24_000 / solver.coupling_count().max(1)).clamp(6, 200) as u32 * (1 + attempt);
         let precision = allowance * if entry.is_crowd() { 2e-2 } else { 2e-3 };
-        let step = Step { length, precision, sweeps: [sweeps, if entry.is_crowd() { sweeps / 2 } else { sweeps }] };
+        let step = Step {
+            length,
+            precision,
+            pushing_sweeps: if entry.is_crowd() { sweeps / 2 } else { 0 },
+            sweeps: [sweeps, if entry.is_crowd() { sweeps / 2 } else { sweeps }],
+        };
         let links = &entry.links;
         let report = solver.solve(&step, &|coupling, movers| {
             links[coupling.key[0] as usize].contact(stage, coupling.key[1] as usize, movers, length)

@@ -65,9 +65,12 @@ impl Survey<'_> {
         // One of the two may fall while the other is held up, and in a crowd either may be stopped short.
         let pull = link.bodies.map(|body| stage.cast.body(body).acceleration.amax());
         let jostle = if self.crowd { 0.5 * (a.motion.velocity.norm() + b.motion.velocity.norm()) } else { 0.0 };
-        let reach = expected + (pull[0].max(pull[1]) * length + jostle) * length;
-        let margin = link.terms.rest + 0.3 * link.terms.allowance + if ahead { reach.min(link.foresight) } else { 0.0 };
-        self.refresh(link, [a, b], margin);
+        let unforeseen = (pull[0].max(pull[1]) * length + jostle) * length;
+        let margin = |reach: f64| {
+            link.terms.rest + 0.3 * link.terms.allowance + if ahead { reach.min(link.foresight) } else { 0.0 }
+        };
+        let margins = [margin(0.5 * unforeseen + 0.2 * expected), margin(unforeseen + expected)];
+        self.refresh(link, [a, b], margins);
 
         match (ready, ahead) {
             (false, _) if link.near && slow => Role::Summoning,
@@ -80,7 +83,7 @@ impl Survey<'_> {
 
     /// Makes the link's holds good for `margin`, by the cheapest means that will do.
     #[inline]
-    fn refresh(&self, link: &mut Link, [a, b]: [Mover; 2], margin: f64) {
+    fn refresh(&self, link: &mut Link, [a, b]: [Mover; 2], [near, margin]: [f64; 2]) {
         if link.clear > margin {
             return link.let_go();
         }
@@ -97,7 +100,12 @@ impl Survey<'_> {
         if link.clear > margin {
             return link.let_go();
         }
-        link.measure(self.stage, margin + 0.2 * link.terms.allowance, &grounds(self.members, link, self.up));
+        link.measure(
+            self.stage,
+            [near, margin].map(|gap| gap + 0.2 * link.terms.allowance),
+            1.2 * self.length,
+            &grounds(self.members, link, self.up),
+        );
     }
 }
 
