@@ -2,7 +2,47 @@
 
 use carom_geometry::Vec3;
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x4};
-use std::ops::IndexMut;
+use std::ops::{Add, IndexMut, Mul, Sub};
+
+/// A vector in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Triple<W>(pub [W; 3]);
+
+impl<W: Copy + Add<Output = W> + Sub<Output = W> + Mul<Output = W>> Triple<W> {
+    #[inline(always)]
+    pub fn plus(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] + x, self.0[1] + y, self.0[2] + z])
+    }
+
+    #[inline(always)]
+    pub fn minus(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
+    }
+
+    #[inline(always)]
+    pub fn times(self, factor: W) -> Self {
+        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
+    }
+
+    #[inline(always)]
+    pub fn dot(self, Self([x, y, z]): Self) -> W {
+        self.0[0] * x + self.0[1] * y + self.0[2] * z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, Self([x, y, z]): Self) -> Self {
+        let [p, q, r] = self.0;
+        Self([q * z - r * y, r * x - p * z, p * y - q * x])
+    }
+
+    #[inline(always)]
+    pub fn to_lanes<S: Simd>(self) -> [W::Array; 3]
+    where
+        W: SimdBase<S>,
+    {
+        [self.0[0].to_array(), self.0[1].to_array(), self.0[2].to_array()]
+    }
+}
 
 pub(crate) trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     const LANES: usize;
@@ -14,10 +54,10 @@ pub(crate) trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
 
     fn of(value: f64) -> Self;
 
-    /// The first six numbers of each lane's body, as one vector each.
-    fn gather<S: Simd>(simd: S, bodies: &[[Self; 8]], slots: &[u32; 8]) -> [Self::Wide<S>; 6];
+    /// Turns eight numbers for each lane into eight vectors.
+    fn gather<'a, S: Simd>(simd: S, of_lane: impl Fn(usize) -> &'a [Self; 8]) -> [Self::Wide<S>; 8];
 
-    /// Undoes [`Self::gather`].
+    /// Undoes [`Self::gather`] for the first six.
     fn scatter<S: Simd>(simd: S, wide: &[Self::Wide<S>; 6], bodies: &mut [[Self; 8]], slots: &[u32; 8]);
 
     #[inline(always)]
@@ -26,8 +66,8 @@ pub(crate) trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     }
 
     #[inline(always)]
-    fn load3<S: Simd>(simd: S, [x, y, z]: &[Self::Lanes; 3]) -> [Self::Wide<S>; 3] {
-        [Self::load(simd, x), Self::load(simd, y), Self::load(simd, z)]
+    fn load3<S: Simd>(simd: S, [x, y, z]: &[Self::Lanes; 3]) -> Triple<Self::Wide<S>> {
+        Triple([Self::load(simd, x), Self::load(simd, y), Self::load(simd, z)])
     }
 
     #[inline(always)]
@@ -61,13 +101,12 @@ impl Real for f32 {
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(simd: S, bodies: &[[f32; 8]], slots: &[u32; 8]) -> [f32x8<S>; 6] {
+    fn gather<'a, S: Simd>(simd: S, of_lane: impl Fn(usize) -> &'a [f32; 8]) -> [f32x8<S>; 8] {
         let mut rows = [f32x8::splat(simd, 0.0); 8];
-        for lane in 0..8 {
-            rows[lane] = f32x8::load_array(simd, bodies[slots[lane] as usize]);
+        for (lane, row) in rows.iter_mut().enumerate() {
+            *row = f32x8::load_array(simd, *of_lane(lane));
         }
-        let [a, b, c, d, e, f, _, _] = transpose(rows);
-        [a, b, c, d, e, f]
+        transpose(rows)
     }
 
     #[inline(always)]
@@ -93,11 +132,11 @@ impl Real for f64 {
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(simd: S, bodies: &[[f64; 8]], slots: &[u32; 8]) -> [f64x4<S>; 6] {
-        let [p, q, r, s] = [0, 1, 2, 3].map(|lane| &bodies[slots[lane] as usize]);
-        let mut wide = [f64x4::splat(simd, 0.0); 6];
-        for i in 0..6 {
-            wide[i] = f64x4::load_array(simd, [p[i], q[i], r[i], s[i]]);
+    fn gather<'a, S: Simd>(simd: S, of_lane: impl Fn(usize) -> &'a [f64; 8]) -> [f64x4<S>; 8] {
+        let (p, q, r, s) = (of_lane(0), of_lane(1), of_lane(2), of_lane(3));
+        let mut wide = [f64x4::splat(simd, 0.0); 8];
+        for (i, wide) in wide.iter_mut().enumerate() {
+            *wide = f64x4::load_array(simd, [p[i], q[i], r[i], s[i]]);
         }
         wide
     }

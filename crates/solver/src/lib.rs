@@ -8,6 +8,7 @@
 mod batch;
 mod impact;
 mod lanes;
+mod prepare;
 mod problem;
 mod sweep;
 mod system;

@@ -129,7 +129,9 @@ pub struct Step {
     pub length: f64,
     /// A pass ends once no contact's velocity changes by more than this in a sweep, in m/s.
     pub precision: f64,
-    /// The most sweeps in the pass that moves the bodies, and in the one that finds their final velocities.
+    /// A pass that has had its sweeps goes on for a while if changes are still greater than this, in m/s.
+    pub tolerable: f64,
+    /// The sweeps in the pass that moves the bodies, and in the one that finds their final velocities.
     pub sweeps: [u32; 2],
     /// If not zero, overlaps are undone by a pass of their own, of at most this many sweeps, whose impulses are thrown
     /// away. That is for solves that won't converge: there they would linger, and pump energy into a pile.

@@ -1,7 +1,7 @@
 //! The inner loops: one batch of contacts against its bodies.
 
 use crate::batch::{Batch, Row, Spare};
-use crate::lanes::Real;
+use crate::lanes::{Real, Triple};
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
 /// What contacts have added to a body's velocity and whitened spin, padded to a whole vector.
@@ -23,17 +23,13 @@ pub(crate) struct Progress<S: Simd, T: Real> {
     pub worst: T::Wide<S>,
 }
 
-#[inline(always)]
-fn dot<S: Simd, W: SimdFloat<S>>(a: &[W; 3], b: &[W]) -> W {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
 impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
     #[inline(always)]
     pub fn gather(simd: S, batch: &'a Batch<T>, bodies: &[Change<T>]) -> Self {
         let mut changes = [[T::splat(simd, 0.0); 6]; 2];
         for (changes, slots) in changes.iter_mut().zip(&batch.slots) {
-            *changes = T::gather(simd, bodies, slots);
+            let [x, y, z, p, q, r, _, _] = T::gather(simd, |lane| &bodies[slots[lane] as usize]);
+            *changes = [x, y, z, p, q, r];
         }
         Self { simd, batch, changes }
     }
@@ -48,12 +44,11 @@ impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
     /// What impulses have added to the velocity along a row. `axis` is `None` for a row that only turns.
     #[inline(always)]
     fn velocity(&self, row: &Row<T>, axis: Option<usize>) -> T::Wide<S> {
-        let (simd, [a, b]) = (self.simd, &self.changes);
-        let turning = dot(&T::load3(simd, &row.turn[0]), &a[3..]) + dot(&T::load3(simd, &row.turn[1]), &b[3..]);
+        let (simd, [[ax, ay, az, ap, aq, ar], [bx, by, bz, bp, bq, br]]) = (self.simd, self.changes);
+        let turning = T::load3(simd, &row.turn[0]).dot(Triple([ap, aq, ar]))
+            + T::load3(simd, &row.turn[1]).dot(Triple([bp, bq, br]));
         match axis {
-            Some(axis) => {
-                turning + dot(&T::load3(simd, &self.batch.axes[axis]), &[b[0] - a[0], b[1] - a[1], b[2] - a[2]])
-            }
+            Some(axis) => turning + T::load3(simd, &self.batch.axes[axis]).dot(Triple([bx - ax, by - ay, bz - az])),
             None => turning,
         }
     }

@@ -8,9 +8,10 @@
 //! by side, and then the contacts between them. The cuts depend on the problem alone.
 
 use crate::lanes::Real;
+use crate::prepare::{Packed, pack};
 use crate::problem::Problem;
 use crate::sweep::Change;
-use crate::zone::{Tally, Zone};
+use crate::zone::{Source, Tally, Zone};
 use crate::{Describe, Impulses, Outcome, Report, Step, Twist, fork};
 use carom_geometry::{Aabb, Vec3};
 use fearless_simd::Level;
@@ -19,6 +20,8 @@ use fearless_simd::Level;
 const FIRST_CUT: usize = 600;
 /// The overlap, in slops, from which a pass of its own is spent on overlaps.
 const WORTH_PUSHING: f64 = 4.0;
+/// How many times its sweeps a pass may take while its residual is intolerable.
+const OVERTIME: u32 = 4;
 
 #[derive(Default)]
 pub(crate) struct System<T: Real> {
@@ -32,6 +35,7 @@ pub(crate) struct System<T: Real> {
     homes: Vec<Option<[u32; 2]>>,
     /// Each contact's zone and its place among that zone's members.
     places: Vec<[u32; 2]>,
+    packed: Vec<Packed<T>>,
     changes: Vec<Change<T>>,
     /// For each slot, the change at the start of the last sweep, and the conjugate direction.
     trails: Vec<[Change<T>; 2]>,
@@ -73,18 +77,23 @@ impl<T: Real> System<T> {
     pub fn solve(&mut self, problem: &Problem, step: &Step, describe: &Describe) -> Report {
         let (level, mut report) = (Level::new(), Report::default());
         self.lay_out(problem);
-        let deepest = self.tree().walk(&|zone, bodies, _| zone.prepare(level, problem, step, describe, bodies)).most;
+        let mut packed = std::mem::take(&mut self.packed);
+        packed.clear();
+        packed.extend(problem.movers.iter().map(pack));
+        let source = Source { problem, packed: &packed, step, describe };
+        let deepest = self.tree().walk(&|zone, bodies, _| zone.prepare(level, &source, bodies)).most;
+        self.packed = packed;
         self.halves.clone_from(&self.changes);
         self.means.clone_from(&self.changes);
         if step.length == 0.0 {
             self.rebound(level, step, &mut report);
             return report;
         }
-        self.pass(level, step.sweeps[0], step.precision, &mut report);
+        self.pass(level, step.sweeps[0], step, &mut report);
         self.means.clone_from(&self.changes);
         if step.pushing_sweeps > 0 && deepest > WORTH_PUSHING {
             self.each(|zone, _| zone.turn_to_pushing());
-            self.pass(level, step.pushing_sweeps, step.precision, &mut report);
+            self.pass(level, step.pushing_sweeps, step, &mut report);
             self.each(|zone, _| zone.undo_pushing());
             std::mem::swap(&mut self.means, &mut self.changes);
         }
@@ -92,7 +101,7 @@ impl<T: Real> System<T> {
         for (change, half) in self.changes.iter_mut().zip(&self.halves) {
             *change = std::array::from_fn(|i| change[i] + half[i]);
         }
-        self.pass(level, step.sweeps[1], step.precision, &mut report);
+        self.pass(level, step.sweeps[1], step, &mut report);
         report
     }
 
@@ -100,7 +109,7 @@ impl<T: Real> System<T> {
     fn rebound(&mut self, level: Level, step: &Step, report: &mut Report) {
         for share in [1.0, 0.95, 0.85, 0.7, 0.4, 0.0] {
             self.each(|zone, _| zone.aim_at_rebound(share));
-            self.pass(level, step.sweeps[1], step.precision, report);
+            self.pass(level, step.sweeps[1], step, report);
             let work = self.tree().walk(&|zone, bodies, _| zone.work(level, bodies));
             if work.sum <= work.most * if T::LANES == 4 { 1e-10 } else { 1e-5 } {
                 break;
@@ -108,15 +117,15 @@ impl<T: Real> System<T> {
         }
     }
 
-    fn pass(&mut self, level: Level, sweeps: u32, precision: f64, report: &mut Report) {
+    fn pass(&mut self, level: Level, sweeps: u32, step: &Step, report: &mut Report) {
         let (mut momentum, mut before) = (0.0, 0.0);
-        for _ in 0..sweeps {
+        for sweep in 1..=OVERTIME * sweeps {
             let tally = self.tree().walk(&|zone, bodies, trails| {
                 trails.into_iter().for_each(|trails| press_on(bodies, trails, T::of(momentum)));
                 zone.sweep(level, bodies, momentum)
             });
             (report.sweeps, report.residual) = (report.sweeps + 1, tally.most);
-            if tally.most <= precision {
+            if tally.most <= step.precision || sweep >= sweeps && tally.most <= step.tolerable {
                 break;
             }
             // Fletcher and Reeves's ratio, or a fresh start if the last sweep made things worse.

@@ -1,7 +1,8 @@
 //! The contacts that one thread sweeps in one go.
 
-use crate::batch::{Batch, Lane, Row, Spare};
+use crate::batch::{Batch, Row, Spare};
 use crate::lanes::Real;
+use crate::prepare::{Inputs, Packed, Writer};
 use crate::problem::Problem;
 use crate::sweep::{Change, Pair, Progress};
 use crate::{Coupling, Describe, Impulses, Step};
@@ -17,10 +18,19 @@ pub(crate) struct Zone<T: Real> {
     /// For each member, eight times its batch plus its lane.
     seats: Vec<u32>,
     batches: Vec<Batch<T>>,
-    rows: Vec<Row<T>>,
-    spares: Vec<Spare<T>>,
+    /// For each batch, its lanes' contacts, and how many there are.
+    rosters: Vec<([u32; 8], usize)>,
+    rows: (Vec<Row<T>>, Vec<Spare<T>>),
     /// For each slot, a bit for each open batch that it is in.
     busy: Vec<u32>,
+}
+
+/// What rows are written from.
+pub(crate) struct Source<'a, T: Real> {
+    pub problem: &'a Problem,
+    pub packed: &'a [Packed<T>],
+    pub step: &'a Step,
+    pub describe: &'a Describe<'a>,
 }
 
 /// A sum and a maximum over lanes and zones, always taken in the same order.
@@ -47,6 +57,7 @@ impl<T: Real> Zone<T> {
     fn seat(&mut self, couplings: &[Coupling], slots: usize) {
         self.seats.clear();
         self.batches.clear();
+        self.rosters.clear();
         self.busy.clear();
         self.busy.resize(if self.members.is_empty() { 0 } else { slots }, 0);
         // Each open batch's number, and how many lanes it has filled.
@@ -69,12 +80,14 @@ impl<T: Real> Zone<T> {
             if open[choice].1 == 0 {
                 open[choice].0 = self.batches.len();
                 self.batches.push(Batch::default());
+                self.rosters.push(([0; 8], 0));
             }
             let (index, lane) = open[choice];
             let batch = &mut self.batches[index];
             [batch.slots[0][lane], batch.slots[1][lane]] = ends;
             batch.layout.points = batch.layout.points.max(coupling.points);
             batch.layout.turning = batch.layout.turning.max(turning);
+            (self.rosters[index].0[lane], self.rosters[index].1) = (contact, lane + 1);
             self.seats.push((8 * index + lane) as u32);
             open[choice].1 += 1;
             if open[choice].1 == T::LANES {
@@ -86,47 +99,30 @@ impl<T: Real> Zone<T> {
     }
 
     /// Writes the rows, and applies half the guessed impulses to the bodies. Finds the deepest overlap, in slops.
-    pub fn prepare(
-        &mut self,
-        level: Level,
-        problem: &Problem,
-        step: &Step,
-        describe: &Describe,
-        bodies: &mut [Change<T>],
-    ) -> Tally {
-        self.seat(&problem.couplings, bodies.len());
-        let mut count = 0;
-        for batch in &mut self.batches {
-            batch.layout.first_row = count as u32;
-            count = batch.layout.rows().end;
-        }
-        self.rows.clear();
-        self.spares.clear();
-        let mut most = 0.0;
-        for (&(contact, _), &seat) in self.members.iter().zip(&self.seats) {
-            let (coupling, batch) = (&problem.couplings[contact as usize], &mut self.batches[seat as usize / 8]);
-            let range = batch.layout.rows();
-            // Rows are cleared just before they are written, while they are in the cache.
-            if range.end > self.rows.len() {
-                self.rows.resize(range.end, Row::default());
-                self.spares.resize(range.end, Spare::default());
-            }
-            let (rows, spares) = (&mut self.rows[range.clone()], &mut self.spares[range]);
-            let movers = coupling.movers.map(|mover| &problem.movers[mover as usize]);
-            let mut lane = Lane { batch, rows, spares, lane: seat as usize % 8 };
-            most = lane.fill(coupling, &describe(coupling, movers), movers, step).max(most);
-        }
-        dispatch!(level, simd => self.warm_up(simd, bodies));
-        Tally { sum: 0.0, most }
+    pub fn prepare(&mut self, level: Level, source: &Source<T>, bodies: &mut [Change<T>]) -> Tally {
+        self.seat(&source.problem.couplings, bodies.len());
+        self.rows.0.clear();
+        self.rows.1.clear();
+        dispatch!(level, simd => self.prepare_with(simd, source, bodies))
     }
 
     #[inline(always)]
-    fn warm_up<S: Simd>(&self, simd: S, bodies: &mut [Change<T>]) {
-        for batch in &self.batches {
+    fn prepare_with<S: Simd>(&mut self, simd: S, source: &Source<T>, bodies: &mut [Change<T>]) -> Tally {
+        let (Problem { movers, couplings }, mut deepest) = (source.problem, T::splat(simd, 0.0));
+        for (batch, (roster, count)) in self.batches.iter_mut().zip(&self.rosters) {
+            let mut inputs = Inputs::default();
+            for (lane, coupling) in roster[..*count].iter().map(|&contact| &couplings[contact as usize]).enumerate() {
+                let [a, b] = coupling.movers.map(|mover| &movers[mover as usize]);
+                let contact = (source.describe)(coupling, [a, b]);
+                inputs.put(batch, lane, &contact, coupling.points.into(), coupling.movers, b.position - a.position);
+            }
+            let writer = Writer::new(simd, &inputs, batch, source.packed);
+            deepest = deepest.max(writer.write(&inputs, source.step, batch, &mut self.rows));
             let mut pair = Pair::gather(simd, batch, bodies);
-            pair.warm_up(&self.rows[batch.layout.rows()]);
+            pair.warm_up(&self.rows.0[batch.layout.rows()]);
             pair.scatter(bodies);
         }
+        Tally::of::<T>(Default::default(), deepest.to_array())
     }
 
     /// Sums the energy of the changes, and finds the greatest change of velocity.
@@ -139,21 +135,21 @@ impl<T: Real> Zone<T> {
         let mut progress = Progress::<S, T> { energy: T::splat(simd, 0.0), worst: T::splat(simd, 0.0) };
         for batch in &self.batches {
             let mut pair = Pair::gather(simd, batch, bodies);
-            pair.relax(&mut self.rows[batch.layout.rows()], T::splat(simd, momentum), &mut progress);
+            pair.relax(&mut self.rows.0[batch.layout.rows()], T::splat(simd, momentum), &mut progress);
             pair.scatter(bodies);
         }
         Tally::of::<T>(progress.energy.to_array(), progress.worst.to_array())
     }
 
     pub fn turn_to_pushing(&mut self) {
-        for (row, spare) in self.rows.iter_mut().zip(&mut self.spares) {
+        for (row, spare) in self.rows.0.iter_mut().zip(&mut self.rows.1) {
             spare.kept = row.impulse;
             (0..T::LANES).for_each(|lane| row.bias[lane] += spare.push[lane]);
         }
     }
 
     pub fn undo_pushing(&mut self) {
-        self.rows.iter_mut().zip(&self.spares).for_each(|(row, spare)| row.impulse = spare.kept);
+        self.rows.0.iter_mut().zip(&self.rows.1).for_each(|(row, spare)| row.impulse = spare.kept);
     }
 
     pub fn turn_to_end(&mut self, level: Level, bodies: &[Change<T>]) {
@@ -164,13 +160,13 @@ impl<T: Real> Zone<T> {
     fn turn_to_end_with<S: Simd>(&mut self, simd: S, bodies: &[Change<T>]) {
         for batch in &self.batches {
             let range = batch.layout.rows();
-            Pair::gather(simd, batch, bodies).turn_to_end(&mut self.rows[range.clone()], &self.spares[range]);
+            Pair::gather(simd, batch, bodies).turn_to_end(&mut self.rows.0[range.clone()], &self.rows.1[range]);
         }
     }
 
     /// In an impact, asks every closing point for this share of its rebound.
     pub fn aim_at_rebound(&mut self, share: f64) {
-        for (row, spare) in self.rows.iter_mut().zip(&self.spares) {
+        for (row, spare) in self.rows.0.iter_mut().zip(&self.rows.1) {
             (0..T::LANES).for_each(|lane| row.bias[lane] = spare.last[lane] - spare.bounce[lane] * T::of(share));
         }
     }
@@ -185,7 +181,8 @@ impl<T: Real> Zone<T> {
         let mut tally = Tally::default();
         for batch in &self.batches {
             let range = batch.layout.rows();
-            let [work, scale] = Pair::gather(simd, batch, bodies).work(&self.rows[range.clone()], &self.spares[range]);
+            let [work, scale] =
+                Pair::gather(simd, batch, bodies).work(&self.rows.0[range.clone()], &self.rows.1[range]);
             tally = tally.and(Tally::of::<T>(work.to_array(), scale.to_array()));
         }
         tally
@@ -194,6 +191,6 @@ impl<T: Real> Zone<T> {
     #[inline]
     pub fn impulses(&self, member: u32) -> Impulses {
         let seat = self.seats[member as usize] as usize;
-        self.batches[seat / 8].impulses(&self.rows, seat % 8)
+        self.batches[seat / 8].impulses(&self.rows.0, seat % 8)
     }
 }

@@ -4,7 +4,7 @@ use crate::cast::Stage;
 use crate::course::twist_of;
 use crate::material::Law;
 use crate::model::{Pair, Terms};
-use crate::{Touch, Vec3};
+use crate::{Pose, Touch, Vec3};
 use carom_geometry::{Frame, Motion};
 use carom_narrowphase::pair::{Patches, Proximity, Reach};
 use smallvec::{SmallVec, smallvec};
@@ -84,12 +84,18 @@ impl Hit {
     }
 }
 
+/// Where a ball meets another, whose radius this is.
+#[inline]
+pub(crate) fn ball_facet([first, second]: &[Pose; 2], radius: f64) -> Facet {
+    let normal = (second.position - first.position).try_normalize(0.0).unwrap_or_else(Vec3::z);
+    Facet { normal, pieces: [0; 2], points: smallvec![second.position - normal * radius] }
+}
+
 #[inline]
 fn facets(stage: Stage, pair: Pair) -> SmallVec<[Facet; 1]> {
     let ([a, b], [first, second]) = (stage.model.both(pair), stage.poses(pair, stage.cast.time));
     if let (Some(_), Some(radius)) = (a.ball, b.ball) {
-        let normal = (second.position - first.position).try_normalize(0.0).unwrap_or_else(Vec3::z);
-        return smallvec![Facet { normal, pieces: [0; 2], points: smallvec![second.position - normal * radius] }];
+        return smallvec![ball_facet(&[first, second], radius)];
     }
     let (terms @ Terms { rest, .. }, b_in_a) = (stage.model.terms(pair), Frame::from(first.relative(&second)));
     let grounds =

@@ -3,7 +3,7 @@
 use crate::body::Traits;
 use crate::error::positive;
 use crate::shape::Leaf;
-use crate::{Collides, Error, Kind, Mat3, Quat, Shape, Vec3};
+use crate::{Collides, Error, Kind, Mat3, Pose, Quat, Shape, Vec3};
 use carom_geometry::MassProperties;
 use carom_narrowphase::pair::{Geometry, Matter};
 use carom_solver::Twist;
@@ -33,6 +33,8 @@ pub(crate) struct Rigid {
     pub reach: f64,
     /// The radius, if the body is a free ball that can roll in closed form.
     pub ball: Option<f64>,
+    /// Whether it has one collider, in the shape's own axes.
+    pub plain: bool,
     /// Whether its spin changes in free flight.
     pub tumbles: bool,
 }
@@ -84,6 +86,7 @@ impl Rigid {
             center: matter.center,
             reach: shape.leaves().iter().map(reach_of).fold(0.0, f64::max),
             tumbles: !isotropic && traits.locked[3..] == [false; 3],
+            plain: matches!(shape.leaves(), [only] if only.pose == Pose::default() && only.geometry.ball() == ball),
             generation: 0,
             colliders: SmallVec::new(),
             moments,

@@ -67,6 +67,7 @@ pub(crate) struct Scratch {
     pub anchors: Vec<u32>,
     pub sets: crate::sets::Sets,
     pub calm: Vec<bool>,
+    pub stances: Vec<crate::group::Stance>,
     /// A body that stopped being finite in this step.
     pub overflowed: Option<u32>,
 }

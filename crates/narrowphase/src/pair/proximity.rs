@@ -33,16 +33,10 @@ pub struct Proximity {
 }
 
 impl Proximity {
-    /// Notes that the gaps may have changed by this much.
+    /// Notes that the gaps may have changed by this much, which may be infinite.
     #[inline]
     pub fn travel(&mut self, metres: f64) {
         self.odometer += metres;
-    }
-
-    /// Notes that the shapes may have moved anywhere.
-    #[inline]
-    pub fn forget(&mut self) {
-        self.listed = f64::NEG_INFINITY;
     }
 
     /// Adds the patches within reach, and returns the least gap, or a bound on it that is beyond the margin.

@@ -1,7 +1,9 @@
 //! The guard: no substep stands until every pair that it solved is shown to stay above its floor throughout.
 
 use super::for_each;
-use super::link::{Hold, Link, Role};
+use super::link::{Build, Link, Role};
+use super::patches::Hold;
+use super::stance::{Couple, Stance};
 use super::survey::grounds;
 use crate::cast::Stage;
 use crate::{Impact, Vec3, World};
@@ -20,12 +22,14 @@ impl World {
         // Boxes reach into the next substep, so that its links are there when it starts.
         (0..self.groups[group].members.len()).for_each(|slot| self.cover(group, slot, until + (until - from)));
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
+        self.scratch.stances.clear();
+        self.scratch.stances.extend(entry.members.iter().map(|member| Stance::new(stage, member)));
         let (solver, breached) = (&self.scratch.solver, AtomicBool::new(false));
         for_each(&mut entry.links, entry.pace.grain, &|link| {
-            if solved && link.role == Role::Engaged && link.near {
-                link.keep_impulses(stage, solver, until - from);
+            if solved && link.is_solved() {
+                link.keep_impulses(solver, until - from);
             }
-            link.check(stage, from, until);
+            link.check(stage, &self.scratch.stances, from, until);
             if link.breached {
                 breached.store(true, Ordering::Relaxed);
             }
@@ -38,9 +42,12 @@ impl World {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         let length = entry.span[1] - entry.span[0];
         for link in entry.links.iter_mut().filter(|link| link.breached) {
-            let time = link.contact.as_ref().map_or(stage.cast.time, |contact| contact.breach);
-            let margin = link.terms.rest + link.terms.allowance + link.travel.min(link.foresight);
-            if link.contact.as_ref().is_none_or(|contact| !contact.insisted) {
+            let (time, insisted) = link
+                .closeness
+                .as_ref()
+                .map_or((stage.cast.time, false), |closeness| (closeness.breach, closeness.insisted));
+            let margin = link.terms.rest + link.terms.allowance + link.travel.min(link.foresight.into());
+            if !insisted {
                 link.measure(
                     stage,
                     [0.5 * (margin + link.terms.rest), margin],
@@ -48,64 +55,80 @@ impl World {
                     &grounds(&entry.members, link, stage.up()),
                 );
             }
-            link.add_breach(stage, time);
+            if link.build != Build::Balls {
+                link.add_breach(stage, time);
+            }
         }
     }
 }
 
 impl Link {
     #[inline]
-    fn check(&mut self, stage: Stage, from: f64, until: f64) {
+    fn check(&mut self, stage: Stage, stances: &[Stance], from: f64, until: f64) {
+        let floor = self.terms.floor();
+        self.breached = false;
+        if let Some(couple) = Couple::of(self, stances) {
+            self.travel = couple.travel(until - from);
+            let sharp = self.build == Build::Balls || self.travel <= self.terms.allowance;
+            let safe = || {
+                self.role != Role::Engaged
+                    || self.clear - self.travel > floor
+                    || couple.least_between_spheres(until - from) > floor
+            };
+            if sharp && safe() {
+                return;
+            }
+        }
+        self.check_closely(stage, Span { from, until, level: floor });
+    }
+
+    fn check_closely(&mut self, stage: Stage, span: Span) {
         let motions = stage.motions(self.pair);
         let [a, b] = stage.movers(self.pair, &motions);
-        (self.travel, self.breached) = (relative_travel(a, b, from, until), false);
-        let floor = self.terms.floor();
-        if self.role != Role::Engaged || self.clear - self.travel > floor {
+        self.travel = relative_travel(a, b, span.from, span.until);
+        if self.role != Role::Engaged || self.clear - self.travel > span.level {
             return;
         }
-        let outcome = match &self.contact {
-            Some(contact) => {
-                contact.proximity.first_touch(a, b, Span { from, until, level: floor - contact.grace }, self.travel)
+        let outcome = match &self.closeness {
+            Some(closeness) => {
+                closeness.proximity.first_touch(a, b, Span { level: span.level - closeness.grace, ..span }, self.travel)
             }
-            None => first_touch(a, b, Span { from, until, level: floor }),
+            None => first_touch(a, b, span),
         };
         if let Some(time) = outcome.time() {
-            (self.breached, self.contact.get_or_insert_default().breach) = (true, time);
+            (self.breached, self.closeness.get_or_insert_default().breach) = (true, time);
         }
     }
 
-    /// Keeps the solver's answer as the start of the next one, and notes an impact if the pair has newly met.
+    /// Keeps the solver's answer as the start of the next one.
     #[inline]
-    fn keep_impulses(&mut self, stage: Stage, solver: &Solver, length: f64) {
-        let Some(contact) = self.contact.as_deref_mut() else { return };
-        let (was_loaded, mut total) = (self.loaded, 0.0);
-        for (coupling, hold) in (self.coupling..).zip(&mut contact.holds) {
-            let impulses = solver.impulses(coupling);
-            (hold.forces, total) = (impulses.scaled(1.0 / length), total + impulses.total());
+    fn keep_impulses(&mut self, solver: &Solver, length: f64) {
+        let mut total = 0.0;
+        for contact in 0..self.contacts {
+            let impulses = solver.impulses(self.coupling + u32::from(contact));
+            total += impulses.total();
+            self.set_forces(contact.into(), impulses.scaled(1.0 / length));
         }
+        self.struck |= total > 0.0 && !self.loaded && self.clear > self.terms.rest + self.terms.slop();
         self.loaded = total > 0.0 || self.clear < self.terms.rest - 2.0 * self.terms.slop();
-        if total > 0.0 && !was_loaded {
-            self.note_impact(stage, solver, total);
-        }
     }
 
-    fn note_impact(&mut self, stage: Stage, solver: &Solver, impulse: f64) {
-        let ([a, b], poses) =
-            (self.slots.map(|slot| &solver.movers()[slot as usize]), stage.poses(self.pair, stage.cast.time));
-        let Some(contact) = self.contact.as_deref_mut() else { return };
-        let Some(hold) = contact.holds.iter().max_by(|p, q| p.forces.total().total_cmp(&q.forces.total())) else {
-            return;
-        };
-        let facet = hold.facet(&poses, f64::INFINITY);
-        let point = facet.points.iter().zip(hold.forces.normal).map(|(point, force)| point * force).sum::<Vec3>()
-            / hold.forces.total();
+    /// The impact of a pair that has newly met in a substep of this length, if it was fast enough to be one.
+    pub(super) fn impact(&mut self, stage: Stage, solver: &Solver, length: f64) -> Option<Impact> {
+        let [a, b] = self.slots.map(|slot| &solver.movers()[slot as usize]);
+        let all = || (0..self.contacts.into()).map(|contact| (contact, self.forces(contact)));
+        let (hardest, forces) =
+            all().max_by(|p, q| p.1.total().total_cmp(&q.1.total())).filter(|(_, forces)| forces.total() > 0.0)?;
+        let facet = self.facets(stage, f64::INFINITY).swap_remove(hardest);
+        let point =
+            facet.points.iter().zip(forces.normal).map(|(point, force)| point * force).sum::<Vec3>() / forces.total();
         let speed = (a.twist.at(point - a.position) - b.twist.at(point - b.position)).dot(&facet.normal);
-        if speed > stage.model.settings.bounce_threshold {
-            let touch = stage.touch(self.pair, facet.pieces, point, facet.normal);
-            (self.struck, contact.impact) = (true, Some(Box::new(Impact { touch, speed, impulse })));
+        let impulse = all().map(|(_, forces)| forces.total() * length).sum();
+        (speed > stage.model.settings.bounce_threshold).then(|| {
             // A blow is no guide to the next substep's force.
-            contact.holds.iter_mut().for_each(|hold| hold.forces = Impulses::default());
-        }
+            self.forget_forces();
+            Impact { touch: stage.touch(self.pair, facet.pieces, point, facet.normal), speed, impulse }
+        })
     }
 
     /// Adds a hold for the two points that were closest at `time`, which no filter may drop.
@@ -116,12 +139,13 @@ impl Link {
             [time, stage.cast.time].map(|time| stage.poses(self.pair, time)).map(|[a, b]| Frame::from(a.relative(&b)));
         let (normal, on_b) = (found.gap.normal, then.to_local(found.gap.on_b));
         let floor = normal.dot(&found.gap.on_b) - found.gap.distance;
-        let contact = self.contact.get_or_insert_default();
+        let closeness = self.closeness.get_or_insert_default();
         // A pair that has come round a corner since the start isn't described by one plane.
         if normal.dot(&now.to_world(on_b)) - floor >= found.gap.distance - self.terms.slop() {
             let patch = Patch { normal, pieces: found.pieces, points: smallvec![Point { on_b, floor }] };
-            contact.holds.push(Hold { patch, forces: Impulses::default() });
-            (self.near, contact.insisted) = (true, true);
+            closeness.holds.push(Hold { patch, forces: Impulses::default() });
+            closeness.insisted = true;
+            self.count_holds();
         }
     }
 }

@@ -3,13 +3,12 @@
 //! Such a zone keeps its momentum, unless it would cross a body that won't yield. Then it moves with that body, its
 //! anchor. A zone that would need two anchors is being crushed.
 
-use super::link::Role;
 use crate::course::{Course, Regime};
 use crate::model::Pair;
 use crate::sets::Sets;
 use crate::{EventKind, Vec3, World};
 use carom_geometry::Motion;
-use carom_solver::{Impulses, Twist};
+use carom_solver::Twist;
 
 #[derive(Clone, Copy)]
 struct Anchor {
@@ -134,8 +133,7 @@ impl World {
         for link in &mut self.groups[group].links {
             link.forget_forces();
             if link.pair == press.pair {
-                (link.role, link.clear) = (Role::Watched, f64::NEG_INFINITY);
-                link.let_go();
+                link.waive();
             }
         }
         // Two bodies are crushed once, however many of their parts are pressed.
@@ -150,15 +148,5 @@ impl World {
             self.report(press.pressed, EventKind::Crush { b: self.model.id(press.body) });
         }
         self.cast.passing.insert(press.pair);
-    }
-}
-
-impl super::link::Link {
-    /// The forces of a solve that failed are no guide to the next.
-    fn forget_forces(&mut self) {
-        self.contact
-            .iter_mut()
-            .flat_map(|contact| &mut contact.holds)
-            .for_each(|hold| hold.forces = Impulses::default());
     }
 }

@@ -1,13 +1,15 @@
 //! Two colliders that are near each other, and the contacts that are held between them.
 
+use super::patches::{Closeness, Hold};
+use super::stance::{Couple, Stance};
+use crate::Vec3;
 use crate::cast::Stage;
-use crate::hit::Facet;
+use crate::hit::{Facet, ball_facet};
 use crate::material::Law;
 use crate::model::{Model, Pair, Relation, Terms};
-use crate::{Impact, Pose, Vec3};
 use carom_geometry::Frame;
-use carom_narrowphase::pair::{Patch, Patches, Point, Proximity, Reach};
-use carom_solver::{Contact, Impulses, Mover};
+use carom_narrowphase::pair::{Patches, Reach};
+use carom_solver::{Contact, Impulses, Mover, Point};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
@@ -29,6 +31,17 @@ pub(super) enum Role {
     Dead,
 }
 
+/// What kind of pair a link is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Build {
+    /// Two free balls. Their one contact follows from their centres, so only its force is kept.
+    Balls,
+    /// The first is a plane, whose contacts stay true however far the other slides.
+    Plane,
+    Convex,
+    Concave,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Link {
     pub pair: Pair,
@@ -36,200 +49,278 @@ pub(super) struct Link {
     /// Each body's number in the solver, which for a member is its slot.
     pub slots: [u32; 2],
     pub terms: Terms,
-    /// The smaller of the two colliders'.
-    pub foresight: f64,
     /// The gap is at least this at the start of the substep.
     pub clear: f64,
     /// The gap changes by at most this over the substep.
     pub travel: f64,
-    /// Sums the versions of the bodies that aren't members. `clear` is void once one has left its course.
+    /// The smaller of the two colliders'.
+    pub foresight: f32,
+    /// The version of a body that isn't a member. `clear` is void once that has left its course.
     pub stamp: u32,
-    /// Its first hold's number in the solver.
+    /// Its first contact's number in the solver.
     pub coupling: u32,
+    /// Its place among the group's laws.
+    pub law: u32,
+    /// For two balls, the last substep's normal force, friction and torque.
+    pub ball_forces: [f32; 7],
     pub role: Role,
-    pub solid: bool,
-    /// Whether the first collider is a plane, whose contacts stay true however far the other slides.
-    pub flat: bool,
-    /// Whether either has many pieces.
-    pub concave: bool,
-    pub resists_turning: bool,
-    /// Whether it has holds.
-    pub near: bool,
+    pub build: Build,
+    /// Whether it is a pair of solids that never stops on contact.
+    pub ordinary: bool,
+    /// How many contacts it has, and how many points the first has.
+    pub contacts: u8,
+    pub first_points: u8,
     /// Whether they pressed in the last substep, or are undoing an overlap.
     pub loaded: bool,
     /// Whether the guard has refused the substep.
     pub breached: bool,
-    /// Whether it has an impact to report.
+    /// Whether it has newly met in this substep.
     pub struck: bool,
-    /// Made when the two first come close.
-    pub contact: Option<Box<Closeness>>,
+    /// Made when it is first needed.
+    pub closeness: Option<Box<Closeness>>,
 }
 
+/// The few different laws that a group's links have, and whether each may change with speed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Closeness {
-    /// The gap has changed by at most this since the holds were measured.
-    pub moved: f64,
-    /// They had every point within this gap then.
-    pub margin: f64,
-    /// How much deeper than its floor a pair that began overlapping may be. It only ever shrinks.
-    pub grace: f64,
-    /// Whether the guard has added holds, which last for one substep.
-    pub insisted: bool,
-    /// What the hook made of the contact, if it has been asked.
-    pub vetted: Option<Law>,
-    pub holds: SmallVec<[Hold; 1]>,
-    pub proximity: Proximity,
-    /// When the guard found it breached.
-    #[serde(skip)]
-    pub breach: f64,
-    #[serde(skip)]
-    pub impact: Option<Box<Impact>>,
-}
+pub(super) struct Laws(Vec<(Law, bool)>);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Hold {
-    pub patch: Patch,
-    /// The last substep's impulses over its length.
-    pub forces: Impulses,
+impl Laws {
+    /// Beyond this many, a law is looked up afresh each time.
+    const MOST: usize = 16;
+
+    pub fn place(&mut self, model: &Model, pair: Pair) -> u32 {
+        let varies = std::cell::Cell::new(false);
+        let law = model.law(pair, || (varies.set(true), [0.0; 2]).1);
+        let entry = (law, varies.get());
+        if !self.0.contains(&entry) && self.0.len() < Self::MOST {
+            self.0.push(entry);
+        }
+        self.0.iter().position(|other| *other == entry).unwrap_or(Self::MOST) as u32
+    }
+
+    #[inline]
+    pub fn resists_turning(&self, link: &Link) -> bool {
+        self.0.get(link.law as usize).is_none_or(|(law, _)| law.rolling_friction > 0.0 || law.spinning_friction > 0.0)
+    }
 }
 
 impl Link {
-    pub fn new(model: &Model, pair: Pair) -> Self {
-        let ([a, b], law) = (model.both(pair), model.law(pair, || [0.0; 2]));
+    pub fn new(model: &Model, pair: Pair, laws: &mut Laws) -> Self {
+        let [a, b] = model.both(pair);
+        let build = match (a.geometry.plane(), a.geometry.piece_count().max(b.geometry.piece_count())) {
+            _ if a.ball.is_some() && model.body(a.body).ball.and(model.body(b.body).ball).is_some() => Build::Balls,
+            (Some(_), _) => Build::Plane,
+            (None, 1) => Build::Convex,
+            (None, _) => Build::Concave,
+        };
         Self {
             pair,
             bodies: [a.body, b.body],
             slots: [OUTSIDE; 2],
             terms: model.terms(pair),
-            foresight: a.foresight.min(b.foresight),
             clear: f64::NEG_INFINITY,
             travel: 0.0,
+            foresight: a.foresight.min(b.foresight) as f32,
             stamp: 0,
             coupling: 0,
+            law: laws.place(model, pair),
+            ball_forces: [0.0; 7],
             role: Role::Fresh,
-            solid: model.relation(pair) == Relation::Solid,
-            flat: a.geometry.plane().is_some(),
-            concave: a.geometry.piece_count().max(b.geometry.piece_count()) > 1,
-            resists_turning: law.rolling_friction > 0.0 || law.spinning_friction > 0.0,
-            near: false,
+            build,
+            ordinary: model.relation(pair) == Relation::Solid && !model.may_stop(pair),
+            contacts: 0,
+            first_points: 0,
             loaded: false,
             breached: false,
             struck: false,
-            contact: None,
+            closeness: None,
         }
     }
 
     #[inline]
+    pub fn is_near(&self) -> bool {
+        self.contacts > 0
+    }
+
+    /// Whether the solver has contacts from it.
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        self.role == Role::Engaged && self.is_near()
+    }
+
+    #[inline]
     pub fn holds(&self) -> &[Hold] {
-        self.contact.as_ref().filter(|_| self.near).map_or(&[], |contact| &contact.holds)
+        self.closeness.as_ref().map_or(&[], |closeness| &closeness.holds)
     }
 
     /// Takes the last substep's travel off every certificate.
     #[inline]
     pub fn age(&mut self, stamp: u32) {
-        let (travel, void) = (std::mem::take(&mut self.travel), std::mem::replace(&mut self.stamp, stamp) != stamp);
-        self.clear = if void { f64::NEG_INFINITY } else { self.clear - travel };
-        if let Some(contact) = &mut self.contact {
-            contact.moved =
-                if std::mem::take(&mut contact.insisted) || void { f64::INFINITY } else { contact.moved + travel };
-            if void { contact.proximity.forget() } else { contact.proximity.travel(travel) }
-        }
+        let void = std::mem::replace(&mut self.stamp, stamp) != stamp;
+        let travel = if void { f64::INFINITY } else { self.travel };
+        (self.clear, self.travel) = (self.clear - travel, 0.0);
+        self.closeness.iter_mut().for_each(|closeness| closeness.age(travel));
     }
 
     #[inline]
     pub fn let_go(&mut self) {
-        if std::mem::take(&mut self.near)
-            && let Some(contact) = &mut self.contact
-        {
-            (contact.vetted, contact.moved, contact.grace, self.loaded) = (None, f64::INFINITY, 0.0, false);
-            contact.holds.clear();
+        if std::mem::take(&mut self.contacts) > 0 {
+            (self.loaded, self.ball_forces) = (false, [0.0; 7]);
+            self.closeness.iter_mut().for_each(|closeness| closeness.let_go());
         }
     }
 
-    /// Whether the holds still have every point within `margin`, and are still close to the truth.
-    #[inline]
-    pub fn holds_are_good(&self, margin: f64) -> bool {
-        let good = |contact: &Closeness| {
-            contact.moved < 0.15 * self.terms.allowance && margin + contact.moved <= contact.margin
-        };
-        self.contact.as_deref().is_some_and(good)
+    /// From now on it is let through.
+    pub fn waive(&mut self) {
+        (self.role, self.clear) = (Role::Watched, f64::NEG_INFINITY);
+        self.let_go();
     }
 
-    /// Finds the holds now, and passes the old ones' forces on to them. They are those within `near`, and those
+    /// Finds the contacts now, and passes the old ones' forces on to them. They are those within `near`, and those
     /// within `margin` that would come within it in `length` seconds.
     pub fn measure(&mut self, stage: Stage, [near, margin]: [f64; 2], length: f64, grounds: &[Vec3]) {
         let ([a, b], now, motions) = (stage.model.both(self.pair), stage.cast.time, stage.motions(self.pair));
         let [first, second] = [motions[0].pose_at(now), motions[1].pose_at(now)];
+        if let (Build::Balls, Some(own), Some(other)) = (self.build, a.ball, b.ball) {
+            return self.measure_balls((second.position - first.position).norm() - own - other, margin);
+        }
         let (terms, b_in_a, mut patches) = (self.terms, Frame::from(first.relative(&second)), Patches::new());
         let local = |vector: &Vec3| first.rotation.inverse_transform_vector(vector);
         let velocity = motions[1].point_velocity(first.position, now) - motions[0].point_velocity(first.position, now);
         let drift = [local(&velocity) * length, local(&(motions[1].spin - motions[0].spin)) * length];
         let grounds: SmallVec<[Vec3; 6]> = grounds.iter().map(local).collect();
         let reach = Reach { near, margin, drift, rest: terms.rest, slop: terms.slop(), grounds: &grounds };
-        let contact = self.contact.get_or_insert_default();
-        self.clear = contact.proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
+        let closeness = self.closeness.get_or_insert_default();
+        self.clear = closeness.proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
         if patches.is_empty() {
             self.let_go();
         } else {
-            self.adopt(patches);
+            closeness.adopt(&mut patches);
+            self.grant_grace();
+            self.count_holds();
         }
-        self.contact.iter_mut().for_each(|contact| (contact.moved, contact.margin) = (0.0, near));
+        self.closeness.iter_mut().for_each(|closeness| (closeness.moved, closeness.margin) = (0.0, near));
     }
 
-    /// [`Self::measure`] for two balls, whose axes don't turn.
     #[inline]
-    pub fn measure_balls(&mut self, offset: Vec3, [first, second]: [f64; 2], margin: f64) {
-        let distance = offset.norm();
-        self.clear = distance - first - second;
-        if self.clear > margin {
+    pub fn measure_balls(&mut self, gap: f64, margin: f64) {
+        self.clear = gap;
+        if gap > margin {
             return self.let_go();
         }
-        let normal = if distance > 0.0 { offset * (1.0 / distance) } else { Vec3::z() };
-        let patch = Patch { normal, pieces: [0; 2], points: smallvec![Point { on_b: normal * -second, floor: first }] };
-        match self.contact.as_deref_mut() {
-            Some(Closeness { holds, grace: 0.0, .. }) if holds.len() == 1 => holds[0].patch = patch,
-            _ => self.adopt(smallvec![patch]),
-        }
+        self.grant_grace();
+        (self.contacts, self.first_points) = (1, 1);
     }
 
-    fn adopt(&mut self, patches: Patches) {
-        let (contact, terms) = (self.contact.get_or_insert_default(), self.terms);
+    /// A pair that begins deeper than the guard allows may stay so, but must only ever come out.
+    #[inline]
+    fn grant_grace(&mut self) {
+        let terms = self.terms;
         let sunk = (terms.floor() - self.clear + 0.5 * terms.allowance).max(0.0);
-        let begins_overlapping = !self.near && self.clear < terms.floor().min(0.0) - 0.05 * terms.allowance;
-        contact.grace = if begins_overlapping { sunk } else { contact.grace.min(sunk) };
-
-        let old = std::mem::take(&mut contact.holds);
-        contact.holds.extend(patches.into_iter().map(|patch| Hold { patch, forces: Impulses::default() }));
-        old.iter().for_each(|hold| hold.bequeath(&mut contact.holds));
-        self.near = true;
-    }
-
-    /// The pair's coefficients at one hold.
-    #[inline]
-    pub fn law(&self, model: &Model, speeds: impl FnOnce() -> [f64; 2]) -> Law {
-        self.contact.as_ref().and_then(|contact| contact.vetted).unwrap_or_else(|| model.law(self.pair, speeds))
-    }
-
-    /// One hold as the solver takes it.
-    #[inline]
-    pub fn contact(&self, stage: Stage, hold: usize, [a, b]: [&Mover; 2], length: f64) -> Contact {
-        let (Hold { patch, forces }, terms) = (&self.holds()[hold], self.terms);
-        let [first, second] = stage.poses(self.pair, stage.cast.time);
-        let mut contact = Contact { normal: first.rotation * patch.normal, ..Contact::default() };
-        let (normal, frame) = (contact.normal, Frame::from(second));
-        for (point, slot) in patch.points.iter().zip(&mut contact.points) {
-            let on_b = frame.to_world(point.on_b);
-            (slot.arm, slot.gap) = (on_b - b.position, normal.dot(&(on_b - first.position)) - point.floor - terms.rest);
+        if !self.is_near() && self.clear < terms.floor().min(0.0) - 0.05 * terms.allowance {
+            self.closeness.get_or_insert_default().grace = sunk;
+        } else if let Some(closeness) = &mut self.closeness {
+            closeness.grace = closeness.grace.min(sunk);
         }
-        let (arm, offset) = (contact.points[0].arm, b.position - a.position);
-        let law = self.law(stage.model, || {
+    }
+
+    pub fn count_holds(&mut self) {
+        let holds = self.holds();
+        (self.contacts, self.first_points) =
+            (holds.len() as u8, holds.first().map_or(0, |hold| hold.patch.points.len() as u8));
+    }
+
+    /// The pair's coefficients. `speeds` gives those of approach and of slip, if they matter.
+    #[inline]
+    pub fn law(&self, model: &Model, laws: &Laws, speeds: impl FnOnce() -> [f64; 2]) -> Law {
+        match (self.closeness.as_ref().and_then(|closeness| closeness.vetted.as_deref()), laws.0.get(self.law as usize))
+        {
+            (Some(law), _) | (None, Some((law, false))) => *law,
+            _ => model.law(self.pair, speeds),
+        }
+    }
+
+    /// The last substep's impulses at one contact, over its length.
+    #[inline]
+    pub fn forces(&self, contact: usize) -> Impulses {
+        if self.build != Build::Balls {
+            return self.holds()[contact].forces;
+        }
+        let [normal, x, y, z, p, q, r] = self.ball_forces.map(f64::from);
+        Impulses { normal: [normal, 0.0, 0.0, 0.0], friction: Vec3::new(x, y, z), torque: Vec3::new(p, q, r) }
+    }
+
+    #[inline]
+    pub fn set_forces(&mut self, contact: usize, forces: Impulses) {
+        match self.closeness.as_mut().filter(|_| self.build != Build::Balls) {
+            Some(closeness) => closeness.holds[contact].forces = forces,
+            None => {
+                let Impulses { normal: [normal, ..], friction, torque } = forces;
+                self.ball_forces =
+                    [normal, friction.x, friction.y, friction.z, torque.x, torque.y, torque.z].map(|each| each as f32);
+            }
+        }
+    }
+
+    pub fn forget_forces(&mut self) {
+        (0..self.contacts.into()).for_each(|contact| self.set_forces(contact, Impulses::default()));
+    }
+
+    /// Each contact's points whose gap is at most `level` now.
+    pub fn facets(&self, stage: Stage, level: f64) -> SmallVec<[Facet; 2]> {
+        let poses = stage.poses(self.pair, stage.cast.time);
+        match stage.model.collider(self.pair[1]).ball {
+            Some(radius) if self.build == Build::Balls && self.is_near() && self.clear <= level => {
+                smallvec![ball_facet(&poses, radius)]
+            }
+            _ => self.holds().iter().map(|hold| hold.facet(&poses, level)).collect(),
+        }
+    }
+
+    /// One contact as the solver takes it.
+    #[inline]
+    pub fn contact(
+        &self,
+        (stage, stances, laws): (Stage, &[Stance], &Laws),
+        index: usize,
+        [a, b]: [&Mover; 2],
+        length: f64,
+    ) -> Contact {
+        let (couple, offset, terms) = (Couple::of(self, stances), b.position - a.position, self.terms);
+        let mut points = [Point::default(); 4];
+        let normal = if self.build == Build::Balls {
+            let normal = offset.try_normalize(0.0).unwrap_or_else(Vec3::z);
+            let radius = couple.map_or_else(|| stage.model.body(self.bodies[1]).reach, |couple| couple.1.reach);
+            points[0] = Point { arm: normal * -radius, gap: self.clear };
+            normal
+        } else {
+            let posed = || stage.poses(self.pair, stage.cast.time).map(Frame::from);
+            let ([first, second], patch) =
+                (couple.map_or_else(posed, |Couple(a, b)| [a.frame, b.frame]), &self.holds()[index].patch);
+            let normal = first.rotate(patch.normal);
+            for (point, slot) in patch.points.iter().zip(&mut points) {
+                let on_b = second.to_world(point.on_b);
+                *slot = Point {
+                    arm: on_b - b.position,
+                    gap: normal.dot(&(on_b - first.origin)) - point.floor - terms.rest,
+                };
+            }
+            normal
+        };
+        let arm = points[0].arm;
+        let law = self.law(stage.model, laws, || {
             let velocity = b.twist.at(arm) - a.twist.at(arm + offset);
             [-velocity.dot(&normal), velocity.cross(&normal).norm()]
         });
         // A solid ball that is to slow by µ g as it rolls needs a torque of µ (1 + 2/5) R for each newton.
         let radius = if b.anchored { arm + offset } else { arm }.dot(&normal).abs();
         Contact {
-            yields: stage.yields(self.bodies),
+            normal,
+            points,
+            yields: couple.map_or_else(
+                || stage.yields(self.bodies),
+                |Couple(a, b)| [a.strength <= b.strength, b.strength <= a.strength],
+            ),
             friction: law.friction,
             rolling: 1.4 * law.rolling_friction * radius,
             spinning: law.spinning_friction,
@@ -237,45 +328,7 @@ impl Link {
             bounce_threshold: law.bounce_threshold,
             slop: terms.slop(),
             push_speed: terms.allowance * (0.1 / length).max(50.0),
-            warm: forces.scaled(length),
-            ..contact
+            warm: self.forces(index).scaled(length),
         }
-    }
-}
-
-impl Hold {
-    /// Gives each point's force to the nearest heir that faces the same way. Friction goes with the greatest.
-    fn bequeath(&self, heirs: &mut [Hold]) {
-        let (mut greatest, mut main_heir) = (0.0, None);
-        for (point, &force) in self.patch.points.iter().zip(&self.forces.normal).filter(|(_, force)| **force > 0.0) {
-            let (mut nearest, mut distance) = (None, f64::INFINITY);
-            for (heir, Hold { patch, .. }) in heirs.iter().enumerate() {
-                let facing = patch.normal.dot(&self.patch.normal);
-                for (index, other) in patch.points.iter().enumerate().filter(|_| facing > 0.9) {
-                    let apart = (other.on_b - point.on_b).norm_squared() * (1.0 + 100.0 * (1.0 - facing));
-                    if apart < distance {
-                        (nearest, distance) = (Some((heir, index)), apart);
-                    }
-                }
-            }
-            if let Some((heir, index)) = nearest {
-                heirs[heir].forces.normal[index] += force;
-                if force > greatest {
-                    (greatest, main_heir) = (force, Some(heir));
-                }
-            }
-        }
-        if let Some(heir) = main_heir {
-            heirs[heir].forces.friction += self.forces.friction;
-            heirs[heir].forces.torque += self.forces.torque;
-        }
-    }
-
-    /// The points whose gap is at most `level`, with the colliders at these poses.
-    pub fn facet(&self, [first, second]: &[Pose; 2], level: f64) -> Facet {
-        let normal = first.rotation * self.patch.normal;
-        let placed = self.patch.points.iter().map(|point| (second.to_world(point.on_b), point.floor));
-        let points = placed.filter(|(on_b, floor)| normal.dot(&(on_b - first.position)) - floor <= level);
-        Facet { normal, pieces: self.patch.pieces, points: points.map(|(on_b, _)| on_b).collect() }
     }
 }

@@ -119,7 +119,8 @@ impl World {
         let smaller = self.groups.take(smaller);
         smaller.members.into_iter().for_each(|member| self.seat(larger, member));
         let entry = &mut self.groups[larger];
-        entry.links.extend(smaller.links.into_iter().map(|link| Link { role: Role::Fresh, ..link }));
+        let relink = |link: Link| Link { role: Role::Fresh, law: entry.laws.place(&self.model, link.pair), ..link };
+        entry.links.extend(smaller.links.into_iter().map(relink));
         entry.forced.extend(smaller.forced);
         entry.neighbours.extend(smaller.neighbours);
         entry.impacts.extend(smaller.impacts);
@@ -162,7 +163,7 @@ impl World {
             self.drop_strays(seat.group);
         }
         for group in 0..self.groups.slots.len() as u32 {
-            if self.groups[group].links.iter().any(|link| link.near && link.bodies.contains(&body)) {
+            if self.groups[group].links.iter().any(|link| link.is_near() && link.bodies.contains(&body)) {
                 self.cut(group);
             }
             self.groups.unlink(group, |link| link.bodies.contains(&body));
@@ -182,7 +183,7 @@ impl World {
         groups.sort_unstable();
         groups.dedup();
         for group in groups {
-            if self.groups[group].links.iter().any(|link| link.near && link.bodies.contains(&body)) {
+            if self.groups[group].links.iter().any(|link| link.is_near() && link.bodies.contains(&body)) {
                 self.cut(group);
             }
         }
@@ -207,7 +208,8 @@ impl World {
     fn link(&mut self, group: u32, pair: Pair) -> bool {
         let new = self.groups.linked.insert(pair);
         if new {
-            self.groups[group].links.push(Link::new(&self.model, pair));
+            let entry = &mut self.groups[group];
+            entry.links.push(Link::new(&self.model, pair, &mut entry.laws));
         }
         new
     }

@@ -9,7 +9,9 @@ mod hold;
 mod link;
 mod membership;
 mod pace;
+mod patches;
 mod review;
+mod stance;
 mod substep;
 mod survey;
 
@@ -17,10 +19,11 @@ use crate::model::Pair;
 use crate::rolling::Footing;
 use crate::{Impact, Vec3};
 use carom_solver::Twist;
-use link::Link;
+use link::{Laws, Link};
 use pace::Pace;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+pub(crate) use stance::Stance;
 use std::ops::{Index, IndexMut};
 
 /// A group of more bodies than this is a crowd. Cutting it short is costly, so it takes in whatever is about to
@@ -34,6 +37,7 @@ pub(crate) struct Group {
     members: Vec<Member>,
     /// Every pair of colliders whose boxes overlap, and of which at least one is a member's.
     links: Vec<Link>,
+    laws: Laws,
     /// The present substep's first and last time. They are equal while it waits for the next.
     span: [f64; 2],
     asleep: bool,
@@ -113,7 +117,7 @@ impl Groups {
 
     /// The pairs that began overlapping, and are still being eased apart.
     pub fn easing(&self) -> FxHashSet<Pair> {
-        let has_grace = |link: &&Link| link.contact.as_ref().is_some_and(|contact| contact.grace > 0.0);
+        let has_grace = |link: &&Link| link.closeness.as_ref().is_some_and(|closeness| closeness.grace > 0.0);
         let graced = self.slots.iter().flat_map(|group| &group.links).filter(has_grace).map(|link| link.pair);
         // A group that has yet to take its first substep hasn't measured them.
         let unmeasured =

@@ -5,6 +5,7 @@
 
 use super::Group;
 use crate::cast::Stage;
+use carom_solver::Step;
 use serde::{Deserialize, Serialize};
 
 /// No substep is planned with more halvings than this.
@@ -20,19 +21,26 @@ pub(super) struct Pace {
     /// Further halvings, because the guard has had to step in.
     pub strain: u8,
     pub easy: u8,
+    /// For how many substeps it has been neither lively nor strained.
+    pub settled: u8,
+    /// Counts substeps, for work that isn't needed in each.
+    pub beat: u8,
+    /// Whether any member moves by a good part of its skin in the longest substep.
+    pub lively: bool,
     /// How many links are worth a thread.
     pub grain: usize,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { rate: 0.0, strain: 0, easy: 0, grain: 256 }
+        Self { rate: 0.0, strain: 0, easy: 0, settled: 0, beat: 0, lively: true, grain: 256 }
     }
 }
 
 impl Pace {
     pub fn note(&mut self, strained: bool, crowd: bool) {
-        self.easy += 1;
+        (self.easy, self.beat) = (self.easy + 1, self.beat.wrapping_add(1));
+        self.settled = if strained || self.lively { 0 } else { self.settled.saturating_add(1) };
         if strained {
             (self.strain, self.easy) = ((self.strain + 1).min(if crowd { 1 } else { 3 }), 0);
         } else if self.easy >= RECOVERY {
@@ -43,7 +51,7 @@ impl Pace {
 
 impl Group {
     /// The length that the next substep should have, in seconds.
-    pub(super) fn stride(&self, stage: Stage) -> f64 {
+    pub(super) fn stride(&mut self, stage: Stage) -> f64 {
         let longest = stage.model.settings.substep;
         let (mut rate, mut sag, mut lively) = (self.pace.rate, 0.0, false);
         for member in &self.members {
@@ -55,13 +63,39 @@ impl Group {
             sag = f64::max(sag, 4.0 * live.acceleration.norm() / rigid.skin);
             lively |= (live.course.motion.velocity.norm() + spin * rigid.reach) * longest > 0.5 * rigid.grain;
         }
-        // A few bodies that swing or roll can afford short steps, and would visibly lose energy in long ones.
-        let least = if lively && !self.is_crowd() { 2 } else { 0 };
+        self.pace.lively = lively;
         let halvings = |rate: f64, most: u8| {
             (0..most).find(|&halvings| rate * longest <= f64::from(1 << halvings)).unwrap_or(most)
         };
-        let halvings = (halvings(sag.sqrt(), 3).max(least) + self.pace.strain).max(halvings(rate, MOST_HALVINGS));
-        longest / f64::from(1 << halvings)
+        let least = match (self.is_crowd(), lively) {
+            // A few bodies that swing or roll can afford short steps, and would visibly lose energy in long ones.
+            (false, true) => halvings(sag.sqrt(), 3).max(2),
+            // The forces that hold a crowd that has all but settled are known already.
+            (true, false) if self.pace.settled >= RECOVERY => halvings(sag.sqrt(), 3).saturating_sub(1),
+            _ => halvings(sag.sqrt(), 3),
+        };
+        longest / f64::from(1 << (least + self.pace.strain).max(halvings(rate, MOST_HALVINGS)))
+    }
+
+    /// How hard to solve the present substep. A few bodies can afford to converge. A crowd relies on the last
+    /// substep's forces as a start, and works overtime only while it is far from the answer.
+    pub(super) fn effort(&self, contacts: usize, allowance: f64, attempt: u32) -> Step {
+        let (length, crowd) = (self.span[1] - self.span[0], self.is_crowd());
+        let sweeps = (8_000 / contacts.max(1)).clamp(4, 100) as u32 * (1 + attempt);
+        Step {
+            length,
+            precision: allowance
+                * if self.pace.lively {
+                    0.1
+                } else if crowd {
+                    0.02
+                } else {
+                    0.002
+                },
+            tolerable: 0.03 * allowance / length,
+            sweeps: [sweeps, if crowd { sweeps / 2 } else { sweeps }],
+            pushing_sweeps: if crowd { sweeps / 2 } else { 0 },
+        }
     }
 }
 

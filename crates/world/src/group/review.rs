@@ -1,6 +1,6 @@
 //! What a group learns from its substeps: who is idle, who is calm, and which parts can sleep or go their own way.
 
-use super::link::{Link, Role};
+use super::link::{Build, Link, Role};
 use super::{Group, Member};
 use crate::World;
 use crate::cast::Stage;
@@ -14,8 +14,9 @@ const CALM_DRIFT: f64 = 0.1;
 const REVIEW_EVERY: f64 = 0.1;
 
 impl World {
-    /// Notes what a substep that stands has shown about each member, and about the pace.
-    pub(super) fn take_stock(&mut self, group: u32, attempts: u32) {
+    /// Notes what a substep that stands has shown about each member, and about the pace. Lists the links that
+    /// weren't solved, and that may meet in it.
+    pub(super) fn take_stock(&mut self, group: u32, attempts: u32, watched: &mut Vec<u32>) {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         let (crowd, length) = (entry.is_crowd(), entry.span[1] - entry.span[0]);
         for member in &mut entry.members {
@@ -23,22 +24,26 @@ impl World {
         }
         let (mut rate, mut concave) = (0.0, 0);
         entry.carrier = None;
+        watched.clear();
         for index in 0..entry.links.len() {
             let link = &mut entry.links[index];
-            if std::mem::take(&mut link.struck) {
-                entry
-                    .impacts
-                    .extend(link.contact.as_mut().and_then(|contact| contact.impact.take()).map(|impact| *impact));
-            }
-            if link.role == Role::Engaged && link.near {
-                rate = f64::max(rate, if link.flat { 0.0 } else { link.travel / (link.foresight * length) });
-                concave += usize::from(link.concave);
+            if link.is_solved() {
+                if std::mem::take(&mut link.struck) {
+                    entry.impacts.extend(link.impact(stage, &self.scratch.solver, length));
+                }
+                rate = f64::max(
+                    rate,
+                    if link.build == Build::Plane { 0.0 } else { link.travel / f64::from(link.foresight) },
+                );
+                concave += usize::from(link.build == Build::Concave);
                 if link.loaded || crowd {
                     entry.note_support(stage, index);
                 }
+            } else if link.role != Role::Engaged && link.clear - link.travel <= link.terms.rest + link.terms.slop() {
+                watched.push(index as u32);
             }
         }
-        entry.pace.rate = rate.max(0.5 * entry.pace.rate);
+        entry.pace.rate = (rate / length).max(0.5 * entry.pace.rate);
         entry.pace.grain = if concave >= 16 { 16 } else { 256 };
         entry.pace.note(attempts > 2 || crowd && entry.cuts > 0, crowd);
         self.note_drift(group, length);
@@ -74,7 +79,7 @@ impl World {
         let (mut sets, mut calm) = (std::mem::take(&mut self.scratch.sets), std::mem::take(&mut self.scratch.calm));
         let count = self.groups[group].members.len() as u32;
         sets.reset(count as usize);
-        let near = self.groups[group].links.iter().filter(|link| link.near);
+        let near = self.groups[group].links.iter().filter(|link| link.is_near());
         near.filter_map(|link| self.slots_in(group, link)).for_each(|[a, b]| sets.unite(a, b));
         self.find_calm(group, &mut sets, &mut calm);
 
@@ -114,7 +119,7 @@ impl World {
             calm[sets.root(slot) as usize] &= self.cast.time - member.calm_since >= CALM_TIME;
         }
         // What is carried along something else must stay awake, to notice where that ends.
-        for link in entry.links.iter().filter(|link| link.near && entry.carrier.is_some()) {
+        for link in entry.links.iter().filter(|link| link.is_near() && entry.carrier.is_some()) {
             if let [Some(slot), None] | [None, Some(slot)] = link.bodies.map(|body| self.slot_in(group, body)) {
                 calm[sets.root(slot) as usize] &= link.bodies.iter().any(|&body| Some(body) == entry.carrier);
             }
@@ -133,6 +138,7 @@ impl World {
             let entry = &mut self.groups[home];
             (entry.asleep, entry.pace, entry.carrier, entry.next_review) =
                 (sleeps[root], old.pace, old.carrier, old.next_review);
+            entry.laws.clone_from(&old.laws);
             homes.push(home);
             self.seat(home, member);
         }
@@ -182,7 +188,7 @@ impl Group {
         if link.loaded && !stage.course(driven).motion.is_still() {
             self.carrier.get_or_insert(driven);
         }
-        for hold in link.holds().iter().filter(|hold| !link.flat && hold.forces.total() > 0.0) {
+        for hold in link.holds().iter().filter(|hold| link.build != Build::Plane && hold.forces.total() > 0.0) {
             let normal = stage.motions(link.pair)[0].rotation_at(stage.cast.time) * hold.patch.normal;
             let ground = if outside == 0 { normal } else { -normal };
             let place = member.grounds.iter_mut().find(|other| other.is_none_or(|other| other.dot(&ground) > 0.999));

@@ -1,13 +1,13 @@
 //! One substep of one group.
 
 use super::Group;
-use super::link::{Link, OUTSIDE, Role};
+use super::link::{OUTSIDE, Role};
 use super::pace::end_of;
 use crate::cast::Stage;
 use crate::course::{Regime, twist_of, with_twist};
 use crate::flight::gyroscopic_gain;
 use crate::{Vec3, World};
-use carom_solver::{Coupling, Mover, Outcome, Solver, Step, Twist};
+use carom_solver::{Coupling, Mover, Outcome, Solver, Twist};
 
 /// How often a crowd takes in the bodies about to reach it, and then theirs, in one substep.
 const RECRUITING_ROUNDS: usize = 3;
@@ -40,7 +40,8 @@ impl World {
                     group = self.enlist(Some(group), body);
                 }
             }
-            stride = stride.min(self.groups[group].stride(self.stage()));
+            let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
+            stride = stride.min(entry.stride(stage));
             let length = end_of(self.cast.time, stride) - self.cast.time;
             for slot in 0..self.groups[group].members.len() {
                 if !self.groups[group].members[slot].boxed {
@@ -110,18 +111,12 @@ impl World {
         entry.members.iter().for_each(|member| _ = solver.add_mover(stage.forced_mover(member.body, length)));
         let allowance = entry.couple(stage, solver, &mut self.scratch.anchors);
 
-        // Small groups can afford to converge. A crowd relies on the last substep's forces as a start.
-        let sweeps = (24_000 / solver.coupling_count().max(1)).clamp(6, 200) as u32 * (1 + attempt);
-        let precision = allowance * if entry.is_crowd() { 2e-2 } else { 2e-3 };
-        let step = Step {
-            length,
-            precision,
-            pushing_sweeps: if entry.is_crowd() { sweeps / 2 } else { 0 },
-            sweeps: [sweeps, if entry.is_crowd() { sweeps / 2 } else { sweeps }],
-        };
-        let links = &entry.links;
-        let report = solver.solve(&step, &|coupling, movers| {
-            links[coupling.key[0] as usize].contact(stage, coupling.key[1] as usize, movers, length)
+        let (step, scene) = (
+            entry.effort(solver.coupling_count(), allowance, attempt),
+            (stage, &self.scratch.stances[..], &entry.laws),
+        );
+        let report = solver.solve(&step, &|&Coupling { key: [link, contact], .. }, movers| {
+            entry.links[link as usize].contact(scene, contact as usize, movers, length)
         });
         self.stopwatch.costs.sweeps += u64::from(report.sweeps);
 
@@ -149,13 +144,10 @@ impl World {
     /// Takes stock of a substep that the guard has passed, and foresees the meetings of the pairs that it didn't solve.
     fn commit(&mut self, group: u32, attempts: u32) {
         self.stopwatch.costs.substeps += 1;
-        self.take_stock(group, attempts);
-        for index in 0..self.groups[group].links.len() {
-            let Link { role, clear, travel, terms, pair, .. } = self.groups[group].links[index];
-            if role != Role::Engaged && clear - travel <= terms.rest + terms.slop() {
-                self.predict(pair);
-            }
-        }
+        let mut watched = std::mem::take(&mut self.scratch.found);
+        self.take_stock(group, attempts, &mut watched);
+        watched.iter().for_each(|&link| self.predict(self.groups[group].links[link as usize].pair));
+        self.scratch.found = watched;
         self.schedule(group);
     }
 }
@@ -177,7 +169,7 @@ impl Group {
     fn couple(&mut self, stage: Stage, solver: &mut Solver, anchors: &mut Vec<u32>) -> f64 {
         let (members, mut allowance) = (self.members.len() as u32, f64::INFINITY);
         anchors.clear();
-        for (index, link) in (0..).zip(&mut self.links).filter(|(_, link)| link.role == Role::Engaged && link.near) {
+        for (index, link) in (0..).zip(&mut self.links).filter(|(_, link)| link.is_solved()) {
             for (slot, body) in link.slots.iter_mut().zip(link.bodies).filter(|(slot, _)| **slot >= members) {
                 // Neighbouring links mostly lean on the same few bodies. One that comes twice does no harm.
                 let recent = anchors.iter().enumerate().rev().take(8).find(|(_, anchor)| **anchor == body);
@@ -188,13 +180,14 @@ impl Group {
             }
             link.coupling = solver.coupling_count() as u32;
             allowance = allowance.min(link.terms.allowance);
-            for (hold, points) in (0..).zip(link.holds().iter().map(|hold| hold.patch.points.len() as u8)) {
-                solver.add_coupling(Coupling {
-                    movers: link.slots,
-                    points,
-                    resists_turning: link.resists_turning,
-                    key: [index, hold],
-                });
+            for contact in 0..link.contacts {
+                let points = if contact == 0 {
+                    link.first_points
+                } else {
+                    link.holds()[usize::from(contact)].patch.points.len() as u8
+                };
+                let (resists_turning, key) = (self.laws.resists_turning(link), [index, contact.into()]);
+                solver.add_coupling(Coupling { movers: link.slots, points, resists_turning, key });
             }
         }
         allowance

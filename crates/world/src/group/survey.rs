@@ -1,15 +1,15 @@
 //! The start of a substep: what each link is to do in it, and its contacts.
 
-use super::link::{Link, OUTSIDE, Role};
+use super::link::{Build, Laws, Link, OUTSIDE, Role};
+use super::stance::{Couple, Stance};
 use super::{Member, for_each};
 use crate::cast::Stage;
 use crate::course::twist_of;
 use crate::hit::{Facet, Hit};
 use crate::material::Law;
-use crate::model::Pair;
+use crate::model::{Pair, Relation};
 use crate::{Meeting, Touch, Vec3, World};
 use carom_broadphase::SweepAndPrune;
-use carom_geometry::Motion;
 use carom_narrowphase::pair::{Mover, relative_travel};
 use smallvec::SmallVec;
 
@@ -21,103 +21,143 @@ struct Survey<'a> {
     boxes: &'a SweepAndPrune,
     group: u32,
     members: &'a [Member],
+    stances: &'a [Stance],
+    laws: &'a Laws,
     forced: &'a [Pair],
     length: f64,
     crowd: bool,
     weary: bool,
+    /// Whether links whose boxes have parted are looked for.
+    weeding: bool,
     up: Vec3,
+}
+
+/// How a link's two bodies are about to move, in metres over the substep.
+struct Outlook {
+    /// Against each other, as they are going.
+    expected: f64,
+    /// What contacts may add to that: one may fall while the other is held up, and in a crowd either may be stopped.
+    unforeseen: f64,
+    /// Whether each is a member or is driven, so that the pair can be solved.
+    ready: bool,
 }
 
 impl Survey<'_> {
     #[inline]
     fn link(&self, link: &mut Link) {
+        let (stage, couple) = (self.stage, Couple::of(link, self.stances));
+        let outlook = match couple.map(|couple| (couple, couple.travel(self.length))) {
+            Some((Couple(a, b), expected)) if link.build == Build::Balls || expected <= link.terms.allowance => {
+                link.age(0);
+                Outlook { expected, unforeseen: self.unforeseen([a.pull, b.pull], [a.speed, b.speed]), ready: true }
+            }
+            _ => self.seat(link),
+        };
+        let solid = link.ordinary || stage.model.relation(link.pair) == Relation::Solid && !stage.stops(link.pair);
+        let solvable = solid && (outlook.ready || self.crowd) && !stage.cast.passing.contains(&link.pair);
+        link.role = if solvable { self.approach(link, couple, &outlook) } else { Role::Watched };
+        if link.role == Role::Watched {
+            link.let_go();
+            link.clear = link.clear.max(between_spheres(stage, link, couple));
+        }
+        if self.weeding && !link.is_near() && !self.boxes.bounds(link.pair[0]).overlaps(self.boxes.bounds(link.pair[1]))
+        {
+            link.role = Role::Dead;
+        }
+    }
+
+    #[inline]
+    fn unforeseen(&self, pulls: [f64; 2], speeds: [f64; 2]) -> f64 {
+        (pulls[0].max(pulls[1]) * self.length + if self.crowd { 0.5 * (speeds[0] + speeds[1]) } else { 0.0 })
+            * self.length
+    }
+
+    /// Finds the slots and the outlook of any link.
+    fn seat(&self, link: &mut Link) -> Outlook {
         let (stage, lives) = (self.stage, link.bodies.map(|body| self.stage.cast.body(body)));
         link.slots =
             lives.map(|live| live.seat.filter(|seat| seat.group == self.group).map_or(OUTSIDE, |seat| seat.slot));
         let outsider = (0..2).find(|&side| link.slots[side] == OUTSIDE).map(|side| lives[side]);
         link.age(outsider.map_or(0, |live| live.version.wrapping_add(1)));
-
-        let ready = outsider.is_none_or(|live| live.course.is_driven());
-        let solid = link.solid && !stage.cast.passing.contains(&link.pair) && !stage.stops(link.pair);
-        let motions = stage.motions(link.pair);
-        let movers = stage.movers(link.pair, &motions);
-        link.role = if solid && (ready || self.crowd) { self.approach(link, movers, ready) } else { Role::Watched };
-        if link.role == Role::Watched {
-            link.let_go();
-            link.clear = link.clear.max(between_spheres(movers, stage.cast.time));
-        }
-        if !link.near && !self.boxes.bounds(link.pair[0]).overlaps(self.boxes.bounds(link.pair[1])) {
-            link.role = Role::Dead;
+        let (motions, now) = (stage.motions(link.pair), stage.cast.time);
+        let [a, b] = stage.movers(link.pair, &motions);
+        Outlook {
+            expected: relative_travel(a, b, now, now + self.length),
+            unforeseen: self.unforeseen(
+                lives.map(|live| live.acceleration.norm()),
+                [a, b].map(|each| each.motion.velocity_at(now).norm()),
+            ),
+            ready: outsider.is_none_or(|live| live.course.is_driven()),
         }
     }
 
     /// Decides between contacts that are solved ahead of the touch, and an impact at its true instant.
     #[inline]
-    fn approach(&self, link: &mut Link, [a, b]: [Mover; 2], ready: bool) -> Role {
-        let (stage, now, length) = (self.stage, self.stage.cast.time, self.length);
-        let expected = relative_travel(a, b, now, now + length);
-        let slow = expected <= link.foresight;
-        let held = link.loaded || ready && (self.weary || self.forced.contains(&link.pair));
-        let law =
-            (!self.crowd && !held).then(|| link.law(stage.model, || [0.0; 2])).filter(|law| law.restitution > 0.0);
-        let ahead = held || slow && law.is_none();
-
-        // One of the two may fall while the other is held up, and in a crowd either may be stopped short.
-        let pull = link.bodies.map(|body| stage.cast.body(body).acceleration.amax());
-        let jostle = if self.crowd { 0.5 * (a.motion.velocity.norm() + b.motion.velocity.norm()) } else { 0.0 };
-        let unforeseen = (pull[0].max(pull[1]) * length + jostle) * length;
-        let margin = |reach: f64| {
-            link.terms.rest + 0.3 * link.terms.allowance + if ahead { reach.min(link.foresight) } else { 0.0 }
-        };
+    fn approach(
+        &self,
+        link: &mut Link,
+        couple: Option<Couple>,
+        &Outlook { expected, unforeseen, ready }: &Outlook,
+    ) -> Role {
+        let (stage, foresight) = (self.stage, f64::from(link.foresight));
+        let (slow, held) =
+            (expected <= foresight, link.loaded || ready && (self.weary || self.forced.contains(&link.pair)));
+        let bouncy = (!self.crowd && !held)
+            .then(|| link.law(stage.model, self.laws, || [0.0; 2]))
+            .filter(|law| law.restitution > 0.0);
+        let ahead = held || slow && bouncy.is_none();
+        let margin =
+            |reach: f64| link.terms.rest + 0.3 * link.terms.allowance + if ahead { reach.min(foresight) } else { 0.0 };
         let margins = [margin(0.5 * unforeseen + 0.2 * expected), margin(unforeseen + expected)];
-        self.refresh(link, [a, b], margins);
+        self.refresh(link, couple, margins);
 
         match (ready, ahead) {
-            (false, _) if link.near && slow => Role::Summoning,
+            (false, _) if link.is_near() && slow => Role::Summoning,
             (false, _) => Role::Watched,
             (true, true) => Role::Engaged,
-            (true, false) if !link.near || law.is_some_and(|law| is_struck(stage, link, &law)) => Role::Watched,
+            (true, false) if !link.is_near() || bouncy.is_some_and(|law| is_struck(stage, link, &law)) => Role::Watched,
             (true, false) => Role::Engaged,
         }
     }
 
-    /// Makes the link's holds good for `margin`, by the cheapest means that will do.
+    /// Makes the link's contacts good for the margins, by the cheapest means that will do.
     #[inline]
-    fn refresh(&self, link: &mut Link, [a, b]: [Mover; 2], [near, margin]: [f64; 2]) {
+    fn refresh(&self, link: &mut Link, couple: Option<Couple>, [near, margin]: [f64; 2]) {
         if link.clear > margin {
             return link.let_go();
         }
-        let (now, round) =
-            (self.stage.cast.time, |mover: Mover| mover.geometry.ball().filter(|_| is_point(mover.motion)));
-        if let (Some(first), Some(second)) = (round(a), round(b)) {
-            return link.measure_balls(b.motion.position_at(now) - a.motion.position_at(now), [first, second], margin);
+        if let (Build::Balls, Some(couple)) = (link.build, couple) {
+            let (offset, reach) = (couple.offset(), couple.0.reach + couple.1.reach);
+            let (distance, closing) = (offset.norm(), offset.dot(&(couple.0.velocity - couple.1.velocity)).max(0.0));
+            return link.measure_balls(distance - reach, margin.min(near + 1.2 * self.length * closing / distance));
         }
-        // A ball's contact is as cheap to find as to check, and its normal turns as it rolls.
-        if b.geometry.ball().is_none() && link.holds_are_good(margin) {
+        if link.closeness.as_ref().is_some_and(|closeness| closeness.is_good(margin, link.terms.allowance)) {
             return;
         }
-        link.clear = link.clear.max(between_spheres([a, b], now));
-        if link.clear > margin {
-            return link.let_go();
+        if !link.is_near() {
+            link.clear = link.clear.max(between_spheres(self.stage, link, couple));
         }
-        link.measure(
-            self.stage,
-            [near, margin].map(|gap| gap + 0.2 * link.terms.allowance),
-            1.2 * self.length,
-            &grounds(self.members, link, self.up),
-        );
+        if link.clear <= margin {
+            let margins = [near, margin].map(|gap| gap + 0.2 * link.terms.allowance);
+            let settled = margin - near <= 0.3 * link.terms.allowance;
+            link.measure(
+                self.stage,
+                if settled { [margins[1]; 2] } else { margins },
+                1.2 * self.length,
+                &grounds(self.members, link, self.up),
+            );
+        }
     }
-}
-
-#[inline]
-fn is_point(motion: &Motion) -> bool {
-    motion.pivot == Vec3::zeros() && motion.rotation.w == 1.0
 }
 
 /// A bound on the gap from the spheres round the two shapes.
 #[inline]
-fn between_spheres(movers: [Mover; 2], time: f64) -> f64 {
-    let [(first, reach_a), (second, reach_b)] = movers.map(|Mover { geometry, motion }| {
+fn between_spheres(stage: Stage, link: &Link, couple: Option<Couple>) -> f64 {
+    if let Some(couple) = couple {
+        return couple.between_spheres();
+    }
+    let (motions, time) = (stage.motions(link.pair), stage.cast.time);
+    let [(first, reach_a), (second, reach_b)] = stage.movers(link.pair, &motions).map(|Mover { geometry, motion }| {
         let (center, radius) = geometry.sphere();
         (motion.position_at(time) + motion.rotation_at(time) * (center - motion.pivot), radius)
     });
@@ -138,9 +178,9 @@ pub(super) fn grounds(members: &[Member], link: &Link, up: Vec3) -> SmallVec<[Ve
 
 /// The hold that closes fastest, as users are shown it, and the second body's velocity there against the first's.
 pub(super) fn fastest(stage: Stage, link: &Link) -> Option<(Touch, Vec3, f64)> {
-    let (poses, [a, b]) = (stage.poses(link.pair, stage.cast.time), link.bodies.map(|body| stage.instant(body)));
+    let [a, b] = link.bodies.map(|body| stage.instant(body));
     let mut best: Option<(Touch, Vec3, f64)> = None;
-    for Facet { normal, pieces, points } in link.holds().iter().map(|hold| hold.facet(&poses, f64::INFINITY)) {
+    for Facet { normal, pieces, points } in link.facets(stage, f64::INFINITY) {
         for point in points {
             let velocity = twist_of(&b).at(point - b.position) - twist_of(&a).at(point - a.position);
             if best.is_none_or(|(_, _, speed)| -velocity.dot(&normal) > speed) {
@@ -160,8 +200,22 @@ impl World {
     pub(super) fn survey(&mut self, group: u32, length: f64, all: bool) {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         let (crowd, grain) = (entry.is_crowd(), entry.pace.grain);
-        let (members, forced, weary) = (&entry.members, &entry.forced, entry.cuts >= MOST_CUTS[usize::from(crowd)]);
-        let survey = Survey { stage, boxes: &self.boxes, group, members, forced, length, crowd, weary, up: stage.up() };
+        self.scratch.stances.clear();
+        self.scratch.stances.extend(entry.members.iter().map(|member| Stance::new(stage, member)));
+        let survey = Survey {
+            stage,
+            boxes: &self.boxes,
+            group,
+            members: &entry.members,
+            stances: &self.scratch.stances,
+            laws: &entry.laws,
+            forced: &entry.forced,
+            length,
+            crowd,
+            weary: entry.cuts >= MOST_CUTS[usize::from(crowd)],
+            weeding: entry.pace.beat % 4 == 0,
+            up: stage.up(),
+        };
         for_each(&mut entry.links, grain, &|link| {
             if all || link.role != Role::Engaged {
                 survey.link(link);
@@ -172,18 +226,18 @@ impl World {
     /// Shows the hook each contact that is new. One that it drops is let through.
     pub(super) fn vet(&mut self, group: u32) {
         let Some(hook) = &self.hook else { return };
-        for link in self.groups[group].links.iter_mut().filter(|link| link.role == Role::Engaged && link.near) {
+        let entry = &mut self.groups[group];
+        for link in entry.links.iter_mut().filter(|link| link.is_solved()) {
             let stage = Stage { model: &self.model, cast: &self.cast };
-            if link.contact.as_ref().is_some_and(|contact| contact.vetted.is_none())
+            if link.closeness.as_ref().is_none_or(|closeness| closeness.vetted.is_none())
                 && let Some((touch, velocity, speed)) = fastest(stage, link)
             {
-                let law = link.law(stage.model, || [speed, velocity.cross(&touch.normal).norm()]);
+                let law = link.law(stage.model, &entry.laws, || [speed, velocity.cross(&touch.normal).norm()]);
                 let answer = Meeting::ask(hook, touch, link.bodies[1], velocity, law);
-                link.contact.iter_mut().for_each(|contact| contact.vetted = answer);
+                link.closeness.get_or_insert_default().vetted = answer.map(Box::new);
                 if answer.is_none() {
                     self.cast.passing.insert(link.pair);
-                    (link.role, link.clear) = (Role::Watched, f64::NEG_INFINITY);
-                    link.let_go();
+                    link.waive();
                 }
             }
         }
@@ -193,16 +247,13 @@ impl World {
     /// wouldn't bounce. One that would is left for an impact of its own.
     pub(crate) fn bearing_facets(&self, group: u32, hits: &[Hit]) -> Vec<([u32; 2], Facet, Law)> {
         let (entry, mut facets) = (&self.groups[group], Vec::new());
-        for link in entry.links.iter().filter(|link| link.role == Role::Engaged && link.near) {
-            let law = link.law(&self.model, || [0.0; 2]);
+        for link in entry.links.iter().filter(|link| link.is_solved()) {
+            let law = link.law(&self.model, &entry.laws, || [0.0; 2]);
             if (link.loaded || entry.is_crowd() || law.restitution == 0.0)
                 && hits.iter().all(|hit| hit.pair != link.pair)
             {
-                let (poses, level) =
-                    (self.stage().poses(link.pair, self.cast.time), link.terms.rest + link.terms.slop());
-                let closed =
-                    link.holds().iter().map(|hold| hold.facet(&poses, level)).filter(|facet| !facet.points.is_empty());
-                facets.extend(closed.map(|facet| (link.bodies, facet, law)));
+                let closed = link.facets(self.stage(), link.terms.rest + link.terms.slop()).into_iter();
+                facets.extend(closed.filter(|facet| !facet.points.is_empty()).map(|facet| (link.bodies, facet, law)));
             }
         }
         facets
@@ -211,13 +262,12 @@ impl World {
     /// Where awake or sleeping bodies are in lasting contact.
     pub fn contacts(&self) -> impl Iterator<Item = Touch> + '_ {
         let (stage, links) = (self.stage(), self.groups.slots.iter().flat_map(|group| &group.links));
-        links.filter(|link| link.role == Role::Engaged && link.near).flat_map(move |link| {
-            let (poses, level) =
-                (stage.poses(link.pair, stage.cast.time), link.terms.rest + 0.5 * link.terms.allowance);
-            link.holds().iter().flat_map(move |hold| {
-                let Facet { normal, pieces, points } = hold.facet(&poses, level);
-                points.into_iter().map(move |point| stage.touch(link.pair, pieces, point, normal))
-            })
+        links.filter(|link| link.is_solved()).flat_map(move |link| {
+            link.facets(stage, link.terms.rest + 0.5 * link.terms.allowance).into_iter().flat_map(
+                move |Facet { normal, pieces, points }| {
+                    points.into_iter().map(move |point| stage.touch(link.pair, pieces, point, normal))
+                },
+            )
         })
     }
 }
