@@ -8,6 +8,7 @@
 mod batch;
 mod impact;
 mod lanes;
+mod machine;
 mod prepare;
 mod problem;
 mod sweep;
@@ -15,6 +16,7 @@ mod system;
 mod zone;
 
 pub use impact::{Striker, Support, collide};
+pub use machine::prefetch;
 pub use problem::{Contact, Coupling, Impulses, Mover, Outcome, Point, Report, Step, Twist};
 
 use problem::Problem;
@@ -24,8 +26,23 @@ use system::System;
 /// to reach even that precision.
 const SINGLE_PRECISION_FROM: usize = 96;
 
-/// Gives the contact that a coupling stands for, between its two bodies.
-pub type Describe<'a> = dyn Fn(&Coupling, [&Mover; 2]) -> Contact + Sync + 'a;
+/// Where the solver gets its contacts.
+pub trait Contacts: Sync {
+    /// The contact that a coupling stands for, between its two bodies.
+    fn describe(&self, coupling: &Coupling, movers: [&Mover; 2]) -> Contact;
+
+    /// Says that a coupling will be asked for after the next few, and then that it will be among them, so that what
+    /// describes it can be [prefetched](prefetch) in two steps.
+    #[inline]
+    fn expect(&self, _coupling: &Coupling, _next: bool) {}
+}
+
+/// Contacts that are ready, each at the first number of its coupling's key.
+impl Contacts for Vec<Contact> {
+    fn describe(&self, coupling: &Coupling, _: [&Mover; 2]) -> Contact {
+        self[coupling.key[0] as usize]
+    }
+}
 
 /// A set of bodies and contacts, and the memory to solve it. It is meant to be cleared and used again.
 #[derive(Default)]
@@ -71,13 +88,13 @@ impl Solver {
         self.coupling_count() >= SINGLE_PRECISION_FROM
     }
 
-    /// Finds the impulses. `describe` is asked once for each contact, on any thread. The answer has the same bits on
+    /// Finds the impulses. Each contact is asked for once, on any thread. The answer has the same bits on
     /// any number of threads and with any SIMD instructions.
-    pub fn solve(&mut self, step: &Step, describe: &Describe) -> Report {
+    pub fn solve(&mut self, step: &Step, contacts: &impl Contacts) -> Report {
         if self.is_single() {
-            self.single.solve(&self.problem, step, describe)
+            self.single.solve(&self.problem, step, contacts)
         } else {
-            self.double.solve(&self.problem, step, describe)
+            self.double.solve(&self.problem, step, contacts)
         }
     }
 
@@ -91,15 +108,16 @@ impl Solver {
         }
     }
 
+    /// The part of space that the last solve put a body in, unless nothing can move it. Contacts that come in this
+    /// order are read from memory in one stream.
+    #[inline]
+    pub fn region(&self, mover: u32) -> Option<u32> {
+        if self.is_single() { self.single.region(mover) } else { self.double.region(mover) }
+    }
+
     /// What the last solve applied at a contact.
     #[inline]
     pub fn impulses(&self, coupling: u32) -> Impulses {
         if self.is_single() { self.single.impulses(coupling) } else { self.double.impulses(coupling) }
     }
-}
-
-/// Runs both, side by side if that is worth it and there is a second thread.
-#[inline]
-pub fn fork<A: Send, B: Send>(worth_it: bool, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
-    if worth_it && rayon::current_num_threads() > 1 { rayon::join(a, b) } else { (a(), b()) }
 }

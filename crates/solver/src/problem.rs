@@ -28,7 +28,10 @@ impl Twist {
 
 /// A body. One that nothing can move has zeros for `inverse_mass` and `whitening`.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Mover {
+    /// Whether nothing can move it.
+    pub anchored: bool,
     /// The centre of mass.
     pub position: Vec3,
     /// At the start.
@@ -40,8 +43,6 @@ pub struct Mover {
     /// Any `S` for which `S Sᵀ` is the inverse inertia in world axes. In the coordinates that it gives to spin, a
     /// row's Jacobian is also its response, which halves what a sweep reads.
     pub whitening: Mat3,
-    /// Whether nothing can move it.
-    pub anchored: bool,
 }
 
 /// Whom a contact joins, and how many rows it needs: enough to lay the solve out.

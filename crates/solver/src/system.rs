@@ -8,11 +8,12 @@
 //! by side, and then the contacts between them. The cuts depend on the problem alone.
 
 use crate::lanes::Real;
+use crate::machine::fork;
 use crate::prepare::{Packed, pack};
 use crate::problem::Problem;
 use crate::sweep::Change;
 use crate::zone::{Source, Tally, Zone};
-use crate::{Describe, Impulses, Outcome, Report, Step, Twist, fork};
+use crate::{Contacts, Impulses, Outcome, Report, Step, Twist};
 use carom_geometry::{Aabb, Vec3};
 use fearless_simd::Level;
 
@@ -21,7 +22,7 @@ const FIRST_CUT: usize = 600;
 /// The overlap, in slops, from which a pass of its own is spent on overlaps.
 const WORTH_PUSHING: f64 = 4.0;
 /// How many times its sweeps a pass may take while its residual is intolerable.
-const OVERTIME: u32 = 4;
+const OVERTIME: u32 = 3;
 
 #[derive(Default)]
 pub(crate) struct System<T: Real> {
@@ -68,19 +69,19 @@ impl<T: Real> Subtree<'_, T> {
         let ((low, high), (low_trails, high_trails)) = (changes.split_at_mut(cut), trails.split_at_mut(cut));
         let left = Subtree { zones: left, starts: &starts[..=middle], changes: low, trails: low_trails };
         let right = Subtree { zones: right, starts: &starts[middle..], changes: high, trails: high_trails };
-        let (first, second) = fork(true, || left.walk(visit), || right.walk(visit));
+        let (first, second) = fork(|| left.walk(visit), || right.walk(visit));
         first.and(second).and(visit(&mut crossing[0], changes, None))
     }
 }
 
 impl<T: Real> System<T> {
-    pub fn solve(&mut self, problem: &Problem, step: &Step, describe: &Describe) -> Report {
+    pub fn solve(&mut self, problem: &Problem, step: &Step, contacts: &impl Contacts) -> Report {
         let (level, mut report) = (Level::new(), Report::default());
         self.lay_out(problem);
         let mut packed = std::mem::take(&mut self.packed);
         packed.clear();
         packed.extend(problem.movers.iter().map(pack));
-        let source = Source { problem, packed: &packed, step, describe };
+        let source = Source { problem, packed: &packed, step, contacts };
         let deepest = self.tree().walk(&|zone, bodies, _| zone.prepare(level, &source, bodies)).most;
         self.packed = packed;
         self.halves.clone_from(&self.changes);
@@ -191,6 +192,11 @@ impl<T: Real> System<T> {
             mover.twist.plus(share, &mover.gain).plus(1.0, &Twist { velocity, spin: mover.whitening * spin })
         };
         Outcome { mean: with(0.5, &self.means), last: with(1.0, &self.changes) }
+    }
+
+    #[inline]
+    pub fn region(&self, mover: u32) -> Option<u32> {
+        self.homes.get(mover as usize)?.map(|[leaf, _]| leaf)
     }
 
     #[inline]

@@ -5,11 +5,13 @@ use crate::lanes::Real;
 use crate::prepare::{Inputs, Packed, Writer};
 use crate::problem::Problem;
 use crate::sweep::{Change, Pair, Progress};
-use crate::{Coupling, Describe, Impulses, Step};
+use crate::{Contacts, Coupling, Impulses, Step, prefetch};
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 /// How many batches of each of the two widths may be filling at once.
 const OPEN: usize = 16;
+/// This many contacts stay in the cache from one substep to the next.
+const CACHED: usize = 500;
 
 #[derive(Default)]
 pub(crate) struct Zone<T: Real> {
@@ -26,11 +28,11 @@ pub(crate) struct Zone<T: Real> {
 }
 
 /// What rows are written from.
-pub(crate) struct Source<'a, T: Real> {
+pub(crate) struct Source<'a, T: Real, C> {
     pub problem: &'a Problem,
     pub packed: &'a [Packed<T>],
     pub step: &'a Step,
-    pub describe: &'a Describe<'a>,
+    pub contacts: &'a C,
 }
 
 /// A sum and a maximum over lanes and zones, always taken in the same order.
@@ -99,7 +101,7 @@ impl<T: Real> Zone<T> {
     }
 
     /// Writes the rows, and applies half the guessed impulses to the bodies. Finds the deepest overlap, in slops.
-    pub fn prepare(&mut self, level: Level, source: &Source<T>, bodies: &mut [Change<T>]) -> Tally {
+    pub fn prepare(&mut self, level: Level, source: &Source<T, impl Contacts>, bodies: &mut [Change<T>]) -> Tally {
         self.seat(&source.problem.couplings, bodies.len());
         self.rows.0.clear();
         self.rows.1.clear();
@@ -107,13 +109,25 @@ impl<T: Real> Zone<T> {
     }
 
     #[inline(always)]
-    fn prepare_with<S: Simd>(&mut self, simd: S, source: &Source<T>, bodies: &mut [Change<T>]) -> Tally {
+    fn prepare_with<S: Simd>(&mut self, simd: S, source: &Source<T, impl Contacts>, bodies: &mut [Change<T>]) -> Tally {
         let (Problem { movers, couplings }, mut deepest) = (source.problem, T::splat(simd, 0.0));
-        for (batch, (roster, count)) in self.batches.iter_mut().zip(&self.rosters) {
+        let roster = |batch: usize| {
+            let contacts = self.rosters.get(batch).map_or(&[][..], |(contacts, count)| &contacts[..*count]);
+            contacts.iter().map(|&contact| &couplings[contact as usize])
+        };
+        for (index, batch) in self.batches.iter_mut().enumerate() {
+            if couplings.len() > CACHED {
+                roster(index + 2).for_each(|coupling| source.contacts.expect(coupling, false));
+                for coupling in roster(index + 1) {
+                    source.contacts.expect(coupling, true);
+                    coupling.movers.iter().for_each(|&mover| prefetch(&source.packed[mover as usize]));
+                    coupling.movers.iter().for_each(|&mover| prefetch(&movers[mover as usize].position));
+                }
+            }
             let mut inputs = Inputs::default();
-            for (lane, coupling) in roster[..*count].iter().map(|&contact| &couplings[contact as usize]).enumerate() {
+            for (lane, coupling) in roster(index).enumerate() {
                 let [a, b] = coupling.movers.map(|mover| &movers[mover as usize]);
-                let contact = (source.describe)(coupling, [a, b]);
+                let contact = source.contacts.describe(coupling, [a, b]);
                 inputs.put(batch, lane, &contact, coupling.points.into(), coupling.movers, b.position - a.position);
             }
             let writer = Writer::new(simd, &inputs, batch, source.packed);

@@ -58,7 +58,7 @@ impl World {
             sweeps: [0, (20_000 / count).clamp(24, 400) as u32],
         };
         if speed > 0.0 {
-            self.scratch.solver.solve(&step, &|coupling, _| cluster.contacts[coupling.key[0] as usize]);
+            self.scratch.solver.solve(&step, &cluster.contacts);
             self.report_cluster(hits);
         }
         self.carry_on(&cluster, hits, speed > 0.0);

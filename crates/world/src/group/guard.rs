@@ -25,7 +25,7 @@ impl World {
         self.scratch.stances.clear();
         self.scratch.stances.extend(entry.members.iter().map(|member| Stance::new(stage, member)));
         let (solver, breached) = (&self.scratch.solver, AtomicBool::new(false));
-        for_each(&mut entry.links, entry.pace.grain, &|link| {
+        for_each(&mut entry.links, &self.scratch.stances, entry.pace.grain, &|link| {
             if solved && link.is_solved() {
                 link.keep_impulses(solver, until - from);
             }

@@ -1,7 +1,7 @@
 //! Two colliders that are near each other, and the contacts that are held between them.
 
 use super::patches::{Closeness, Hold};
-use super::stance::{Couple, Stance};
+use super::stance::Stance;
 use crate::Vec3;
 use crate::cast::Stage;
 use crate::hit::{Facet, ball_facet};
@@ -9,7 +9,7 @@ use crate::material::Law;
 use crate::model::{Model, Pair, Relation, Terms};
 use carom_geometry::Frame;
 use carom_narrowphase::pair::{Patches, Reach};
-use carom_solver::{Contact, Impulses, Mover, Point};
+use carom_solver::{Impulses, prefetch};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
@@ -277,58 +277,16 @@ impl Link {
         }
     }
 
-    /// One contact as the solver takes it.
-    #[inline]
-    pub fn contact(
-        &self,
-        (stage, stances, laws): (Stage, &[Stance], &Laws),
-        index: usize,
-        [a, b]: [&Mover; 2],
-        length: f64,
-    ) -> Contact {
-        let (couple, offset, terms) = (Couple::of(self, stances), b.position - a.position, self.terms);
-        let mut points = [Point::default(); 4];
-        let normal = if self.build == Build::Balls {
-            let normal = offset.try_normalize(0.0).unwrap_or_else(Vec3::z);
-            let radius = couple.map_or_else(|| stage.model.body(self.bodies[1]).reach, |couple| couple.1.reach);
-            points[0] = Point { arm: normal * -radius, gap: self.clear };
-            normal
-        } else {
-            let posed = || stage.poses(self.pair, stage.cast.time).map(Frame::from);
-            let ([first, second], patch) =
-                (couple.map_or_else(posed, |Couple(a, b)| [a.frame, b.frame]), &self.holds()[index].patch);
-            let normal = first.rotate(patch.normal);
-            for (point, slot) in patch.points.iter().zip(&mut points) {
-                let on_b = second.to_world(point.on_b);
-                *slot = Point {
-                    arm: on_b - b.position,
-                    gap: normal.dot(&(on_b - first.origin)) - point.floor - terms.rest,
-                };
+    /// Asks for what the link points to.
+    #[inline(always)]
+    pub fn prefetch(&self, stances: &[Stance]) {
+        self.closeness.as_deref().into_iter().for_each(prefetch);
+        for stance in self.slots.iter().filter_map(|&slot| stances.get(slot as usize)) {
+            prefetch(&stance.position);
+            prefetch(&stance.pull);
+            if self.build != Build::Balls {
+                prefetch(&stance.frame);
             }
-            normal
-        };
-        let arm = points[0].arm;
-        let law = self.law(stage.model, laws, || {
-            let velocity = b.twist.at(arm) - a.twist.at(arm + offset);
-            [-velocity.dot(&normal), velocity.cross(&normal).norm()]
-        });
-        // A solid ball that is to slow by µ g as it rolls needs a torque of µ (1 + 2/5) R for each newton.
-        let radius = if b.anchored { arm + offset } else { arm }.dot(&normal).abs();
-        Contact {
-            normal,
-            points,
-            yields: couple.map_or_else(
-                || stage.yields(self.bodies),
-                |Couple(a, b)| [a.strength <= b.strength, b.strength <= a.strength],
-            ),
-            friction: law.friction,
-            rolling: 1.4 * law.rolling_friction * radius,
-            spinning: law.spinning_friction,
-            restitution: law.restitution,
-            bounce_threshold: law.bounce_threshold,
-            slop: terms.slop(),
-            push_speed: terms.allowance * (0.1 / length).max(50.0),
-            warm: self.forces(index).scaled(length),
         }
     }
 }

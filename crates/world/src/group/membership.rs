@@ -119,6 +119,7 @@ impl World {
         let smaller = self.groups.take(smaller);
         smaller.members.into_iter().for_each(|member| self.seat(larger, member));
         let entry = &mut self.groups[larger];
+        entry.strays += smaller.links.len();
         let relink = |link: Link| Link { role: Role::Fresh, law: entry.laws.place(&self.model, link.pair), ..link };
         entry.links.extend(smaller.links.into_iter().map(relink));
         entry.forced.extend(smaller.forced);
@@ -209,6 +210,7 @@ impl World {
         let new = self.groups.linked.insert(pair);
         if new {
             let entry = &mut self.groups[group];
+            entry.strays += 1;
             entry.links.push(Link::new(&self.model, pair, &mut entry.laws));
         }
         new

@@ -4,6 +4,7 @@
 //! leaves the motions for other bodies to be checked against. An impact cuts the substep short, and the rest is
 //! proposed again. A group that sleeps keeps its contacts, and is on no agenda.
 
+mod contacts;
 mod guard;
 mod hold;
 mod link;
@@ -14,6 +15,7 @@ mod review;
 mod stance;
 mod substep;
 mod survey;
+mod tidy;
 
 use crate::model::Pair;
 use crate::rolling::Footing;
@@ -38,6 +40,8 @@ pub(crate) struct Group {
     /// Every pair of colliders whose boxes overlap, and of which at least one is a member's.
     links: Vec<Link>,
     laws: Laws,
+    /// How many links have been added since they were last sorted.
+    strays: usize,
     /// The present substep's first and last time. They are equal while it waits for the next.
     span: [f64; 2],
     asleep: bool,
@@ -147,11 +151,17 @@ impl IndexMut<u32> for Groups {
     }
 }
 
-/// Visits every item, on several threads if there are more than `grain`.
-fn for_each<T: Send>(items: &mut [T], grain: usize, visit: &(impl Fn(&mut T) + Sync)) {
-    if items.len() <= grain {
-        return items.iter_mut().for_each(visit);
+/// Visits every link, on several threads if there are more than `grain`.
+fn for_each(links: &mut [Link], stances: &[Stance], grain: usize, visit: &(impl Fn(&mut Link) + Sync)) {
+    const AHEAD: usize = 6;
+    if links.len() > grain && rayon::current_num_threads() > 1 {
+        let (low, high) = links.split_at_mut(links.len() / 2);
+        rayon::join(|| for_each(low, stances, grain, visit), || for_each(high, stances, grain, visit));
+        return;
     }
-    let (low, high) = items.split_at_mut(items.len() / 2);
-    carom_solver::fork(true, || for_each(low, grain, visit), || for_each(high, grain, visit));
+    for index in 0..links.len() {
+        links.get(index + 2 * AHEAD).into_iter().for_each(carom_solver::prefetch);
+        links.get(index + AHEAD).into_iter().for_each(|link| link.prefetch(stances));
+        visit(&mut links[index]);
+    }
 }

@@ -92,7 +92,7 @@ impl Group {
                 } else {
                     0.002
                 },
-            tolerable: 0.03 * allowance / length,
+            tolerable: 0.1 * allowance / length,
             sweeps: [sweeps, if crowd { sweeps / 2 } else { sweeps }],
             pushing_sweeps: if crowd { sweeps / 2 } else { 0 },
         }

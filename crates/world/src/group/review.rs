@@ -139,6 +139,7 @@ impl World {
             (entry.asleep, entry.pace, entry.carrier, entry.next_review) =
                 (sleeps[root], old.pace, old.carrier, old.next_review);
             entry.laws.clone_from(&old.laws);
+            entry.strays = old.strays;
             homes.push(home);
             self.seat(home, member);
         }

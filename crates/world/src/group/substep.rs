@@ -1,6 +1,7 @@
 //! One substep of one group.
 
 use super::Group;
+use super::contacts::Linked;
 use super::link::{OUTSIDE, Role};
 use super::pace::end_of;
 use crate::cast::Stage;
@@ -111,13 +112,8 @@ impl World {
         entry.members.iter().for_each(|member| _ = solver.add_mover(stage.forced_mover(member.body, length)));
         let allowance = entry.couple(stage, solver, &mut self.scratch.anchors);
 
-        let (step, scene) = (
-            entry.effort(solver.coupling_count(), allowance, attempt),
-            (stage, &self.scratch.stances[..], &entry.laws),
-        );
-        let report = solver.solve(&step, &|&Coupling { key: [link, contact], .. }, movers| {
-            entry.links[link as usize].contact(scene, contact as usize, movers, length)
-        });
+        let contacts = Linked { stage, links: &entry.links, stances: &self.scratch.stances, laws: &entry.laws, length };
+        let report = solver.solve(&entry.effort(solver.coupling_count(), allowance, attempt), &contacts);
         self.stopwatch.costs.sweeps += u64::from(report.sweeps);
 
         for (slot, member) in (0..).zip(&entry.members) {
@@ -148,6 +144,7 @@ impl World {
         self.take_stock(group, attempts, &mut watched);
         watched.iter().for_each(|&link| self.predict(self.groups[group].links[link as usize].pair));
         self.scratch.found = watched;
+        self.tidy(group);
         self.schedule(group);
     }
 }

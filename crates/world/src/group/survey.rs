@@ -216,7 +216,7 @@ impl World {
             weeding: entry.pace.beat % 4 == 0,
             up: stage.up(),
         };
-        for_each(&mut entry.links, grain, &|link| {
+        for_each(&mut entry.links, survey.stances, grain, &|link| {
             if all || link.role != Role::Engaged {
                 survey.link(link);
             }

@@ -1,0 +1,41 @@
+//! Keeping a large group in the order in which it is read.
+//!
+//! A crowd outgrows the caches. Memory that is read in one stream then costs about a fiftieth of what it does at
+//! random, so members are kept in the order of the bodies' tables, and links in that of the solver's regions.
+
+use crate::World;
+use crate::cast::Seat;
+
+/// A group with fewer links than this fits the caches in any order.
+const LARGE: usize = 2000;
+
+impl World {
+    /// Sorts a group that has just been solved, once an eighth of its links are out of order.
+    pub(super) fn tidy(&mut self, group: u32) {
+        let (entry, solver) = (&mut self.groups[group], &self.scratch.solver);
+        if entry.links.len() < LARGE || entry.strays < entry.links.len() / 8 || entry.pace.beat % 8 != 0 {
+            return;
+        }
+        entry.strays = 0;
+        let mut order: Vec<_> = (entry.links.iter().zip(0u32..))
+            .map(|(link, index)| {
+                let region = link.slots.iter().filter_map(|&slot| solver.region(slot)).min();
+                (region.unwrap_or(u32::MAX), link.bodies[0].max(link.bodies[1]), index)
+            })
+            .collect();
+        order.sort_unstable();
+
+        let mut members: Vec<_> = entry.members.drain(..).zip(0..).collect();
+        members.sort_unstable_by_key(|(member, _)| member.body);
+        let mut slots = vec![0; members.len()];
+        for (slot, (member, old)) in (0..).zip(members) {
+            (slots[old], self.cast.body_mut(member.body).seat) = (slot, Some(Seat { group, slot }));
+            entry.members.push(member);
+        }
+        // Cloning the links, and not moving them, lays what they point to out in the same order.
+        entry.links = order.into_iter().map(|(_, _, index)| entry.links[index as usize].clone()).collect();
+        for slot in entry.links.iter_mut().flat_map(|link| &mut link.slots) {
+            *slot = slots.get(*slot as usize).copied().unwrap_or(*slot);
+        }
+    }
+}
