@@ -21,6 +21,8 @@ pub struct Face {
 #[derive(Clone, Debug)]
 pub struct Hull {
     vertices: Vec<Vec3>,
+    /// The vertices again, four at a time by coordinate, with the last repeated to fill a block.
+    blocks: Vec<[[f64; 4]; 3]>,
     faces: Vec<Face>,
     faces_at: Vec<SmallVec<[u32; 8]>>,
     center: Vec3,
@@ -49,7 +51,8 @@ impl Hull {
             face.corners.iter().for_each(|&corner| faces_at[corner as usize].push(index as u32));
         }
         let reach = vertices.iter().map(|vertex| (vertex - center).norm()).fold(0.0, f64::max);
-        let hull = Self { vertices, faces, faces_at, center, reach };
+        let block = |four: &[Vec3]| [0, 1, 2].map(|axis| [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)][axis]));
+        let hull = Self { blocks: vertices.chunks(4).map(block).collect(), vertices, faces, faces_at, center, reach };
         (hull.faces.len() >= 4 && hull.mass().mass > FLATNESS * size.powi(3)).then_some(hull)
     }
 
@@ -66,6 +69,17 @@ impl Hull {
     /// The centre and radius of a sphere that holds the hull.
     pub fn sphere(&self) -> (Vec3, f64) {
         (self.center, self.reach)
+    }
+
+    /// How far the hull reaches along `direction`.
+    #[inline]
+    pub fn height(&self, direction: Vec3) -> f64 {
+        let (higher, mut best) = (|a: f64, b: f64| if a > b { a } else { b }, [f64::NEG_INFINITY; 4]);
+        for [x, y, z] in &self.blocks {
+            best =
+                std::array::from_fn(|i| higher(x[i] * direction.x + y[i] * direction.y + z[i] * direction.z, best[i]));
+        }
+        higher(higher(best[0], best[2]), higher(best[1], best[3]))
     }
 
     /// Among the faces at the corner that is farthest along `direction`, the one that faces most that way.

@@ -58,6 +58,9 @@ pub enum Error {
 /// No length, speed, time or mass may be larger. Their fourth powers stay far from overflow.
 pub(crate) const LARGEST: f64 = 1e30;
 
+/// A state with a larger number in it has stopped being finite, as far as any product of it goes.
+pub(crate) const OVERFLOW: f64 = 1e60;
+
 pub(crate) fn require(holds: bool, name: &'static str, wanted: &'static str, value: f64) -> Result<f64, Error> {
     if holds { Ok(value) } else { Err(Error::Range { name, wanted, value }) }
 }

@@ -2,6 +2,7 @@
 
 use crate::agenda::{Due, Task};
 use crate::course::{Course, Regime, with_twist};
+use crate::error::{LARGEST, OVERFLOW};
 use crate::flight::fly;
 use crate::model::{Pair, Relation};
 use crate::rolling::{Footing, Phase, Rolling};
@@ -17,8 +18,6 @@ const SMALL_WORLD: usize = 96;
 const NEIGHBOURS: usize = 5;
 /// The most that a concave pair turns in one search, in radians. Beyond that its tree prunes nothing.
 const TURN_AT_A_TIME: f64 = 2.0;
-/// The longest that a path is boxed ahead, in seconds.
-const LONGEST_STRIDE: f64 = 1e30;
 
 impl World {
     /// Sets a body off as `motion` begins. A ball stays on its footing unless it leaves fast enough to bounce.
@@ -39,6 +38,10 @@ impl World {
     /// Carries a body on past the end of its course, or of its boxes.
     pub(crate) fn renew(&mut self, body: u32) {
         let (course, rigid) = (*self.stage().course(body), self.model.body(body));
+        if course.motion.position_at(self.cast.time).amax() > OVERFLOW {
+            self.set_course(body, Course { motion: self.stage().instant(body), ..course });
+            return self.look_ahead(body);
+        }
         if course.ends() > self.cast.time {
             self.cast.body_mut(body).stride *= 1.4;
             return self.look_ahead(body);
@@ -119,10 +122,10 @@ impl World {
         if motion.is_still() {
             return live.course.ends();
         }
-        let stride = live.stride.min(LONGEST_STRIDE);
+        let stride = live.stride.min(OVERFLOW);
         let (speed, pull) = (motion.velocity_at(now).norm(), motion.acceleration.norm());
         let lasts = 2.0 * stride / (speed + (speed * speed + 2.0 * pull * stride).sqrt());
-        (now + lasts.min(LONGEST_STRIDE)).max(now.next_up()).min(live.course.ends())
+        (now + lasts.min(LARGEST)).max(now.next_up()).min(live.course.ends())
     }
 
     /// The time up to which a pair is checked.

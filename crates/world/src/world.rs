@@ -4,7 +4,7 @@ use crate::agenda::{Agenda, Due, Task};
 use crate::cast::{Cast, Stage};
 use crate::costs::Stopwatch;
 use crate::course::{Course, Regime, with_twist};
-use crate::error::{LARGEST, not_negative, require};
+use crate::error::{LARGEST, OVERFLOW, not_negative, require};
 use crate::group::Groups;
 use crate::history::History;
 use crate::hook::Hook;
@@ -210,7 +210,7 @@ impl World {
     pub(crate) fn set_course(&mut self, body: u32, mut course: Course) {
         let motion = &course.motion;
         let parts = [motion.position, motion.velocity, motion.acceleration, motion.spin, motion.rotation.imag()];
-        if !parts.iter().flatten().all(|part| part.abs() <= 1e60) {
+        if !parts.iter().flatten().all(|part| part.abs() <= OVERFLOW) {
             let (old, rigid) = (self.stage().course(body), self.model.body(body));
             let motion = with_twist(&old.instant(rigid, old.motion.start), Twist::default());
             course.motion = carom_geometry::Motion { start: self.cast.time, ..motion };

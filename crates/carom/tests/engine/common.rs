@@ -1,6 +1,6 @@
 //! Shapes and random numbers for the tests.
 
-use carom::{Quat, Shape, TriMesh, Vec3};
+use carom::{Body, BodyId, BodyState, EventKind, Kind, Material, Quat, Settings, Shape, TriMesh, Vec3, World};
 use rand::{RngExt, SeedableRng};
 use std::f64::consts::TAU;
 
@@ -73,4 +73,33 @@ pub fn sheet(side: f64, cells: u32) -> Shape {
         (0..row * row).map(|i| Vec3::new(at(i / row), at(i % row), 0.0)).collect(),
         corners.map(|i| [i, i + row, i + row + 1, i + 1]),
     )
+}
+
+pub fn weightless() -> World {
+    World::new(Settings::default().gravity(Vec3::zeros())).unwrap()
+}
+
+pub fn elastic() -> Material {
+    Material::default().friction(0.0).restitution(1.0)
+}
+
+pub fn floor() -> Body {
+    Body::stationary(Shape::plane(Vec3::z()).unwrap())
+}
+
+pub fn ball(radius: f64) -> Body {
+    Body::dynamic(Shape::sphere(radius).unwrap())
+}
+
+pub fn cube(kind: Kind, side: f64) -> Body {
+    Body::new(kind, Shape::cuboid([side; 3]).unwrap())
+}
+
+pub fn state(world: &World, id: BodyId) -> BodyState {
+    world.body(id).unwrap().state()
+}
+
+/// Those of the last step.
+pub fn impact_times(world: &World) -> Vec<f64> {
+    world.events().iter().filter(|event| matches!(event.kind, EventKind::Impact(_))).map(|event| event.time).collect()
 }

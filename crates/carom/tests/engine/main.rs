@@ -1,4 +1,6 @@
 //! The engine against closed forms, conservation laws and brute force.
 
 mod common;
+mod flight;
+mod rest;
 mod stress;

@@ -130,6 +130,7 @@ impl Core<'_> {
         match self {
             Self::Triangle([p, q, r]) => higher(higher(p.dot(&direction), q.dot(&direction)), r.dot(&direction)),
             Self::Cuboid(frame, half) => frame.origin.dot(&direction) + frame.unrotate(direction).abs().dot(half),
+            Self::Hull(frame, hull) => frame.origin.dot(&direction) + hull.height(frame.unrotate(direction)),
             _ => self.support(direction).dot(&direction),
         }
     }

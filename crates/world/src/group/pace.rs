@@ -21,8 +21,6 @@ pub(super) struct Pace {
     /// Further halvings, because the guard has had to step in.
     pub strain: u8,
     pub easy: u8,
-    /// For how many substeps it has been neither lively nor strained.
-    pub settled: u8,
     /// Counts substeps, for work that isn't needed in each.
     pub beat: u8,
     /// Whether any member moves by a good part of its skin in the longest substep.
@@ -33,14 +31,13 @@ pub(super) struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { rate: 0.0, strain: 0, easy: 0, settled: 0, beat: 0, lively: true, grain: 256 }
+        Self { rate: 0.0, strain: 0, easy: 0, beat: 0, lively: true, grain: 256 }
     }
 }
 
 impl Pace {
     pub fn note(&mut self, strained: bool, crowd: bool) {
         (self.easy, self.beat) = (self.easy + 1, self.beat.wrapping_add(1));
-        self.settled = if strained || self.lively { 0 } else { self.settled.saturating_add(1) };
         if strained {
             (self.strain, self.easy) = ((self.strain + 1).min(if crowd { 1 } else { 3 }), 0);
         } else if self.easy >= RECOVERY {
@@ -60,7 +57,7 @@ impl Group {
             // A contact's points are followed along straight lines, which holds for a quarter of a radian.
             rate = rate.max(if rigid.ball.is_some() { 0.0 } else { 4.0 * spin });
             // An unconverged solve lets a body fall a share of g h², which must be small beside its skin.
-            sag = f64::max(sag, 4.0 * live.acceleration.norm() / rigid.skin);
+            sag = f64::max(sag, live.acceleration.norm() / rigid.skin);
             lively |= (live.course.motion.velocity.norm() + spin * rigid.reach) * longest > 0.5 * rigid.grain;
         }
         self.pace.lively = lively;
@@ -68,11 +65,11 @@ impl Group {
             (0..most).find(|&halvings| rate * longest <= f64::from(1 << halvings)).unwrap_or(most)
         };
         let least = match (self.is_crowd(), lively) {
+            // A crowd works overtime instead, when it has to.
+            (true, _) => halvings(sag.sqrt(), 3),
+            (false, false) => halvings(2.0 * sag.sqrt(), 3),
             // A few bodies that swing or roll can afford short steps, and would visibly lose energy in long ones.
-            (false, true) => halvings(sag.sqrt(), 3).max(2),
-            // The forces that hold a crowd that has all but settled are known already.
-            (true, false) if self.pace.settled >= RECOVERY => halvings(sag.sqrt(), 3).saturating_sub(1),
-            _ => halvings(sag.sqrt(), 3),
+            (false, true) => halvings(2.0 * sag.sqrt(), 3).max(2),
         };
         longest / f64::from(1 << (least + self.pace.strain).max(halvings(rate, MOST_HALVINGS)))
     }

@@ -6,6 +6,7 @@ use super::link::{OUTSIDE, Role};
 use super::pace::end_of;
 use crate::cast::Stage;
 use crate::course::{Regime, twist_of, with_twist};
+use crate::error::OVERFLOW;
 use crate::flight::gyroscopic_gain;
 use crate::{Vec3, World};
 use carom_solver::{Coupling, Mover, Outcome, Solver, Twist};
@@ -129,7 +130,7 @@ impl World {
                 (motion.velocity, motion.acceleration) = (first.velocity, live.acceleration);
             }
             (live.course.regime, live.until) = (Regime::Solved { ends, first, last }, ends);
-            if !(mean.at(Vec3::repeat(1.0)) + last.at(Vec3::repeat(1.0))).iter().all(|part| part.abs() <= 1e60) {
+            if !(mean.at(Vec3::repeat(1.0)) + last.at(Vec3::repeat(1.0))).iter().all(|part| part.abs() <= OVERFLOW) {
                 (*motion, live.course.regime) =
                     (with_twist(motion, Twist::default()), Regime::Solved { ends, first, last: Twist::default() });
                 self.scratch.overflowed = Some(member.body);
