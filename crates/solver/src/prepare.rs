@@ -6,9 +6,6 @@ use crate::{Contact, Mover, Step};
 use carom_geometry::Vec3;
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
-/// The share of an overlap that one substep undoes.
-const PUSH_SHARE: f64 = 0.4;
-
 /// A body's numbers, in whole vectors: its twist, gain, inverse mass and whitening.
 pub(crate) type Packed<T> = [[T; 8]; 3];
 
@@ -235,7 +232,7 @@ impl<S: Simd, T: Real> Writer<S, T> {
             let (mut row, mut spare) =
                 self.row(&line, line.response * T::load(simd, &point.used), T::load(simd, &point.warm));
             let push =
-                ((-gap - slop).max(zero) * per_second * T::of(PUSH_SHARE)).min(T::load(simd, &inputs.push_speed));
+                ((-gap - slop).max(zero) * per_second * T::of(step.push_share)).min(T::load(simd, &inputs.push_speed));
             let (room, mean) = (gap.max(zero) * per_second - push, T::load(simd, &row.bias));
             let put_off = if step.pushing_sweeps > 0 { gap.simd_le(slop).select(room, zero) } else { zero };
             (row.bias, spare.push) = ((mean + room - put_off).to_array(), put_off.to_array());

@@ -128,6 +128,8 @@ impl Impulses {
 pub struct Step {
     /// In seconds. Zero is an impact: every contact is closed, and no energy is made.
     pub length: f64,
+    /// The share of an overlap that the step undoes.
+    pub push_share: f64,
     /// A pass ends once no contact's velocity changes by more than this in a sweep, in m/s.
     pub precision: f64,
     /// A pass that has had its sweeps goes on for a while if changes are still greater than this, in m/s.

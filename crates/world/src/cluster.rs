@@ -52,6 +52,7 @@ impl World {
         let (count, speed) = (cluster.contacts.len().max(1), hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
         let step = Step {
             length: 0.0,
+            push_share: 0.0,
             tolerable: 1e-3 * speed,
             pushing_sweeps: 0,
             precision: 1e-12 * speed,

@@ -51,7 +51,7 @@ impl Collider {
         let (geometry, material) = (&leaf.geometry, leaf.own.material.as_ref().unwrap_or(&traits.material));
         let radius = geometry.sphere().1;
         let detail =
-            if geometry.is_mesh() { (3.0 / f64::from(geometry.piece_count()).sqrt()).clamp(0.1, 1.0) } else { 1.0 };
+            if geometry.is_mesh() { (4.0 / f64::from(geometry.piece_count()).sqrt()).clamp(0.1, 1.0) } else { 1.0 };
         let nature = match (traits.sink, leaf.own.sensor.unwrap_or(traits.sensor)) {
             (Some(_), _) => Nature::Sink,
             (None, true) => Nature::Sensor,

@@ -8,7 +8,7 @@ use crate::{Error, Vec3, World};
 use carom_geometry::Motion;
 use std::collections::{BTreeMap, VecDeque};
 
-/// The steps that are tried, as shares of the body's skin.
+/// The steps that are tried, as shares of the body's skin, if the largest that a whole stack could add up to fails.
 const STEPS: [f64; 3] = [0.002, 0.02, 0.2];
 
 impl World {
@@ -96,8 +96,10 @@ impl World {
         let directions =
             || [self.stage().up()].into_iter().chain(lattice.iter().flat_map(|step| [rotation * step, *step]));
         let free = rigid.inverse_mass.map(|inverse| f64::from(inverse > 0.0));
-        let steps =
-            STEPS.iter().flat_map(|share| directions().map(move |direction| base + direction * (share * rigid.skin)));
+        let steps = [(0.5 / touching.len() as f64).clamp(STEPS[0], 0.1)]
+            .into_iter()
+            .chain(STEPS)
+            .flat_map(|share| directions().map(move |direction| base + direction * (share * rigid.skin)));
         steps.map(|shift| shift.component_mul(&free)).find(|&shift| obstacle(shift).is_none()).ok_or(first)
     }
 }

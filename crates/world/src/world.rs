@@ -63,6 +63,8 @@ pub(crate) struct Ledger {
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub solver: Solver,
+    /// For repairs, while the first still holds the substep's impulses.
+    pub mender: Solver,
     pub found: Vec<u32>,
     pub anchors: Vec<u32>,
     pub sets: crate::sets::Sets,

@@ -26,7 +26,7 @@ impl Gap {
 }
 
 /// The gap along the unit vector `axis`, which points from `a` to `b`. Only `a` may be a plane, with its normal.
-#[inline]
+#[inline(always)]
 pub fn gap_along(a: &Piece, b: &Piece, axis: Vec3) -> f64 {
     -b.core.height(-axis) - a.core.height(axis) - a.radius - b.radius
 }

@@ -8,6 +8,10 @@ use std::sync::OnceLock;
 
 /// What a [`Geometry`] is made of.
 #[derive(Debug)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is one for each shape, and a box would add a hop to every triangle"
+)]
 pub enum Form {
     /// One convex solid.
     Solid(Solid),

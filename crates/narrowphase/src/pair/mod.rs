@@ -5,6 +5,7 @@
 mod distance;
 mod geometry;
 mod patch;
+mod placed;
 mod proximity;
 mod touch;
 

@@ -56,11 +56,24 @@ pub struct Reach<'a> {
 impl Reach<'_> {
     /// The greatest gap along `axis` at which a piece of the second shape is wanted.
     #[inline]
-    pub(super) fn along(&self, axis: Vec3, (center, radius): (Vec3, f64)) -> f64 {
-        let ([shift, turn], lean) = (self.drift, axis.cross(&self.drift[1]));
-        let closing = lean.norm() * radius - axis.dot(&(shift + turn.cross(&center)));
-        (self.near + closing.max(0.0)).min(self.margin)
+    pub(super) fn along(&self, axis: Vec3, sphere: (Vec3, f64)) -> f64 {
+        (self.near + self.closing(axis, sphere)).min(self.margin)
     }
+
+    #[inline]
+    fn closing(&self, axis: Vec3, (center, radius): (Vec3, f64)) -> f64 {
+        let [shift, turn] = self.drift;
+        (axis.cross(&turn).norm() * radius - axis.dot(&(shift + turn.cross(&center)))).max(0.0)
+    }
+}
+
+/// What became of two pieces that follow a leader.
+#[derive(Clone, Copy)]
+pub(super) enum Following {
+    /// They are higher than the leader's points, or have added their own.
+    Covered,
+    /// They are level with the leader's, but not over each other.
+    Beside,
 }
 
 struct Leader {
@@ -85,15 +98,24 @@ impl<'a> Gatherer<'a> {
     /// If a leader's axis parts the pieces as well as it parts the leader's own, adds their points to its patch, and
     /// returns that axis and the gap along it.
     #[inline]
-    pub fn follow(&mut self, a: &Piece, b: &Piece) -> Option<(Vec3, f64)> {
-        let (place, axis, along) = self.leaders.iter().enumerate().find_map(|(place, Leader { gap, .. })| {
+    pub fn follow(&mut self, a: &Piece, b: &Piece, sphere: (Vec3, f64)) -> Option<(Vec3, f64, Following)> {
+        let (place, leader, along) = self.leaders.iter().enumerate().find_map(|(place, Leader { gap, .. })| {
             let along = gap_along(a, b, gap.normal);
-            (along >= gap.distance - self.reach.slop).then_some((place, gap.normal, along))
+            (along >= gap.distance - self.reach.slop).then_some((place, gap, along))
         })?;
-        if along <= self.reach.along(axis, b.core.sphere()) {
-            clip(a, b, axis, self.reach.margin, |point| self.points.push((place, point)));
+        // The leader's points shield those that are higher, unless these are coming down faster.
+        let (axis, reach) = (leader.normal, self.reach);
+        let shielded = leader.distance - reach.closing(axis, (leader.on_b, 0.0));
+        let level = shielded.max(reach.rest) + 2.0 * reach.slop + reach.closing(axis, sphere);
+        let before = self.points.len();
+        if along <= level {
+            clip(a, b, axis, level.min(reach.margin), |point| self.points.push((place, point)));
         }
-        Some((axis, along))
+        Some((
+            axis,
+            along,
+            if along <= level && self.points.len() == before { Following::Beside } else { Following::Covered },
+        ))
     }
 
     /// Starts a patch from two pieces that follow no leader.

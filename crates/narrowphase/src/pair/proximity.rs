@@ -3,10 +3,11 @@
 //! Each measured gap is a certificate: the pieces are still at least that far apart, less how far the shapes have
 //! moved against each other since. Gaps are stored with the odometer added, so that ageing them all is one addition.
 
-use super::patch::Gatherer;
+use super::patch::{Following, Gatherer};
+use super::placed::Placer;
 use super::touch::of_pieces;
 use super::{Geometry, Mover, Patches, Reach, first_touch};
-use crate::convex::{Core, Gap, Outcome, Piece, Span, gap, gap_along};
+use crate::convex::{Gap, Outcome, Span, gap, gap_along};
 use carom_geometry::{Frame, Vec3};
 use carom_midphase::near_pairs;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,15 @@ struct Near {
     /// In the first shape's axes.
     axis: Vec3,
     clear_until: f64,
+    /// Whether the axis came from their closest points.
+    exact: bool,
+}
+
+impl Near {
+    #[inline]
+    fn key(&self) -> u64 {
+        u64::from(self.pieces[0]) << 32 | u64::from(self.pieces[1])
+    }
 }
 
 /// The near pieces of two shapes, and their best axes.
@@ -71,19 +81,21 @@ impl Proximity {
         reach: &Reach,
         patches: &mut Patches,
     ) -> f64 {
-        if self.listed - self.odometer <= reach.margin {
-            self.list(a, b, b_in_a, 1.25 * reach.margin + 20.0 * reach.slop);
+        let (mut own, mut other) = (Placer::new(a, None), Placer::new(b, Some(b_in_a)));
+        let relist = self.listed - self.odometer <= reach.margin;
+        if relist {
+            let within = 1.2 * reach.margin + 12.0 * reach.slop;
+            self.list([a, b], b_in_a, within, [&mut own, &mut other]);
         }
-        let pieces = |[i, j]: [u32; 2]| (a.piece(i), b.piece(j).placed(b_in_a));
         // Each with its rank, its place in the list, and its place among the exact gaps if it has one.
         let mut queue = SmallVec::<[(f64, u32, Option<u32>); 128]>::new();
         for (place, near) in
             (0..).zip(&mut self.near).filter(|(_, near)| near.clear_until - self.odometer <= reach.margin)
         {
-            let (first, second) = pieces(near.pieces);
-            let bound = gap_along(&first, &second, near.axis);
+            let ((first, _), (second, sphere)) = (own.get(near.pieces[0]), other.get(near.pieces[1]));
+            let bound = if relist { near.clear_until } else { gap_along(first, second, near.axis) };
             near.clear_until = bound + self.odometer;
-            if bound <= reach.near || bound <= reach.margin && bound <= reach.along(near.axis, second.core.sphere()) {
+            if bound <= reach.near || bound <= reach.margin && bound <= reach.along(near.axis, *sphere) {
                 queue.push((bound, place, None));
             }
         }
@@ -95,24 +107,28 @@ impl Proximity {
         let (mut gatherer, mut exact, mut leading) = (Gatherer::new(reach), SmallVec::<[Gap; 16]>::new(), None);
         while let Some((_, place, known)) = queue.pop() {
             let near = &mut self.near[place as usize];
-            let (first, second) = pieces(near.pieces);
-            if let Some((axis, bound)) = gatherer.follow(&first, &second) {
-                if bound + self.odometer > near.clear_until {
-                    (near.axis, near.clear_until) = (axis, bound + self.odometer);
+            let ((first, _), (second, sphere)) = (own.get(near.pieces[0]), other.get(near.pieces[1]));
+            let following = gatherer.follow(first, second, *sphere);
+            if let Some((axis, bound, _)) = following.filter(|(_, bound, _)| bound + self.odometer > near.clear_until) {
+                (near.axis, near.clear_until) = (axis, bound + self.odometer);
+            }
+            match (following, known) {
+                (None, Some(index)) => {
+                    gatherer.lead(first, second, &exact[index as usize], near.pieces);
+                    leading.get_or_insert(exact[index as usize].normal);
                 }
-            } else if let Some(own) = known.map(|index| &exact[index as usize]) {
-                gatherer.lead(&first, &second, own, near.pieces);
-                leading.get_or_insert(own.normal);
-            } else {
-                let own = gap(&first, &second, Some(near.axis));
-                (near.axis, near.clear_until) = (own.normal, own.distance + self.odometer);
-                if own.distance <= reach.along(own.normal, second.core.sphere()) {
-                    queue.insert(
-                        queue.partition_point(|other| other.0 >= rank(&own)),
-                        (rank(&own), place, Some(exact.len() as u32)),
-                    );
-                    exact.push(own);
+                // Pieces that pass each other by have an axis of their own, which keeps them out of the queue.
+                (Some((.., Following::Beside)), None) if near.exact => {}
+                (None | Some((.., Following::Beside)), None) => {
+                    let found = gap(first, second, Some(near.axis));
+                    (near.axis, near.clear_until, near.exact) = (found.normal, found.distance + self.odometer, true);
+                    if following.is_none() && found.distance <= reach.along(found.normal, *sphere) {
+                        let place = (rank(&found), place, Some(exact.len() as u32));
+                        queue.insert(queue.partition_point(|other| other.0 >= place.0), place);
+                        exact.push(found);
+                    }
                 }
+                _ => {}
             }
         }
         gatherer.finish(b_in_a, patches);
@@ -120,21 +136,33 @@ impl Proximity {
         self.near.iter().map(|near| near.clear_until).fold(self.listed, f64::min) - self.odometer
     }
 
-    /// Lists the pairs that may be `within` a gap, in order. Those that were listed before keep their axes.
-    fn list(&mut self, a: &Geometry, b: &Geometry, b_in_a: &Frame, within: f64) {
+    /// Lists the pairs that may be `within` a gap. Those that have been measured exactly keep their axes.
+    fn list(&mut self, [a, b]: [&Geometry; 2], b_in_a: &Frame, within: f64, [own, other]: [&mut Placer; 2]) {
+        self.near.retain(|near| near.exact);
+        self.near.sort_unstable_by_key(Near::key);
         let before = self.near.len();
         near_pairs(a.tree(), b.tree(), b_in_a, within, |i, j| {
-            let (first, second) = (a.piece(i), b.piece(j).placed(b_in_a));
-            let (axis, bound) = match self.near[..before].binary_search_by_key(&[i, j], |near| near.pieces) {
-                Ok(place) => (self.near[place].axis, gap_along(&first, &second, self.near[place].axis)),
-                Err(_) => rough_axis(&first, &second, self.axis),
+            let ((first, (from, _)), (second, (to, _))) = (own.get(i), other.get(j));
+            let with = |axis: Vec3, exact: bool| Near {
+                pieces: [i, j],
+                axis,
+                clear_until: gap_along(first, second, axis),
+                exact,
             };
-            if bound < within {
-                self.near.push(Near { pieces: [i, j], axis, clear_until: bound });
+            let led = self.axis.map(|axis| with(axis, false));
+            if led.is_some_and(|led| led.clear_until >= within) {
+                return;
+            }
+            let near = match self.near[..before].binary_search_by_key(&(u64::from(i) << 32 | u64::from(j)), Near::key) {
+                Ok(place) => with(self.near[place].axis, true),
+                Err(_) => with((to - from).try_normalize(0.0).unwrap_or_else(Vec3::z), false),
+            };
+            let near = led.filter(|led| led.clear_until > near.clear_until).unwrap_or(near);
+            if near.clear_until < within {
+                self.near.push(near);
             }
         });
         self.near.drain(..before);
-        self.near.sort_unstable_by_key(|near| near.pieces);
         (self.odometer, self.listed) = (0.0, within);
     }
 
@@ -181,12 +209,4 @@ fn chord_error(a: Mover, b: Mover, span: Span) -> f64 {
     let apart = (second.position_at(span.from) - first.position_at(span.from)).norm() + speed * length;
     let orbit = (turn + second.spin.norm()).powi(2) * ((center - second.pivot).norm() + radius);
     (pull + 2.0 * turn * speed + turn * turn * apart + orbit) * length * length / 8.0
-}
-
-/// The better of a guess and the line from the first piece to the second's middle, with the gap along it.
-#[inline]
-fn rough_axis(a: &Piece, b: &Piece, guess: Option<Vec3>) -> (Vec3, f64) {
-    let line = gap(a, &Core::Point(b.core.sphere().0).into(), guess).normal;
-    let along = |axis: Vec3| (axis, gap_along(a, b, axis));
-    guess.map(along).into_iter().fold(along(line), |best, other| if other.1 > best.1 { other } else { best })
 }

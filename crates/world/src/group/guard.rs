@@ -15,21 +15,26 @@ use smallvec::smallvec;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 impl World {
-    /// Checks the members' motions, and returns whether all is well. `solved` says that they come from the solver,
-    /// whose impulses are then kept.
-    pub(super) fn guard(&mut self, group: u32, solved: bool) -> bool {
+    /// Checks the members' motions, and returns whether all is well. Either they come from the solver, whose impulses
+    /// are then kept, or some have `changed` since the last check, by slot.
+    pub(super) fn guard(&mut self, group: u32, changed: Option<&[bool]>) -> bool {
         let [from, until] = self.groups[group].span;
-        // Boxes reach into the next substep, so that its links are there when it starts.
-        (0..self.groups[group].members.len()).for_each(|slot| self.cover(group, slot, until + (until - from)));
+        let is_new = |slot: u32| changed.is_none_or(|changed| changed.get(slot as usize) == Some(&true));
+        for slot in (0..self.groups[group].members.len()).filter(|&slot| is_new(slot as u32)) {
+            // Boxes reach into the next substep, so that its links are there when it starts.
+            self.cover(group, slot, until + (until - from));
+        }
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         self.scratch.stances.clear();
         self.scratch.stances.extend(entry.members.iter().map(|member| Stance::new(stage, member)));
         let (solver, breached) = (&self.scratch.solver, AtomicBool::new(false));
         for_each(&mut entry.links, &self.scratch.stances, entry.pace.grain, &|link| {
-            if solved && link.is_solved() {
+            if changed.is_none() && link.is_solved() {
                 link.keep_impulses(solver, until - from);
             }
-            link.check(stage, &self.scratch.stances, from, until);
+            if link.role != Role::Engaged || link.slots.into_iter().any(is_new) {
+                link.check(stage, &self.scratch.stances, from, until);
+            }
             if link.breached {
                 breached.store(true, Ordering::Relaxed);
             }

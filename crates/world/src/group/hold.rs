@@ -41,7 +41,7 @@ impl World {
                     return false;
                 }
             }
-            self.guard(group, false);
+            self.guard(group, Some(&zones.proposed.iter().map(Option::is_some).collect::<Vec<_>>()));
         }
         let entry = &mut self.groups[group];
         self.ledger.time_lost += (entry.span[1] - entry.span[0]) * zones.proposed.iter().flatten().count() as f64;

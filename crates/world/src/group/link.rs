@@ -153,6 +153,12 @@ impl Link {
         self.closeness.as_ref().map_or(&[], |closeness| &closeness.holds)
     }
 
+    /// How many points one of its contacts has.
+    #[inline]
+    pub fn points(&self, contact: u8) -> u8 {
+        if contact == 0 { self.first_points } else { self.holds()[usize::from(contact)].patch.points.len() as u8 }
+    }
+
     /// Takes the last substep's travel off every certificate.
     #[inline]
     pub fn age(&mut self, stamp: u32) {

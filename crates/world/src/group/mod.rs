@@ -11,6 +11,7 @@ mod link;
 mod membership;
 mod pace;
 mod patches;
+mod repair;
 mod review;
 mod stance;
 mod substep;

@@ -78,9 +78,15 @@ impl Group {
     /// substep's forces as a start, and works overtime only while it is far from the answer.
     pub(super) fn effort(&self, contacts: usize, allowance: f64, attempt: u32) -> Step {
         let (length, crowd) = (self.span[1] - self.span[0], self.is_crowd());
+        let sunk = !crowd
+            && self
+                .links
+                .iter()
+                .any(|link| link.is_solved() && link.clear < link.terms.rest - 0.3 * link.terms.allowance);
         let sweeps = (8_000 / contacts.max(1)).clamp(4, 100) as u32 * (1 + attempt);
         Step {
             length,
+            push_share: 0.4,
             precision: allowance
                 * if self.pace.lively {
                     0.1
@@ -89,9 +95,15 @@ impl Group {
                 } else {
                     0.002
                 },
-            tolerable: 0.1 * allowance / length,
+            tolerable: 0.3 * allowance / length,
             sweeps: [sweeps, if crowd { sweeps / 2 } else { sweeps }],
-            pushing_sweeps: if crowd { sweeps / 2 } else { 0 },
+            pushing_sweeps: if crowd {
+                sweeps / 2
+            } else if sunk {
+                sweeps
+            } else {
+                0
+            },
         }
     }
 }

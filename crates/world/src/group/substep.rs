@@ -15,6 +15,8 @@ use carom_solver::{Coupling, Mover, Outcome, Solver, Twist};
 const RECRUITING_ROUNDS: usize = 3;
 /// The guard has a substep solved this many times before it holds bodies back: for a few bodies, and for a crowd.
 const ATTEMPTS: [u32; 2] = [6, 4];
+/// How many repairs a crowd's substep is given before it is solved again.
+const REPAIRS: u32 = 4;
 
 impl World {
     pub(crate) fn substep(&mut self, group: u32) {
@@ -87,7 +89,7 @@ impl World {
             self.solve(group, attempt);
             self.stopwatch.charge(|costs| &mut costs.solver);
             attempt += 1;
-            if self.guard(group, true) {
+            if self.guard(group, None) || self.groups[group].is_crowd() && (0..REPAIRS).any(|_| self.mend(group)) {
                 return attempt;
             }
             if attempt < ATTEMPTS[usize::from(self.groups[group].is_crowd())] {
@@ -103,6 +105,11 @@ impl World {
             self.stopwatch.costs.retries += 1;
             self.stopwatch.charge(|costs| &mut costs.guard);
         }
+    }
+
+    fn mend(&mut self, group: u32) -> bool {
+        let changed = self.repair(group);
+        self.guard(group, Some(&changed))
     }
 
     fn solve(&mut self, group: u32, attempt: u32) {
@@ -179,11 +186,7 @@ impl Group {
             link.coupling = solver.coupling_count() as u32;
             allowance = allowance.min(link.terms.allowance);
             for contact in 0..link.contacts {
-                let points = if contact == 0 {
-                    link.first_points
-                } else {
-                    link.holds()[usize::from(contact)].patch.points.len() as u8
-                };
+                let points = link.points(contact);
                 let (resists_turning, key) = (self.laws.resists_turning(link), [index, contact.into()]);
                 solver.add_coupling(Coupling { movers: link.slots, points, resists_turning, key });
             }

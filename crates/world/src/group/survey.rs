@@ -15,6 +15,8 @@ use smallvec::SmallVec;
 
 /// A group that has been cut this often in one substep solves every pair that it can, and foresees none.
 const MOST_CUTS: [u32; 2] = [64, 3];
+/// The share of their own speeds by which two bodies in a crowd may suddenly close, when one of them is stopped.
+const JOSTLE: f64 = 0.25;
 
 struct Survey<'a> {
     stage: Stage<'a>,
@@ -37,7 +39,7 @@ struct Outlook {
     /// Against each other, as they are going.
     expected: f64,
     /// What contacts may add to that: one may fall while the other is held up, and in a crowd either may be stopped.
-    unforeseen: f64,
+    unforeseen: [f64; 2],
     /// Whether each is a member or is driven, so that the pair can be solved.
     ready: bool,
 }
@@ -67,9 +69,9 @@ impl Survey<'_> {
     }
 
     #[inline]
-    fn unforeseen(&self, pulls: [f64; 2], speeds: [f64; 2]) -> f64 {
-        (pulls[0].max(pulls[1]) * self.length + if self.crowd { 0.5 * (speeds[0] + speeds[1]) } else { 0.0 })
-            * self.length
+    fn unforeseen(&self, pulls: [f64; 2], speeds: [f64; 2]) -> [f64; 2] {
+        let jostle = if self.crowd { JOSTLE * (speeds[0] + speeds[1]) * self.length } else { 0.0 };
+        [0.5 * pulls[0].max(pulls[1]) * self.length * self.length, jostle]
     }
 
     /// Finds the slots and the outlook of any link.
@@ -97,7 +99,7 @@ impl Survey<'_> {
         &self,
         link: &mut Link,
         couple: Option<Couple>,
-        &Outlook { expected, unforeseen, ready }: &Outlook,
+        &Outlook { expected, unforeseen: [fall, jostle], ready }: &Outlook,
     ) -> Role {
         let (stage, foresight) = (self.stage, f64::from(link.foresight));
         let (slow, held) =
@@ -107,8 +109,10 @@ impl Survey<'_> {
             .filter(|law| law.restitution > 0.0);
         let ahead = held || slow && bouncy.is_none();
         let margin =
-            |reach: f64| link.terms.rest + 0.3 * link.terms.allowance + if ahead { reach.min(foresight) } else { 0.0 };
-        let margins = [margin(0.5 * unforeseen + 0.2 * expected), margin(unforeseen + expected)];
+            |reach: f64| link.terms.rest + 0.1 * link.terms.allowance + if ahead { reach.min(foresight) } else { 0.0 };
+        // Contacts that prove needless are dear on a mesh, and the guard finds any that were needed.
+        let jostle = if link.build == Build::Concave { 0.0 } else { jostle };
+        let margins = [margin(fall + 0.5 * jostle + 0.05 * expected), margin(fall + jostle + expected)];
         self.refresh(link, couple, margins);
 
         match (ready, ahead) {
