@@ -20,7 +20,7 @@ Examples:
 pub struct Run {
     #[command(flatten)]
     scene: SceneOptions,
-    /// Write samples of every body that isn't static to a .csv, .jsonl or .parquet file
+    /// Write samples of every body that isn't static to a .csv, .jsonl or .parquet file, or a .glb animation
     #[arg(long, value_name = "FILE")]
     trajectory: Option<PathBuf>,
     /// Samples a second [default: 60]

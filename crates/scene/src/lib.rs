@@ -10,6 +10,7 @@ mod contact;
 mod description;
 mod error;
 pub mod limits;
+pub mod look;
 mod mesh;
 mod output;
 mod plot;

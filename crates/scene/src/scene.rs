@@ -106,6 +106,11 @@ impl Scene {
         Ok(simulation)
     }
 
+    /// The scene's table with its balls set out, before any shot, if it has one.
+    pub fn position(&self) -> Result<Option<carom_billiards::Position>> {
+        Ok(Racked::of(&self.description).map_err(|error| self.blame(error))?.map(|racked| racked.position))
+    }
+
     /// Names the scene's file in an error.
     pub(crate) fn blame(&self, error: Error) -> Error {
         self.file.iter().fold(error, |error, file| error.in_file(file))

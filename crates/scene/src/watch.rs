@@ -33,7 +33,8 @@ impl Watch {
         (self.done.load(Relaxed), self.total.load(Relaxed))
     }
 
-    pub(crate) fn begin(&self, total: u64) {
+    /// Starts counting towards `total`.
+    pub fn begin(&self, total: u64) {
         self.done.store(0, Relaxed);
         self.total.store(total, Relaxed);
     }
@@ -42,11 +43,13 @@ impl Watch {
         self.done.fetch_add(by, Relaxed);
     }
 
-    pub(crate) fn reach(&self, done: u64) {
+    /// Says how much is done.
+    pub fn reach(&self, done: u64) {
         self.done.store(done, Relaxed);
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// An error if the work has been cancelled.
+    pub fn check(&self) -> Result<()> {
         if self.is_cancelled() { Err(Error::new(ErrorKind::Cancelled, "interrupted")) } else { Ok(()) }
     }
 }

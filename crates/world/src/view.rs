@@ -80,6 +80,12 @@ impl<'a> BodyRef<'a> {
         traits.sensor || traits.sink.is_some()
     }
 
+    /// Whether one of [`Shape::geometries`] is a sensor. This is for Carom's own tools.
+    #[doc(hidden)]
+    pub fn is_sensor_at(&self, geometry: usize) -> bool {
+        self.shape().leaves().get(geometry).and_then(|leaf| leaf.own.sensor).unwrap_or(self.is_sensor())
+    }
+
     /// Whether it sleeps, and costs nothing.
     pub fn is_asleep(&self) -> bool {
         matches!(self.world.stage().course(self.index).regime, Regime::Asleep { .. })
@@ -152,6 +158,11 @@ impl World {
         self.ledger.contact.map(Stop::Contact).or(at_rest.then_some(Stop::Rest))
     }
 
+    /// In m/s².
+    pub fn gravity(&self) -> Vec3 {
+        self.model.settings.gravity
+    }
+
     /// What happened in the last step, in order of time.
     pub fn events(&self) -> &[Event] {
         &self.events
@@ -202,6 +213,12 @@ impl World {
         crate::snapshot::digest(
             self.bodies().filter(|body| body.kind() != Kind::Static).flat_map(|body| words(body.state())),
         )
+    }
+
+    /// Turns [`Settings::history`](crate::Settings::history) on from the next step. This is for Carom's own tools.
+    #[doc(hidden)]
+    pub fn keep_history(&mut self) {
+        std::sync::Arc::make_mut(&mut self.model).settings.history = true;
     }
 
     /// Starts timing the stages of each step, from zero.

@@ -13,7 +13,7 @@ use carom_world::{BodyRef, Kind, Settings, ShapeKind};
 pub(crate) struct Racked {
     settings: Settings,
     balls: Vec<Ball>,
-    position: Position,
+    pub position: Position,
     actors: Vec<Actor>,
 }
 

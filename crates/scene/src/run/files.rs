@@ -1,16 +1,17 @@
 //! The files that a run writes: its trajectory, its events and a snapshot.
 
+use super::glb::Animation;
 use super::{Recorder, RunOptions};
 use crate::output::{Cell, DataFrame, Encoding, Layout, OutputFile, ParquetWriter, STATE_COLUMNS, Type};
 use crate::plot::PlotFile;
-use crate::{Result, Simulation, Watch};
+use crate::{Result, Simulation, Watch, text};
 use std::io;
 use std::path::{Path, PathBuf};
 
 /// The files to write. None appears, or replaces another, unless the run ends well.
 #[derive(Clone, Debug, Default)]
 pub struct RunFiles {
-    /// The samples, as `.csv`, `.jsonl` or `.parquet`.
+    /// The samples, as `.csv`, `.jsonl`, `.parquet` or `.glb`.
     pub trajectory: Option<PathBuf>,
     /// The events, as JSON Lines.
     pub events: Option<PathBuf>,
@@ -26,10 +27,10 @@ impl RunFiles {
         [&self.trajectory, &self.events, &self.plot, &self.save].into_iter().filter_map(Option::as_deref)
     }
 
-    fn recorders(&self) -> Result<Vec<Box<dyn Recorder>>> {
+    fn recorders(&self, simulation: &Simulation) -> Result<Vec<Box<dyn Recorder>>> {
         let mut recorders: Vec<Box<dyn Recorder>> = Vec::new();
         if let Some(path) = &self.trajectory {
-            recorders.push(trajectory(path)?);
+            recorders.push(trajectory(path, simulation)?);
         }
         if let Some(path) = &self.events {
             recorders.push(Box::new(Events(OutputFile::create(path)?, Vec::new())));
@@ -47,7 +48,7 @@ impl RunFiles {
 impl Simulation {
     /// Runs to the end, and writes `files`. A trajectory has 60 samples a second unless `options` says otherwise.
     pub fn run_to_files(&mut self, options: RunOptions, files: &RunFiles, watch: &Watch) -> Result<()> {
-        let mut recorders = files.recorders()?;
+        let mut recorders = files.recorders(self)?;
         let usual = files.trajectory.as_ref().map(|_| 60.0).or(files.plot.as_ref().map(|_| self.plot_fps()));
         let options = RunOptions { fps: usual.map(|usual| options.fps.unwrap_or(usual)), ..options };
         self.run(options, &mut recorders.iter_mut().map(|it| &mut **it as _).collect::<Vec<_>>(), watch)?;
@@ -56,10 +57,13 @@ impl Simulation {
 }
 
 /// The recorder for the format that `path` ends in.
-fn trajectory(path: &Path) -> Result<Box<dyn Recorder>> {
+fn trajectory(path: &Path, simulation: &Simulation) -> Result<Box<dyn Recorder>> {
+    if text::extension(path) == "glb" {
+        return Ok(Box::new(Animation::new(path, simulation)?));
+    }
     let leading = [("time", Type::Number), ("body", Type::Text)].into_iter();
     let columns = leading.chain(STATE_COLUMNS.map(|name| (name, Type::Number))).map(|(name, kind)| (name.into(), kind));
-    let layout = Layout::new(columns.collect(), Encoding::of(path, "")?)?;
+    let layout = Layout::new(columns.collect(), Encoding::of(path, ", .glb")?)?;
     let mut file = OutputFile::create(path)?;
     let sink = if layout.encoding == Encoding::Packed {
         Sink::Parquet(Box::new(ParquetWriter::new(file, DataFrame::new(&layout.columns))?))

@@ -3,6 +3,7 @@
 mod events;
 mod files;
 mod game;
+mod glb;
 mod inspect;
 mod summary;
 mod ticks;

@@ -1,5 +1,6 @@
 //! Scene and mesh files, runs, contacts and batches, through the public interface.
 
+mod animations;
 mod batches;
 mod contacts;
 mod fuzz;
