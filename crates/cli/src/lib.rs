@@ -10,8 +10,9 @@ mod inspect;
 mod new;
 mod options;
 mod run;
+mod viewer;
 
-use carom_scene::{ErrorKind, Result};
+use carom_scene::{ErrorKind, Result, Watch};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -37,6 +38,12 @@ enum Command {
     Contact(contact::Contact),
     Batch(batch::Batch),
     Inspect(inspect::Inspect),
+    /// Watch a scene, or meshes meeting, in a window
+    #[command(after_help = viewer::VIEW_EXAMPLES)]
+    View(viewer::View),
+    /// Draw a scene, or meshes meeting, as a PNG or a GIF
+    #[command(after_help = viewer::RENDER_EXAMPLES)]
+    Render(viewer::Render),
     New(new::New),
     /// Print the JSON Schema of scene files, for an editor to use
     #[command(after_help = "Example:\n  carom schema > carom.schema.json")]
@@ -57,6 +64,8 @@ impl Command {
             Self::Contact(command) => command.execute(),
             Self::Batch(command) => command.execute(),
             Self::Inspect(command) => command.execute(),
+            Self::View(command) => command.run(&Watch::new()),
+            Self::Render(command) => console::watched("percent", |watch| command.run(watch)),
             Self::New(command) => command.execute(),
             Self::Schema => console::print(format_args!("{:#}\n", carom_scene::schema())),
             Self::Completions { shell } => {

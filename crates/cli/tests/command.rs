@@ -128,3 +128,11 @@ fn ctrl_c_leaves_whole_rows_and_says_how_to_go_on() {
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(&said), "{output:?}");
     assert!(String::from_utf8_lossy(&second.stderr).contains("another batch is writing") && rows().ends_with('\n'));
 }
+
+#[test]
+#[cfg(not(feature = "viewer"))]
+fn without_the_viewer_its_commands_say_how_to_get_it() {
+    for line in ["view a.toml", "render a.toml --output a.png --time -1"] {
+        assert!(Place::new().call(line, 2).1.contains("--features viewer"));
+    }
+}

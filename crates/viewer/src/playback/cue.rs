@@ -1,0 +1,189 @@
+//! Playing on a table: aiming, the paths that the shot would give, and the shot.
+
+use super::Playback;
+use super::reel::Reel;
+use crate::picture::{Finish, Paint, Pen, Picture};
+use crate::show::CueAction;
+use carom_billiards::{Position, Preset, Shot};
+use carom_geometry::Vec3;
+use carom_scene::look::Color;
+use carom_world::{BodyRef, Kind, ShapeKind, Status, World};
+use std::time::{Duration, Instant};
+
+/// How long a change of aim may hold up a frame. The rest of its forecast is worked out in spare time.
+const FORECAST_BUDGET: Duration = Duration::from_millis(25);
+/// How far ahead a shot is forecast, in seconds.
+const LONGEST_FORECAST: f64 = 30.0;
+/// Where each length of the stick ends, in metres from the tip, with its radius and its colour.
+const STICK: [(f64, f64, Color); 4] = [
+    (0.02, 0.0062, Color([235, 235, 240])),
+    (0.4, 0.0072, Color([226, 192, 140])),
+    (0.8, 0.009, Color([226, 192, 140])),
+    (1.4, 0.012, Color([58, 32, 22])),
+];
+
+/// What a press of the mouse on the table does.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tool {
+    Aim,
+    Place,
+    Orbit,
+}
+
+pub(super) struct Cue {
+    /// Knows the table and its balls. Its world is swapped for the one shown.
+    position: Position,
+    pub ball: String,
+    pub tool: Tool,
+    /// In degrees.
+    pub direction: f64,
+    pub elevation: f64,
+    pub speed: f64,
+    /// Right of and above the centre, in ball radii.
+    pub tip: [f64; 2],
+    /// Why the last thing asked for couldn't be done.
+    pub refusal: Option<String>,
+    forecast: Option<Forecast>,
+}
+
+struct Forecast {
+    shot: Shot,
+    /// The hash of the world that the shot is played in.
+    from: u64,
+    reel: Option<Reel>,
+}
+
+impl Cue {
+    /// `None` if the table has no balls.
+    pub fn new(position: Position) -> Option<Self> {
+        let ball = position.balls().map(|(name, _)| name).min_by_key(|&name| name != "cue")?.to_owned();
+        let (direction, elevation, tip, refusal, forecast) = Default::default();
+        Some(Self { position, ball, tool: Tool::Aim, direction, elevation, speed: 2.5, tip, refusal, forecast })
+    }
+
+    pub fn is_ball(&self, name: &str) -> bool {
+        self.position.id(name).is_ok()
+    }
+
+    /// How a ball is marked, so that its spin can be seen.
+    pub fn finish(&self, ball: &str) -> Finish {
+        match (self.position.table().preset(), ball.parse::<u32>()) {
+            (Preset::Snooker | Preset::Carom, _) | (_, Err(_)) => Finish::Dotted,
+            (_, Ok(9..=15)) => Finish::Striped,
+            _ => Finish::Spotted,
+        }
+    }
+
+    /// Works on the forecast. False if there is nothing to do.
+    pub fn scout(&mut self) -> bool {
+        self.forecast.as_mut().and_then(|forecast| forecast.reel.as_mut()).is_some_and(Reel::run_on)
+    }
+
+    fn shot(&self) -> Shot {
+        let [side, top] = self.tip;
+        Shot::along(self.direction, self.speed).ball(&self.ball).elevation(self.elevation).side(side).top(top)
+    }
+
+    /// A copy of `world` with a change made. A change that is refused leaves its reason.
+    fn changed<T>(
+        &mut self,
+        world: &World,
+        change: impl FnOnce(&mut Position) -> Result<T, carom_billiards::Error>,
+    ) -> Option<World> {
+        self.position.world_mut().clone_from(world);
+        self.refusal = change(&mut self.position).err().map(|error| error.to_string());
+        self.refusal.is_none().then(|| self.position.world().clone())
+    }
+
+    fn struck(&mut self, world: &World) -> Option<World> {
+        let shot = self.shot();
+        self.changed(world, |position| position.strike(&shot))
+    }
+
+    /// The centre and radius of the ball to be struck, unless it has left play.
+    pub fn ball_in(&self, world: &World) -> Option<(Vec3, f64)> {
+        let body = world.body(self.position.id(&self.ball).ok()?).ok()?;
+        Some((body.state().pose.position, radius_at_rest(&body)?))
+    }
+
+    fn draw_stick(&self, picture: &mut Picture, (center, radius): (Vec3, f64)) {
+        let [(sin, cos), (rise, run)] = [self.direction, self.elevation].map(|degrees| degrees.to_radians().sin_cos());
+        let (back, right) = (Vec3::new(-run * cos, -run * sin, rise), Vec3::new(sin, -cos, 0.0));
+        let tip = center + (right * self.tip[0] + back.cross(&right) * self.tip[1] + back * 1.6) * radius;
+        // Even a level stroke is drawn with the butt raised, to clear the rails.
+        let back = if rise < 0.1 { (back.xy().normalize()).push(0.1).normalize() } else { back };
+        STICK.iter().fold(tip, |from, &(length, radius, color)| {
+            picture.rod([from, tip + back * length], radius, Paint::new(color, Finish::Gloss));
+            tip + back * length
+        });
+    }
+}
+
+fn radius_at_rest(body: &BodyRef) -> Option<f64> {
+    let ShapeKind::Sphere { radius } = body.shape().kind() else { return None };
+    (body.state().status == Status::Resting).then_some(radius)
+}
+
+impl Playback {
+    /// The cue, if there is one and nothing is moving.
+    pub(super) fn ready_cue(&self) -> Option<&Cue> {
+        let moves = |body: BodyRef| body.kind() == Kind::Dynamic && body.state().status == Status::Moving;
+        self.cue.as_ref().filter(|_| !self.reel.world().bodies().any(moves))
+    }
+
+    /// Does what the player asks, and says whether a shot was played.
+    pub(super) fn handle_cue(&mut self, action: CueAction) -> bool {
+        let is_ready = self.ready_cue().is_some();
+        let (Some(cue), world) = (self.cue.as_mut().filter(|_| is_ready), self.reel.world()) else { return false };
+        let mut changed = None;
+        match (action, cue.ball_in(world).filter(|_| cue.tool != Tool::Place)) {
+            (CueAction::Shoot, _) => changed = cue.struck(world),
+            (CueAction::Turn(degrees), _) => {
+                cue.direction = (cue.direction + degrees + 180.0).rem_euclid(360.0) - 180.0
+            }
+            (CueAction::ToggleAim, _) => cue.tool = if cue.tool == Tool::Aim { Tool::Orbit } else { Tool::Aim },
+            (CueAction::Point { ray, .. }, _) if ray.z >= 0.0 => {}
+            (CueAction::Point { eye, ray }, Some((center, _))) => {
+                let offset = eye + ray * ((center.z - eye.z) / ray.z) - center;
+                cue.direction = offset.y.atan2(offset.x).to_degrees();
+            }
+            (CueAction::Point { eye, ray }, None) => {
+                let (spot, ball) = (eye - ray * (eye.z / ray.z), cue.ball.clone());
+                changed = cue.changed(world, |position| position.place(&ball, [spot.x, spot.y]));
+            }
+        }
+        let Some(world) = changed else { return false };
+        self.reel.branch(world, self.start.schedule().duration);
+        matches!(action, CueAction::Shoot)
+    }
+
+    /// Starts a new forecast if the shot or the balls have changed since the last.
+    pub(super) fn renew_forecast(&mut self) {
+        let (Some(cue), world) = (&mut self.cue, self.reel.world()) else { return };
+        let (shot, from, began) = (cue.shot(), world.hash(), Instant::now());
+        if cue.forecast.as_ref().is_none_or(|old| old.shot != shot || old.from != from) {
+            let mut schedule = self.start.schedule();
+            schedule.duration = world.time() + schedule.duration.min(LONGEST_FORECAST);
+            let struck = cue.ball_in(world).and_then(|_| cue.struck(world));
+            cue.forecast = Some(Forecast { shot, from, reel: struck.map(|world| Reel::new(world, schedule)) });
+            while began.elapsed() < FORECAST_BUDGET && cue.scout() {}
+        }
+    }
+
+    /// The stick, the path of each ball, and a ghost of it where it would stop.
+    pub(super) fn draw_forecast(&self, picture: &mut Picture) {
+        let (Some(cue), world) = (self.ready_cue(), self.reel.world()) else { return };
+        let forecast = cue.forecast.as_ref().filter(|forecast| forecast.from == world.hash());
+        let (Some(future), Some(ball)) = (forecast.and_then(|it| it.reel.as_ref()), cue.ball_in(world)) else { return };
+        cue.draw_stick(picture, ball);
+        for (figure, later) in self.figures().zip(future.world().bodies()) {
+            let (Some(piece), end) = (figure.pieces.first(), later.state().pose) else { continue };
+            if end.position != figure.state.pose.position {
+                picture.polyline(future.log.path(later.id(), [0.0, future.time()]), Pen::new(piece.color, 0.9, 1.6));
+                if let Some(radius) = radius_at_rest(&later) {
+                    picture.ball(end.position, radius, Paint::glass(piece.color, 0.14));
+                }
+            }
+        }
+    }
+}
