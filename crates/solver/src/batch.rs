@@ -58,13 +58,17 @@ pub(crate) struct Row<T: Real> {
 pub(crate) struct Spare<T: Real> {
     /// The velocity along the row at the end, with no impulses.
     pub last: T::Lanes,
+    /// The same at the start, but with the gyroscopic gain, which does no work of its own.
+    pub first: T::Lanes,
+    /// Its bias in the last pass, if it didn't rebound.
+    pub aim: T::Lanes,
     /// Half the guessed impulse.
     pub warm: T::Lanes,
     /// A normal row's gap at the end, beyond its slop and with no impulses, over the step's length.
     pub left: T::Lanes,
     /// What a pass of its own adds to a normal row's bias, to close its slop or undo its overlap.
     pub push: T::Lanes,
-    /// The impulse before that pass.
+    /// The impulse before a pass that may be undone.
     pub kept: T::Lanes,
     /// The speed at which a normal row should rebound.
     pub bounce: T::Lanes,

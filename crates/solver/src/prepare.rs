@@ -112,6 +112,8 @@ struct Line<W> {
     /// The velocity along the row at the start, and what it gains with no impulses.
     first: W,
     gain: W,
+    /// The part of that gain that is gyroscopic.
+    swing: W,
 }
 
 /// Writes the rows of one batch.
@@ -150,11 +152,13 @@ impl<S: Simd, T: Real> Writer<S, T> {
         let ([p, q, r], [s, t, u]) = (a.whitening, b.whitening);
         let turn =
             [Triple([-p.dot(on_a), -q.dot(on_a), -r.dot(on_a)]), Triple([s.dot(on_b), t.dot(on_b), u.dot(on_b)])];
+        let swing = on_b.dot(b.twists[3]) - on_a.dot(a.twists[3]);
         Line {
             turn,
+            swing,
             response: turn[0].dot(turn[0]) * a.yields + turn[1].dot(turn[1]) * b.yields,
             first: on_b.dot(b.twists[1]) - on_a.dot(a.twists[1]),
-            gain: on_b.dot(b.twists[3]) - on_a.dot(a.twists[3]),
+            gain: swing,
         }
     }
 
@@ -189,7 +193,8 @@ impl<S: Simd, T: Real> Writer<S, T> {
             impulse: warm,
             ..Row::default()
         };
-        (row, Spare { last: (line.first + line.gain).to_array(), warm, ..Spare::default() })
+        let last = (line.first + line.gain).to_array();
+        (row, Spare { first: (line.first + line.swing).to_array(), last, aim: last, warm, ..Spare::default() })
     }
 
     /// Two rows that are limited to a disc get one mass, that of their stiffest direction. With a mass each, the

@@ -152,29 +152,34 @@ impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
     }
 
     /// Turns the rows from moving the bodies to finding their last velocities. A point that has arrived may not go
-    /// on closing, and rebounds if it was struck. A point that is still on its way is left free.
+    /// on closing, and rebounds if it was struck. A point that is still on its way is left free. Returns the
+    /// fastest rebound.
     #[inline(always)]
-    pub fn turn_to_end(&self, rows: &mut [Row<T>], spares: &[Spare<T>]) {
+    pub fn turn_to_end(&self, rows: &mut [Row<T>], spares: &mut [Spare<T>]) -> T::Wide<S> {
         let (simd, zero) = (self.simd, T::splat(self.simd, 0.0));
+        let mut fastest = zero;
         for (index, (row, spare)) in rows.iter_mut().zip(spares).enumerate() {
-            let (impulse, mut bias) = (T::load(simd, &row.impulse), T::load(simd, &spare.last));
+            let impulse = T::load(simd, &row.impulse);
             if index < self.batch.layout.points.into() {
+                let (pressed, last) = (impulse.simd_gt(zero), T::load(simd, &spare.last));
                 let arrived = (self.velocity(row, Some(0)) + T::load(simd, &spare.left)).simd_le(zero);
-                let unpressed = arrived.select(bias, T::splat(simd, T::FAR));
-                bias = impulse.simd_gt(zero).select(bias - T::load(simd, &spare.bounce), unpressed);
+                let bounce = pressed.select(T::load(simd, &spare.bounce), zero);
+                spare.aim = pressed.select(last, arrived.select(last, T::splat(simd, T::FAR))).to_array();
+                (spare.bounce, fastest) = (bounce.to_array(), fastest.max(bounce));
             }
-            (row.bias, row.impulse) = (bias.to_array(), (impulse + T::load(simd, &spare.warm)).to_array());
+            (row.bias, row.impulse) = (spare.aim, (impulse + T::load(simd, &spare.warm)).to_array());
         }
+        fastest
     }
 
-    /// In an impact, the work of the impulses and the sum of its terms' sizes: each impulse times the mean of the
-    /// velocities before and after.
+    /// The work of the impulses and the sum of its terms' sizes: each impulse times the mean of the velocities before
+    /// and after.
     #[inline(always)]
     pub fn work(&self, rows: &[Row<T>], spares: &[Spare<T>]) -> [T::Wide<S>; 2] {
         let mut sums = [T::splat(self.simd, 0.0); 2];
         for (index, (row, spare)) in rows.iter().zip(spares).enumerate() {
-            let (impulse, before) = (T::load(self.simd, &row.impulse), T::load(self.simd, &spare.last));
-            sums[0] += impulse * (before + self.velocity(row, self.axis_of(index)) * T::of(0.5));
+            let (impulse, before) = (T::load(self.simd, &row.impulse) * T::of(0.5), T::load(self.simd, &spare.first));
+            sums[0] += impulse * (before + T::load(self.simd, &spare.last) + self.velocity(row, self.axis_of(index)));
             sums[1] += (impulse * before).abs();
         }
         sums

@@ -40,7 +40,7 @@ pub(crate) struct System<T: Real> {
     changes: Vec<Change<T>>,
     /// For each slot, the change at the start of the last sweep, and the conjugate direction.
     trails: Vec<[Change<T>; 2]>,
-    /// What half the guessed impulses change.
+    /// What half the guessed impulses change, and later what a rebound starts from.
     halves: Vec<Change<T>>,
     /// The changes to the mean velocities.
     means: Vec<Change<T>>,
@@ -95,21 +95,32 @@ impl<T: Real> System<T> {
         if step.pushing_sweeps > 0 && deepest > WORTH_PUSHING {
             self.each(|zone, _| zone.turn_to_pushing());
             self.pass(level, step.pushing_sweeps, step, &mut report);
-            self.each(|zone, _| zone.undo_pushing());
+            self.each(|zone, _| zone.restore_impulses());
             std::mem::swap(&mut self.means, &mut self.changes);
         }
-        self.each(|zone, bodies| zone.turn_to_end(level, bodies));
+        let rebound = self.tree().walk(&|zone, bodies, _| zone.turn_to_end(level, bodies)).most;
         for (change, half) in self.changes.iter_mut().zip(&self.halves) {
             *change = std::array::from_fn(|i| change[i] + half[i]);
         }
-        self.pass(level, step.sweeps[1], step, &mut report);
+        if rebound > 0.0 {
+            self.rebound(level, step, &mut report);
+        } else {
+            self.pass(level, step.sweeps[1], step, &mut report);
+        }
         report
     }
 
     /// Newton's law at many points, or with friction, can make energy. Then the rebound is cut back until it doesn't.
     fn rebound(&mut self, level: Level, step: &Step, report: &mut Report) {
-        for share in [1.0, 0.95, 0.85, 0.7, 0.4, 0.0] {
-            self.each(|zone, _| zone.aim_at_rebound(share));
+        let shares: &[f64] = if T::LANES == 4 { &[1.0, 0.95, 0.85, 0.7, 0.4, 0.0] } else { &[1.0, 0.6, 0.0] };
+        self.each(|zone, _| zone.keep_impulses());
+        self.halves.clone_from(&self.changes);
+        for &share in shares {
+            self.changes.clone_from(&self.halves);
+            self.each(|zone, _| {
+                zone.restore_impulses();
+                zone.aim_at_rebound(share);
+            });
             self.pass(level, step.sweeps[1], step, report);
             let work = self.tree().walk(&|zone, bodies, _| zone.work(level, bodies));
             if work.sum <= work.most * if T::LANES == 4 { 1e-10 } else { 1e-5 } {

@@ -155,6 +155,14 @@ impl<T: Real> Zone<T> {
         Tally::of::<T>(progress.energy.to_array(), progress.worst.to_array())
     }
 
+    pub fn keep_impulses(&mut self) {
+        self.rows.0.iter().zip(&mut self.rows.1).for_each(|(row, spare)| spare.kept = row.impulse);
+    }
+
+    pub fn restore_impulses(&mut self) {
+        self.rows.0.iter_mut().zip(&self.rows.1).for_each(|(row, spare)| row.impulse = spare.kept);
+    }
+
     pub fn turn_to_pushing(&mut self) {
         for (row, spare) in self.rows.0.iter_mut().zip(&mut self.rows.1) {
             spare.kept = row.impulse;
@@ -162,30 +170,29 @@ impl<T: Real> Zone<T> {
         }
     }
 
-    pub fn undo_pushing(&mut self) {
-        self.rows.0.iter_mut().zip(&self.rows.1).for_each(|(row, spare)| row.impulse = spare.kept);
-    }
-
-    pub fn turn_to_end(&mut self, level: Level, bodies: &[Change<T>]) {
-        dispatch!(level, simd => self.turn_to_end_with(simd, bodies));
+    /// Finds the fastest rebound.
+    pub fn turn_to_end(&mut self, level: Level, bodies: &[Change<T>]) -> Tally {
+        dispatch!(level, simd => self.turn_to_end_with(simd, bodies))
     }
 
     #[inline(always)]
-    fn turn_to_end_with<S: Simd>(&mut self, simd: S, bodies: &[Change<T>]) {
+    fn turn_to_end_with<S: Simd>(&mut self, simd: S, bodies: &[Change<T>]) -> Tally {
+        let mut fastest = T::splat(simd, 0.0);
         for batch in &self.batches {
-            let range = batch.layout.rows();
-            Pair::gather(simd, batch, bodies).turn_to_end(&mut self.rows.0[range.clone()], &self.rows.1[range]);
+            let (rows, spares) = (&mut self.rows.0[batch.layout.rows()], &mut self.rows.1[batch.layout.rows()]);
+            fastest = fastest.max(Pair::gather(simd, batch, bodies).turn_to_end(rows, spares));
         }
+        Tally::of::<T>(Default::default(), fastest.to_array())
     }
 
-    /// In an impact, asks every closing point for this share of its rebound.
+    /// Asks every point that was struck for this share of its rebound.
     pub fn aim_at_rebound(&mut self, share: f64) {
         for (row, spare) in self.rows.0.iter_mut().zip(&self.rows.1) {
-            (0..T::LANES).for_each(|lane| row.bias[lane] = spare.last[lane] - spare.bounce[lane] * T::of(share));
+            (0..T::LANES).for_each(|lane| row.bias[lane] = spare.aim[lane] - spare.bounce[lane] * T::of(share));
         }
     }
 
-    /// Sums the work that an impact's impulses do, and finds the scale of its terms.
+    /// Sums the work that the impulses do, and finds the scale of its terms.
     pub fn work(&self, level: Level, bodies: &[Change<T>]) -> Tally {
         dispatch!(level, simd => self.work_with(simd, bodies))
     }

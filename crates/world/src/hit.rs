@@ -73,6 +73,8 @@ impl Hit {
         for Facet { normal, points, .. } in &mut facets {
             points.retain(|point| -self.velocity(*point).dot(normal) > 1e-9 * self.approach);
         }
+        self.fastest.0 = facets[..self.fastest.0].iter().filter(|facet| !facet.points.is_empty()).count();
+        facets.retain(|facet| !facet.points.is_empty());
         self.facets = facets;
     }
 

@@ -6,6 +6,10 @@ use crate::common::{Random, mesh_box, ring, sheet};
 use carom::{Body, EventKind, Kind, Material, Part, Settings, Shape, Vec3, World};
 use rayon::prelude::*;
 
+/// Seeds that each showed a fault: a rebound within a substep that made energy, an overlap of two edges that was
+/// measured too deep, and a facet with no closing point.
+const REGRESSIONS: [u64; 5] = [338, 537, 1931, 472, 1512];
+
 /// A shape that fits in a sphere of diameter `size` about its origin.
 fn any_shape(random: &mut Random, size: f64, kinds: usize) -> Shape {
     let sides = Vec3::from_fn(|_, _| random.log_between(0.08, 0.57)) * size;
@@ -142,7 +146,8 @@ fn run(seed: u64) -> Result<(f64, bool), String> {
 fn random_scenes_keep_the_promise_and_make_no_energy() {
     let range = std::env::var("CAROM_STRESS").unwrap_or("0..60".into());
     let (first, end) = range.split_once("..").expect("CAROM_STRESS is a range such as 0..5000");
-    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
+    let regressions = REGRESSIONS.into_iter().filter(|_| std::env::var("CAROM_STRESS").is_err());
+    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).chain(regressions).collect();
     let timed = |&seed: &u64| (seed, std::time::Instant::now(), run(seed));
     let results: Vec<_> = seeds
         .par_iter()

@@ -122,13 +122,21 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
     }
     // A guess can be the wrong side of a shallow corner, as when a box slides onto the next tile.
     if unsure || best < -clear {
-        let most = if unsure { usize::MAX } else { FEW_FACES };
+        let (most, found_axis) = (if unsure { usize::MAX } else { FEW_FACES }, axis);
         let mut consider = |candidate: Vec3| {
             let gap = along(candidate);
             if gap > best {
                 (axis, best) = (candidate, gap);
             }
         };
+        // Drawn apart along the line of their middles, a shallow pair shows its axis even if that is between two edges.
+        let apart = |share: f64| closest(a, b, (center_b - center_a) * share, found_axis, precision);
+        let mut tries = [1e-3, 0.02, 0.3].into_iter().filter(|_| unsure).map(|share| (share, apart(share)));
+        if let Some((_, found)) =
+            tries.find(|(share, found)| found.gap + found.normal.dot(&(center_b - center_a)) * share > clear)
+        {
+            consider(found.normal);
+        }
         a.face_normals(most, &mut consider);
         b.face_normals(most, |normal| consider(-normal));
     }
