@@ -9,7 +9,7 @@ use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::{Source, View};
 use gltf::json::validation::Error as Invalid;
 use gltf::mesh::{Mode, Semantic};
-use gltf::{Accessor, Document, Gltf, Primitive};
+use gltf::{Accessor, Document, Gltf, Mesh, Primitive};
 use nalgebra::Matrix4;
 use std::path::Path;
 
@@ -24,13 +24,32 @@ pub(super) fn parse(bytes: Vec<u8>, beside: Fetch) -> Result<Soup> {
     });
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
 
+    // A small file can place one mesh many times, so the whole is counted before any of it is read.
+    let placed = placed_meshes(&document)?;
+    let sizes: Vec<usize> =
+        document.meshes().map(|mesh| mesh.primitives().map(size).fold(0, usize::saturating_add)).collect();
+    limits::TRIANGLES.check(placed.iter().map(|(mesh, _)| sizes[mesh.index()]).fold(0, usize::saturating_add))?;
     let mut soup = Soup::default();
+    for (mesh, placement) in &placed {
+        mesh.primitives().try_for_each(|primitive| add(&mut soup, &primitive, placement, &buffers))?;
+    }
+    Ok(soup)
+}
+
+/// How many triangles it has, or could have with its vertices.
+fn size(primitive: Primitive) -> usize {
+    let [vertices, indices] =
+        [primitive.get(&Semantic::Positions), primitive.indices()].map(|it| it.map_or(0, |it| it.count()));
+    let is_joined = matches!(primitive.mode(), Mode::TriangleStrip | Mode::TriangleFan);
+    (vertices.max(indices) / if is_joined { 1 } else { 3 }).max(1)
+}
+
+/// Each mesh of the default scene with its place there. With no scene, every mesh as it is.
+fn placed_meshes(document: &Document) -> Result<Vec<(Mesh<'_>, Matrix4<f64>)>> {
     let Some(scene) = document.default_scene().or_else(|| document.scenes().next()) else {
-        for primitive in document.meshes().flat_map(|mesh| mesh.primitives()) {
-            add(&mut soup, &primitive, &Matrix4::identity(), &buffers)?;
-        }
-        return Ok(soup);
+        return Ok(document.meshes().map(|mesh| (mesh, Matrix4::identity())).collect());
     };
+    let mut placed = Vec::new();
     let mut seen = vec![false; document.nodes().len()];
     let mut waiting: Vec<_> = scene.nodes().map(|node| (node, Matrix4::identity())).collect();
     waiting.reverse();
@@ -39,14 +58,12 @@ pub(super) fn parse(bytes: Vec<u8>, beside: Fetch) -> Result<Soup> {
             refuse!("node {} has two parents, or is its own ancestor", node.index());
         }
         let placement = parent * Matrix4::from(node.transform().matrix()).cast::<f64>();
-        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
-            add(&mut soup, &primitive, &placement, &buffers)?;
-        }
+        placed.extend(node.mesh().map(|mesh| (mesh, placement)));
         let first_child = waiting.len();
         waiting.extend(node.children().map(|child| (child, placement)));
         waiting[first_child..].reverse();
     }
-    Ok(soup)
+    Ok(placed)
 }
 
 /// The checked document and a GLB's binary chunk. Extensions that only change looks are let through.
@@ -98,7 +115,6 @@ fn add(soup: &mut Soup, primitive: &Primitive, placement: &Matrix4<f64>, buffers
     if let Some(indices) = primitive.indices() {
         check(&indices, Dimensions::Scalar, &[DataType::U8, DataType::U16, DataType::U32])?;
     }
-    limits::TRIANGLES.check((soup.vertices.len() + positions.count()) / 3)?;
     let cut_short = || Error::input("a buffer is shorter than its meshes need");
     let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
     let first = soup.vertices.len() as u32;
@@ -123,7 +139,6 @@ fn add(soup: &mut Soup, primitive: &Primitive, placement: &Matrix4<f64>, buffers
 
 /// The `gltf` crate's readers assume all of this, and panic or misread where it doesn't hold.
 fn check(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) -> Result<()> {
-    limits::TRIANGLES.check(accessor.count() / 3)?;
     let fits = |view: View, offset: usize, count: usize| {
         let is_small = |number: usize| number as u64 <= limits::FILE_BYTES.most;
         [view.offset(), view.length(), offset, count].into_iter().all(is_small)

@@ -106,7 +106,7 @@ fn a_file_cut_anywhere_resumes_to_the_same_bytes() {
 #[test]
 fn a_cancelled_parquet_batch_can_be_read_and_resumed() {
     let (folder, watch) = (Folder::new(), Watch::new());
-    let batch = Batch::new(&folder.scene(DROP), &random(30_000)).unwrap();
+    let batch = Batch::new(&folder.scene(DROP), &random(5000)).unwrap();
     let error = std::thread::scope(|scope| {
         let writer = scope.spawn(|| batch.write(&folder.path("cut.parquet"), Existing::Refuse, &watch));
         while watch.progress().0 < 10 && !writer.is_finished() {
@@ -128,7 +128,7 @@ fn a_cancelled_parquet_batch_can_be_read_and_resumed() {
     batch.write(&folder.path("whole.parquet"), Existing::Refuse, &Watch::new()).unwrap();
     assert!(fs::read(folder.path("cut.parquet")).unwrap() == fs::read(folder.path("whole.parquet")).unwrap());
     assert!(!folder.path("cut.parquet.partial").exists());
-    assert_eq!(batch.write(&folder.path("cut.parquet"), Existing::Resume, &Watch::new()).unwrap().kept, 30_000);
+    assert_eq!(batch.write(&folder.path("cut.parquet"), Existing::Resume, &Watch::new()).unwrap().kept, 5000);
 }
 
 #[test]

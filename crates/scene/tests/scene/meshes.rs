@@ -160,6 +160,7 @@ fn a_fault_is_named_with_its_line() {
         ("a.ply", text_ply().replace("3 1 2 3", "3 1 2 7"), None, "vertex 7"),
         ("a.ply", text_ply().replace("3 1 2 3", "4294967295 1 2 3"), Some(17), "element"),
         ("a.ply", text_ply().replace("end_", "element a 150\nelement b 150\nend_"), None, "can hold"),
+        ("a.gltf", gltf(Some("data:;base64,")).replace(":12,", ":90000000,"), None, "triangles in a mesh"),
         ("a.gltf", gltf(Some("gone.bin")), None, "gone.bin"),
         ("a.fbx", obj(), None, "export it as"),
     ];
