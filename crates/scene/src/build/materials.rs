@@ -100,6 +100,14 @@ pub(super) struct Layers {
 }
 
 impl Layers {
+    pub fn named(names: &[String]) -> Self {
+        Self { names: names.iter().map(Text::new).collect(), occupied: u64::MAX }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.names.iter().map(Text::to_string)
+    }
+
     /// The bits of the `layers` and of the `mask` that a body or a part gives itself.
     pub fn of(&mut self, shared: &SharedKeys) -> Result<[Option<u64>; 2]> {
         let [layers, mask] = [&shared.layers, &shared.mask].map(|names| names.as_ref().map(|names| self.bits(names)));

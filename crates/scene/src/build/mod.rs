@@ -3,6 +3,7 @@
 mod billiards;
 mod materials;
 mod shapes;
+mod workshop;
 
 pub(crate) use billiards::{Racked, actors as table_actors};
 pub use shapes::PartLabel;

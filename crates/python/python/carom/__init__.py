@@ -1,0 +1,61 @@
+"""A 3D rigid-body engine with continuous collision: nothing passes through anything.
+
+    >>> import carom
+    >>> ball = {"name": "ball", "shape": {"type": "sphere", "radius": 0.1}, "position": [0, 0, 2]}
+    >>> result = carom.run({"bodies": [{"shape": {"type": "plane"}}, ball]})
+    >>> result.bodies["ball"].state
+    'resting'
+
+Units are SI, z is up, and quaternions are x, y, z, w.
+"""
+
+from carom import billiards, ccd
+from carom._batch import Rows, SavedRows, batch
+from carom._contact import Contact, Contacts, contact
+from carom._errors import Error, InputError, RunError, SceneWarning
+from carom._hits import Nearest, Place, RayHit, RayHits, ShapeHit, Slide, Trace
+from carom._mesh import Mesh
+from carom._native import VERSION as _VERSION
+from carom._plot import Plot
+from carom._query import Query, Shape
+from carom._records import Bodies, BodyState, Event, Touch, Trajectory
+from carom._run import Result, run
+from carom._scene import Scene
+from carom._world import World
+
+__version__: str = _VERSION
+
+__all__ = [
+    "Bodies",
+    "BodyState",
+    "Contact",
+    "Contacts",
+    "Error",
+    "Event",
+    "InputError",
+    "Mesh",
+    "Nearest",
+    "Place",
+    "Plot",
+    "Query",
+    "RayHit",
+    "RayHits",
+    "Result",
+    "Rows",
+    "RunError",
+    "SavedRows",
+    "Scene",
+    "SceneWarning",
+    "Shape",
+    "ShapeHit",
+    "Slide",
+    "Touch",
+    "Trace",
+    "Trajectory",
+    "World",
+    "batch",
+    "billiards",
+    "ccd",
+    "contact",
+    "run",
+]

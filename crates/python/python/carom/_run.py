@@ -1,0 +1,82 @@
+"""Running a scene to its end."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from carom._plot import Plot
+from carom._records import Bodies, Event, Outcome, Pot, Touch, Trajectory
+from carom._scene import Changes, Scene, SceneLike, warn
+from carom._values import Progress, manner, optional, record
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    """How a run ended, as `carom run --json` has it. A notebook shows the plot of one that has a table."""
+
+    time: float
+    stopped: Literal["duration", "rest", "contact"]
+    impacts: int
+    hash: str
+    bodies: Bodies
+    stats: dict[str, float] = field(repr=False)
+    contact: Touch | None = field(repr=False)
+    shot: Outcome | None = field(repr=False)
+    verify: dict[str, Any] | None = field(repr=False)
+    events: list[Event] = field(repr=False)
+    trajectory: Trajectory | None = field(repr=False)
+    scene: Scene = field(repr=False)
+
+    def plot(self) -> Plot:
+        """Each body's path, its impacts and where it stops."""
+        return Plot(self.scene)
+
+    def _repr_svg_(self) -> str | None:
+        return self.plot().svg() if self.shot else None
+
+
+def run(
+    scene: SceneLike,
+    set: Changes | None = None,
+    *,
+    fps: float | None = None,
+    events: bool = True,
+    verify: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Simulates a scene, as `carom run` does.
+
+    Args:
+        scene: A path, a dict or a `Scene`.
+        set: Values to change, by key.
+        fps: Samples a second for the result's `trajectory`. Without it there is none.
+        events: Whether to keep the events, of which a large pile has millions.
+        verify: Whether to check by brute force after every step that nothing has passed into anything. The result's
+            `verify` says what was found.
+        threads: How many to use, which changes no result. By default one for each core.
+        progress: Called now and then with the milliseconds simulated, and how many there may be.
+    """
+    scene = Scene(scene, set)
+    text, lines, warnings, times, samples = scene._built.run(fps, events, verify, manner(threads, progress))
+    warn(warnings)
+    summary = json.loads(text)
+    labels = [(body["name"], body["state"], body["mass"]) for body in summary["bodies"]]
+    rows = [it["position"] + it["rotation"] + it["velocity"] + it["angular_velocity"] for it in summary["bodies"]]
+    bodies = Bodies(labels, np.array(rows, dtype=np.float64))
+    return Result(
+        **{key: summary[key] for key in ("time", "stopped", "impacts", "hash", "stats")},
+        bodies=bodies,
+        contact=optional(Touch, summary.get("contact")),
+        shot=_outcome(**summary["shot"]) if "shot" in summary else None,
+        verify=summary.get("verify"),
+        events=[record(Event, json.loads(line)) for line in lines],
+        trajectory=None if fps is None else Trajectory(np.array(times), list(bodies), samples),
+        scene=scene,
+    )
+
+
+def _outcome(pocketed: list[dict[str, Any]], **others: Any) -> Outcome:
+    return Outcome(pocketed=[Pot(**pot) for pot in pocketed], **others)

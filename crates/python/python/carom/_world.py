@@ -1,0 +1,193 @@
+"""A world that is stepped by hand."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+from numpy.typing import ArrayLike
+
+from carom import _native
+from carom._document import Document
+from carom._errors import InputError
+from carom._hits import ShapeHit
+from carom._query import EVERY_LAYER, Query
+from carom._records import Bodies, BodyState, Event, Touch
+from carom._scene import Changes, Scene, SceneLike, warn
+from carom._values import ZERO, optional, pose, records, vector
+
+
+class World:
+    """A scene's bodies, which go by their names, and the time that they have reached.
+
+    No result depends on how time is cut into steps. A world pickles and copies at any instant, and the copy carries on
+    bit for bit. A call that is refused leaves it as it was. It serves one thread at a time.
+    """
+
+    def __init__(self, scene: SceneLike | None = None, set: Changes | None = None) -> None:
+        """Starts a scene, or an empty world, at time 0. The scene's `duration` plays no part."""
+        self._scene = Scene({} if scene is None else scene, set)
+        self._built, warnings = _native.World.start(self._scene._built)
+        self._layers = self._scene._built.layers()
+        self._unnamed = 0
+        warn(warnings)
+
+    def step(self, dt: float) -> list[Event]:
+        """Moves on by `dt` seconds, which may be of any size. Gives the step's events, in time order."""
+        if not dt >= 0:
+            raise InputError(f"dt must be a number from 0 to 1e30, not {dt}")
+        warnings, events = self._built.step_to(self.time + dt)
+        warn(warnings)
+        return records(Event, events)
+
+    def step_to(self, time: float) -> list[Event]:
+        """As `step`, to a time in seconds."""
+        warnings, events = self._built.step_to(time)
+        warn(warnings)
+        return records(Event, events)
+
+    @property
+    def time(self) -> float:
+        """In seconds."""
+        return self._built.time()
+
+    @property
+    def stopped(self) -> Literal["rest", "contact"] | None:
+        """Why time stands still, if the scene's `stop` has come about. A world at rest goes on once something moves."""
+        stopped: Literal["rest", "contact"] | None = self._total("stopped")
+        return stopped
+
+    @property
+    def contact(self) -> Touch | None:
+        """The touch that stopped the world, if one did."""
+        return optional(Touch, self._total("contact"))
+
+    @property
+    def impacts(self) -> int:
+        """How many there have been in all."""
+        return int(self._total("impacts"))
+
+    @property
+    def time_lost(self) -> float:
+        """The seconds for which bodies have been held back so that they wouldn't cross, summed over the bodies."""
+        return float(self._total("time_lost"))
+
+    def _total(self, name: str) -> Any:
+        return json.loads(self._built.totals())[name]
+
+    @property
+    def energy(self) -> float:
+        """Kinetic, and potential above the origin, in joules."""
+        return self._built.energy()
+
+    @property
+    def hash(self) -> str:
+        """A digest of every body's state, bit for bit. A run that ends here has the same."""
+        return f"{self._built.hash():016x}"
+
+    @property
+    def bodies(self) -> Bodies:
+        """A copy of the state of every body that isn't static."""
+        return Bodies(*self._built.states(None))
+
+    def body(self, name: str) -> BodyState:
+        """A copy of the state of one body, of any kind."""
+        return Bodies(*self._built.states(name))[name]
+
+    def add(self, name: str | None = None, **keys: Any) -> str:
+        """Adds a body with the keys that it would have in a scene, and gives its name."""
+        while name is None:
+            name = None if self._built.has(f"body{self._unnamed}") else f"body{self._unnamed}"
+            self._unnamed += 1
+        body = Document({"name": name, **keys}, "bodies", name)
+        self._layers = self._built.add(self._scene._built, name, body.text, body.meshes(), self._layers)
+        return name
+
+    def remove(self, name: str) -> None:
+        """Removes a body, and wakes what was resting on it."""
+        self._built.remove(name)
+
+    def set_pose(self, name: str, position: ArrayLike | None = None, rotation: ArrayLike | None = None) -> None:
+        """Puts a body somewhere else, unless it would be inside another. What is left out stays as it is."""
+        self._built.set_pose(name, self._pose(name, position, rotation))
+
+    def move_towards(
+        self, name: str, position: ArrayLike | None = None, rotation: ArrayLike | None = None
+    ) -> ShapeHit | None:
+        """Moves a body as far as it can go towards a pose, in no time. Gives what was in its way."""
+        return optional(ShapeHit, json.loads(self._built.move_towards(name, self._pose(name, position, rotation))))
+
+    def steer(
+        self, name: str, position: ArrayLike | None = None, rotation: ArrayLike | None = None, *, seconds: float
+    ) -> None:
+        """Gives a kinematic body the constant velocities that bring it to a pose in `seconds`. It stops there."""
+        self._built.steer(name, self._pose(name, position, rotation), seconds)
+
+    def _pose(self, name: str, position: ArrayLike | None, rotation: ArrayLike | None) -> list[float]:
+        now = self.body(name)
+        return pose(now.position if position is None else position, now.rotation if rotation is None else rotation)
+
+    def set_velocity(
+        self, name: str, velocity: ArrayLike | None = None, angular_velocity: ArrayLike | None = None
+    ) -> None:
+        """In m/s and rad/s. What is left out stays as it is."""
+        now = self.body(name)
+        self._built.set_velocity(
+            name,
+            vector("velocity", now.velocity if velocity is None else velocity),
+            vector("angular_velocity", now.angular_velocity if angular_velocity is None else angular_velocity),
+        )
+
+    def apply_impulse(self, name: str, impulse: ArrayLike, point: ArrayLike | None = None) -> None:
+        """Strikes a body with an impulse in N s, at a point in world axes or else at its centre of mass."""
+        self._built.apply_impulse(name, vector("impulse", impulse), None if point is None else vector("point", point))
+
+    def set_force(self, name: str, force: ArrayLike = ZERO, torque: ArrayLike = ZERO) -> None:
+        """Has a force in newtons and a torque in N m act until they are set again. The torque acts once a step."""
+        self._built.set_force(name, vector("force", force), vector("torque", torque))
+
+    def query(
+        self,
+        *,
+        mask: str | Iterable[str] | None = None,
+        without: str | Iterable[str] = (),
+        sensors: bool = False,
+        gap: float | None = None,
+    ) -> Query:
+        """Begins a query of the bodies in play.
+
+        Args:
+            mask: Finds only what is on one of these layers.
+            without: Bodies to leave out.
+            sensors: Whether sensors count.
+            gap: In metres: how far `trace` and `move_and_slide` keep a shape from what it meets. By default a
+                thousandth of its smallest extent.
+        """
+        bits = EVERY_LAYER if mask is None else sum({self._bit(layer) for layer in _names(mask)})
+        return Query(_native.Query(self._built, bits, sensors, _names(without), gap))
+
+    def _bit(self, layer: str) -> int:
+        layers = ["default", *self._layers]
+        if layer not in layers:
+            raise InputError(f'there is no layer "{layer}"; choose from {", ".join(layers)}')
+        return 1 << layers.index(layer)
+
+    def copy(self) -> Self:
+        """A world that carries on as this one would. It shares the shapes, so it is cheap."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, _built=self._built.copy())
+        return twin
+
+    __copy__ = copy
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_built": self._built.save()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _built=_native.World.load(state["_built"]))
+
+    def __repr__(self) -> str:
+        return f"<carom.World at {self.time:g} s>"
+
+
+def _names(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

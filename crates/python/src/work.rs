@@ -1,0 +1,98 @@
+//! Long work: on other threads, without the GIL, and heeding Ctrl-C.
+
+use crate::error::Result;
+use carom_scene::{Error, Watch};
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::cell::Cell;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+/// How often the waiting thread looks for signals and reports progress.
+const TICK: Duration = Duration::from_millis(50);
+
+thread_local! {
+    /// Each Python thread keeps the pool that it last used, so that no call waits behind another thread's.
+    static SPARE: Cell<Option<Pool>> = const { Cell::new(None) };
+}
+
+struct Pool {
+    pool: Option<ThreadPool>,
+    threads: usize,
+    process: u32,
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // A forked child has the pool's memory but none of its threads, which may have left it locked.
+        if self.process != std::process::id() {
+            std::mem::forget(self.pool.take());
+        }
+    }
+}
+
+/// How a piece of work is to be done.
+#[derive(Default, FromPyObject)]
+pub struct Manner(
+    /// How many threads it has, or 0 for one for each core.
+    pub usize,
+    /// What is called now and then with how much is done, and of how much.
+    pub Option<Py<PyAny>>,
+);
+
+impl Manner {
+    /// Does `work` while the calling thread waits. An exception from a signal's handler, or from the progress callback,
+    /// cancels the work and is raised once that has stopped.
+    pub fn perform<T: Send>(&self, py: Python, work: impl FnOnce(&Watch) -> Result<T> + Send) -> Result<T> {
+        let (threads, process, watch) = (self.0, std::process::id(), &Watch::new());
+        let spare = SPARE.take().filter(|spare| (spare.threads, spare.process) == (threads, process));
+        let pool = match spare.and_then(|mut spare| spare.pool.take()) {
+            Some(pool) => pool,
+            None => ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::failure)?,
+        };
+        let outcome = py.detach(|| {
+            pool.in_place_scope(|scope| {
+                let (finished, awaited) = mpsc::channel();
+                scope.spawn(move |_| drop(finished.send(work(watch))));
+                self.wait(&awaited, watch).inspect_err(|_| watch.cancel())
+            })
+        });
+        SPARE.set(Some(Pool { pool: Some(pool), threads, process }));
+        outcome.and_then(|done| Ok(self.report(py, watch).map(|()| done)?))
+    }
+
+    fn wait<T>(&self, awaited: &mpsc::Receiver<Result<T>>, watch: &Watch) -> Result<T> {
+        loop {
+            match awaited.recv_timeout(TICK) {
+                Ok(outcome) => return outcome,
+                Err(RecvTimeoutError::Timeout) => {
+                    Python::attach(|py| py.check_signals().and_then(|()| self.report(py, watch)))?;
+                }
+                Err(RecvTimeoutError::Disconnected) => return Err(Error::failure("Carom crashed").into()),
+            }
+        }
+    }
+
+    fn report(&self, py: Python, watch: &Watch) -> PyResult<()> {
+        self.1.iter().try_for_each(|progress| progress.call1(py, watch.progress()).map(drop))
+    }
+}
+
+/// [`Manner::perform`] on every core, with no progress.
+pub fn perform<T: Send>(py: Python, work: impl FnOnce(&Watch) -> Result<T> + Send) -> Result<T> {
+    Manner::default().perform(py, work)
+}
+
+/// Answers each of many short questions, in parallel and in order. An error is that of the first that has one.
+pub fn each<Q: Sync, A: Send>(py: Python, questions: &[Q], answer: impl Fn(&Q) -> Result<A> + Sync) -> Result<Vec<A>> {
+    use rayon::prelude::*;
+    /// Fewer than this take less time than waking a thread does.
+    const FEW: usize = 16;
+    if questions.len() < FEW {
+        return py.detach(|| questions.iter().map(&answer).collect());
+    }
+    perform(py, |watch| {
+        let answers = questions.par_iter().map(|question| (!watch.is_cancelled()).then(|| answer(question)));
+        answers.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter().collect()
+    })
+}

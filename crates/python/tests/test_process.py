@@ -1,0 +1,55 @@
+"""Living with the interpreter: signals, threads and forks."""
+
+import multiprocessing
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import carom
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda scene: carom.run(scene, events=False),
+        lambda scene: carom.batch(scene, samples=4),
+        lambda scene: carom.batch(scene, samples=4, output="rows.csv"),
+        lambda scene: carom.World(scene).step(1e9),
+    ],
+    ids=["run", "batch", "batch to a file", "step"],
+)
+def test_another_thread_runs_meanwhile_and_its_ctrl_c_is_heeded(endless, drop, work):
+    # The timer is Python code, so it fires only if the GIL is free.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        work(endless)
+    signal.signal(signal.SIGINT, previous)
+    assert carom.run(drop).time == 2
+
+
+def test_progress_is_reported_and_may_call_the_work_off(endless, drop):
+    seen = []
+    carom.batch(drop, samples=7, progress=lambda *counts: seen.append(counts))
+    assert seen[-1] == (7, 7)
+    with pytest.raises(ZeroDivisionError):
+        carom.run(endless, events=False, progress=lambda done, total: 1 / 0)
+
+
+def _hash(scene, speed):
+    return carom.run(scene, {"bodies.ball.velocity.x": speed}).hash
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("start", ["threads", *multiprocessing.get_all_start_methods()])
+def test_threads_and_processes_share_a_scene(bowl, start):
+    tasks = [(carom.Scene(bowl), speed / 8) for speed in range(8)]
+    expected = [_hash(*task) for task in tasks]
+    if start == "threads":
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(_hash, *zip(*tasks, strict=True))) == expected
+    else:
+        with multiprocessing.get_context(start).Pool(2) as pool:
+            assert pool.starmap_async(_hash, tasks).get(timeout=120) == expected

@@ -1,0 +1,139 @@
+import copy
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+import carom
+
+BALL = {"type": "sphere", "radius": 0.5}
+CUBE = {"type": "box", "size": [1, 1, 1]}
+
+
+@pytest.fixture
+def level():
+    """A floor, a tile map that is on the layer "walls", a sensor, and a ball at rest."""
+    tiles = {"type": "tiles", "rows": ["...#", "...#"], "size": 1, "height": 2}
+    bodies = [
+        {"name": "floor", "shape": {"type": "plane"}},
+        {
+            "name": "mist",
+            "kind": "static",
+            "shape": CUBE,
+            "position": [2, -0.5, 0.5],
+            "sensor": True,
+            "layers": ["air"],
+        },
+        {"name": "map", "shape": tiles, "layers": ["walls"]},
+        {"name": "hero", "shape": BALL, "position": [0, -0.5, 0.5], "mass": 2},
+    ]
+    return carom.World({"materials": {"rubber": {"restitution": 1}}, "bodies": bodies})
+
+
+def test_any_steps_and_any_copy_give_the_run(root):
+    scene = carom.Scene(root / "scenes/pyramid.toml", {"world.duration": 1})
+    world = carom.World(scene)
+    world.step(0.013)
+    world.step(0.6)
+    for each in [pickle.loads(pickle.dumps(world)), world.copy(), copy.copy(world), copy.deepcopy(world), world]:
+        assert each.time == 0.613
+        each.step_to(1)
+        assert (each.hash, each.impacts) == ((result := carom.run(scene)).hash, result.impacts)
+
+
+def test_an_added_body_has_the_scenes_materials_and_layers(level):
+    name = level.add(shape=BALL, position=[3.5, -1, 4], material="rubber", mask=["default", "ghosts"])
+    level.add("held", shape=BALL, position=[3.5, -0.6, 9], layers=["ghosts"], mask=["walls"])
+    first = next(event for event in level.step(2 * math.sqrt(7 / 9.81)) if event.type == "impact")
+    assert (first.a, first.b) == ("floor", name)
+    assert level.body(name).position == pytest.approx([3.5, -1, 4])
+    assert level.body("held").position[2] == pytest.approx(2.5, abs=0.02)
+    twin = pickle.loads(pickle.dumps(level))
+    twin.remove(name)
+    assert twin.query(mask="ghosts").nearest_to_point([0, 0, 0]).body == "held"
+    assert (list(twin.bodies), list(level.bodies)) == (["hero", "held"], ["hero", name, "held"])
+
+
+def test_added_meshes_are_each_their_own():
+    world = carom.World()
+    for height in (1, 2):
+        sheet = carom.Mesh([[-1, -1, height], [1, -1, height], [0, 1, height]], [[0, 1, 2]])
+        world.add(kind="static", shape=sheet)
+    hits = world.query().cast_rays([[0, 0, 0], [0, 0, 3]], [[0, 0, 1], [0, 0, -1]])
+    assert (hits.body.tolist(), hits.distance.tolist()) == (["body0", "body1"], [1, 1])
+
+
+def test_forces_impulses_and_steering():
+    world = carom.World({"world": {"gravity": [0, 0, 0]}})
+    world.add("ball", shape=BALL, mass=2)
+    world.add("lift", shape=CUBE, kind="kinematic", position=[0, 9, 0])
+    world.apply_impulse("ball", [0, 0, 4])
+    world.set_force("ball", [4, 0, 0])
+    world.set_velocity("ball", angular_velocity=[0, 0, 1])
+    world.steer("lift", [0, 9, 3], seconds=1)
+    world.step(2)
+    assert world.bodies.position == pytest.approx(np.array([[4, 0, 4], [0, 9, 3]]))
+    assert world.energy == pytest.approx(20 + 0.1)
+
+
+def test_a_refused_call_leaves_the_world_as_it_was(level):
+    before = pickle.dumps(level)
+    for call, message in [
+        (lambda: level.set_pose("hero", [3.5, -1, 1]), "hero can't be put there: it would be inside map"),
+        (lambda: level.set_pose("hero", rotation=[0, 0, 0, 0]), "rotation"),
+        (lambda: level.set_velocity("hero", [math.nan, 0, 0]), "velocity must be finite"),
+        (lambda: level.set_velocity("hero", [1, 2]), r"velocity must have the shape \(3\)"),
+        (lambda: level.remove("villain"), 'no body named "villain"'),
+        (lambda: level.add("hero", shape=BALL), 'two bodies are named "hero"'),
+        (lambda: level.add("x", shape=BALL, layers=["new"], material="rubbr"), 'did you mean "rubber"'),
+        (lambda: level.add("x", shape=BALL, positon=[0, 0, 0]), 'bodies.x.*did you mean "position"'),
+        (lambda: level.step(-1), "dt must be"),
+        (lambda: level.query(mask="wals"), 'no layer "wals"'),
+        (lambda: level.query().cast_rays(np.zeros((99, 3)), [0, 0, 0]), "direction"),
+    ]:
+        with pytest.raises(carom.InputError, match=message):
+            call()
+    assert pickle.dumps(level) == before
+
+
+def test_a_world_stops_on_contact(drop):
+    world = carom.World(drop, {"world.stop": "contact"})
+    assert world.stopped is None
+    world.step(5)
+    assert (world.stopped, world.contact.b, world.time) == ("contact", "ball", pytest.approx(math.sqrt(2 / 9.81)))
+
+
+def test_filters(level):
+    def seen(**keys):
+        hit = level.query(**keys).cast_ray([-5, -0.5, 0.5], [2, 0, 0])
+        return hit and (hit.body, hit.distance, hit.tile)
+
+    assert seen() == ("hero", 4.5, None)
+    assert seen(without="hero") == seen(mask=["walls", "walls"]) == ("map", 8, (0, 3))
+    assert seen(without=["hero"], sensors=True) == ("mist", 6.5, None)
+    assert seen(mask=[]) is None
+
+
+def test_shapes_are_placed_cast_and_slid(level):
+    query, ball = level.query(without="hero", gap=0.01), pickle.loads(pickle.dumps(carom.Shape(BALL)))
+    assert [place.tile for place in query.containing([3.5, -1.5, 1])] == [(1, 3)]
+    assert [found.body for found in query.overlapping(CUBE, [2.6, -1, 0.4])] == ["floor", "map"]
+    assert query.nearest(ball, [2, -0.5, 1.5]).own_point == pytest.approx([2.5, -0.5, 1.5])
+    hit = query.cast_shape(ball, [0, -0.5, 1], [5, 0, 0], turn=[0, 0, math.pi])
+    assert (hit.kind, hit.fraction) == ("hit", pytest.approx(0.5))
+    assert hit.rotation == pytest.approx([0, 0, 0.5**0.5, 0.5**0.5])
+    assert query.trace(ball, [0, -0.5, 1.51], [1, 0, -2]).remainder == pytest.approx([0.5, 0, 0])
+    slide = query.move_and_slide(ball, [0, -0.5, 1], [5, -1, -5], velocity=[5, -1, -5])
+    assert [*slide.position, *slide.velocity] == pytest.approx([2.49, -1.5, 0.51, 0, -1, 0])
+    assert level.move_towards("hero", [9, -0.5, 0.5]).body == "map"
+    assert level.body("hero").position[0] == pytest.approx(2.5)
+
+
+def test_points_and_rays_in_bulk_agree_with_a_sphere():
+    query, points = carom.Shape(BALL).query([0, 0, 1]), np.random.default_rng(0).uniform(-0.7, 0.7, (50, 40, 3))
+    assert (query.contains(points + np.array([0, 0, 1])) == (np.linalg.norm(points, axis=-1) < 0.5)).all()
+    hits = query.cast_rays(points * [1, 1, 0], [0, 0, 1])
+    square = 0.25 - (points[..., :2] ** 2).sum(axis=-1)
+    assert hits.distance == pytest.approx(np.where(square > 0, 1 - np.sqrt(np.abs(square)), np.inf))
+    assert ((hits.body == "shape") == (square > 0)).all()
