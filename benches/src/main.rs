@@ -1,6 +1,8 @@
 //! Carom's benchmarks. Each prints its times beside a peer's from the same run, since only such ratios carry over from
 //! one machine, or one minute, to the next.
 
+mod batch;
+mod billiards;
 mod bsp;
 mod cloth;
 mod contact;
@@ -34,6 +36,10 @@ enum Benchmark {
     /// One run of a scene, which `rapier` and `scaling` start as a process of its own
     #[command(hide = true)]
     Trial(scenes::engine::Options),
+    /// A pot and a break, beside pooltool
+    Billiards(billiards::Options),
+    /// Batches of those shots, beside a bare loop over the library
+    Batch(batch::Options),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +52,8 @@ fn main() -> ExitCode {
         Benchmark::Rapier(options) => scenes::rapier::run(&options),
         Benchmark::Scaling(options) => scenes::scaling::run(&options),
         Benchmark::Trial(options) => scenes::engine::run(&options),
+        Benchmark::Billiards(options) => billiards::run(&options),
+        Benchmark::Batch(options) => batch::run(&options),
     };
     outcome.map_or_else(
         |error| {

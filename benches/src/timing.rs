@@ -13,6 +13,13 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (result, start.elapsed().as_secs_f64())
 }
 
+/// The CPU seconds that `work` took on all of this process's threads, which other programs hardly change.
+pub fn cpu_timed<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = cpu_time::ProcessTime::now();
+    black_box(work());
+    start.elapsed().as_secs_f64()
+}
+
 /// A contender whose time is the mean of `work` over the cases.
 pub fn mean_over<'a, C, T>(cases: &'a [C], mut work: impl FnMut(&C) -> T + 'a) -> Contender<'a> {
     Box::new(move || timed(|| cases.iter().for_each(|case| drop(black_box(work(case))))).1 / cases.len() as f64)
