@@ -44,7 +44,7 @@ impl Striker {
     }
 
     /// The change that an impulse makes, with the support's answer to it.
-    #[inline]
+    #[inline(always)]
     fn supported(&self, impulse: Vec3) -> Twist {
         let change = self.response(impulse, self.arm);
         let Some(Support { normal, radius, friction }) = self.support else { return change };
@@ -53,11 +53,20 @@ impl Striker {
         if sinking <= 0.0 || self.inverse_mass.x == 0.0 {
             return change;
         }
-        let (pressure, slip) = (sinking / self.inverse_mass.x, after.at(-normal * radius) + normal * sinking);
-        let response = self.inverse_mass.x + self.inverse_inertia.m11 * radius * radius;
-        let grip = (slip / -response).cap_magnitude(friction * pressure);
+        // The divisions are kept apart from what changes, since each step of an impact waits for the one before.
+        let [mass, effective] =
+            [0.0, self.inverse_inertia.m11 * radius * radius].map(|it| 1.0 / (self.inverse_mass.x + it));
+        let (pressure, slip) = (sinking * mass, after.at(-normal * radius) + normal * sinking);
+        let grip = against(slip, effective, friction * pressure);
         change.plus(1.0, &self.response(normal * pressure + grip, -normal * radius))
     }
+}
+
+/// The impulse of at most `limit` that opposes a slip, where the point answers as this mass does in any direction.
+#[inline(always)]
+fn against(slip: Vec3, mass: f64, limit: f64) -> Vec3 {
+    let squared = slip.norm_squared();
+    slip * -if mass * mass * squared > limit * limit { limit / squared.sqrt() } else { mass }
 }
 
 /// How the velocity at the point of impact answers an impulse there.
@@ -68,6 +77,8 @@ struct Compliance {
     coupled: [f64; 2],
     /// The symmetric 2x2 block of the tangents: first, between and second.
     across: [f64; 3],
+    /// The normal, and the mass that friction meets, if friction leaves the approach alone and slip keeps its direction.
+    central: Option<(Vec3, f64)>,
 }
 
 impl Compliance {
@@ -76,24 +87,20 @@ impl Compliance {
         let answer = |impulse: Vec3| a.response(impulse, a.arm).at(a.arm) + b.response(impulse, b.arm).at(b.arm);
         let tangents = perpendiculars(normal);
         let [first, second] = tangents.map(answer);
-        Self {
-            normal: answer(normal).dot(&normal),
-            tangents,
-            coupled: [first.dot(&normal), second.dot(&normal)],
-            across: [first.dot(&tangents[0]), first.dot(&tangents[1]), second.dot(&tangents[1])],
-        }
-    }
-
-    /// Whether friction leaves the approach alone, and slip keeps its direction.
-    fn is_central(&self) -> bool {
-        let ([x, y], [p, q, r]) = (self.coupled, self.across);
-        x.abs() + y.abs() + q.abs() + (p - r).abs() <= 1e-12 * (self.normal + p)
+        let (direct, coupled @ [x, y]) = (answer(normal).dot(&normal), [first.dot(&normal), second.dot(&normal)]);
+        let across @ [p, q, r] = [first.dot(&tangents[0]), first.dot(&tangents[1]), second.dot(&tangents[1])];
+        let is_central = x.abs() + y.abs() + q.abs() + (p - r).abs() <= 1e-12 * (direct + p);
+        let central = is_central.then(|| (normal, if p > 1e-12 * direct { 1.0 / p } else { 0.0 }));
+        Self { normal: direct, tangents, coupled, across, central }
     }
 
     /// The friction impulse, of at most `limit`, that goes with the normal impulse `pressure`. It stops the slip if it
     /// can, and otherwise opposes the slip that is left: it solves `(K + softness) impulse = -slip`.
-    #[inline]
+    #[inline(always)]
     fn friction(&self, velocity: Vec3, pressure: f64, limit: f64) -> Vec3 {
+        if let Some((normal, mass)) = self.central {
+            return against(velocity - normal * velocity.dot(&normal), mass, limit);
+        }
         let [x, y] = [0, 1].map(|i| velocity.dot(&self.tangents[i]) + self.coupled[i] * pressure);
         let ([p, q, r], squared) = (self.across, x * x + y * y);
         if limit <= 0.0 || squared == 0.0 || p + r <= 0.0 {
@@ -116,7 +123,7 @@ pub fn collide(a: &mut Striker, b: &mut Striker, normal: Vec3, friction: f64, re
         return None;
     }
     let pressed = |body: &Striker, push: Vec3| body.support.is_some_and(|support| push.dot(&support.normal) < -1e-6);
-    if pressed(a, -normal) || pressed(b, normal) || friction > 0.0 && !compliance.is_central() {
+    if pressed(a, -normal) || pressed(b, normal) || friction > 0.0 && compliance.central.is_none() {
         return integrate(a, b, normal, &compliance, [friction, restitution], newton / STEPS as f64);
     }
     let impulse = normal * newton + compliance.friction(velocity, 0.0, friction * newton);
@@ -138,9 +145,12 @@ fn integrate(
     let (mut total, mut stored) = (0.0, 0.0);
     let mut velocity = b.twist.at(b.arm) - a.twist.at(a.arm);
     let mut parting = velocity.dot(&normal);
+    // Scenery comes first in its pairs.
+    let a_yields = a.inverse_mass != Vec3::zeros() || a.inverse_inertia != Mat3::zeros();
     for count in 0..MAX_STEPS {
         let grip = compliance.friction(velocity, step, friction * step);
-        let (on_a, on_b) = (a.supported(-normal * step - grip), b.supported(normal * step + grip));
+        let on_a = if a_yields { a.supported(-normal * step - grip) } else { Twist::default() };
+        let on_b = b.supported(normal * step + grip);
         let change = on_b.at(b.arm) - on_a.at(a.arm);
         let rise = change.dot(&normal);
         let work = |share: f64| step * share * (parting + 0.5 * rise * share);

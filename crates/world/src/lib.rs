@@ -30,6 +30,7 @@ mod rolling;
 mod sets;
 mod settings;
 mod shape;
+mod sieve;
 mod snapshot;
 mod verify;
 mod view;

@@ -70,7 +70,9 @@ impl Stage<'_> {
         let center = Motion { pivot: motion.pivot - self.model.body(other.body).center, ..*motion };
         let center = if center.pivot == crate::Vec3::zeros() { point_motion(motion) } else { center };
         let sink = Mover { geometry: &sink.geometry, motion: &sink.motion(&self.course(sink.body).motion) };
-        first_touch(sink, Mover { geometry: &POINT, motion: &center }, span)
+        // A point that is right on a surface has no closed form for its normal, so the search ends a hair short.
+        let level = 1e-6 * self.model.body(other.body).grain;
+        first_touch(sink, Mover { geometry: &POINT, motion: &center }, Span { level, ..span })
     }
 
     /// Whether the body's centre is in the sink now.

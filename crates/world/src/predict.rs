@@ -6,7 +6,8 @@ use crate::error::{LARGEST, OVERFLOW};
 use crate::flight::fly;
 use crate::model::{Pair, Relation};
 use crate::rolling::{Footing, Phase, Rolling};
-use crate::{Detection, EventKind, World};
+use crate::sieve::Stretch;
+use crate::{Aabb, Detection, EventKind, World};
 use carom_geometry::Motion;
 use carom_narrowphase::convex::{Outcome, Span};
 use carom_narrowphase::pair::first_touch;
@@ -18,6 +19,8 @@ const SMALL_WORLD: usize = 96;
 const NEIGHBOURS: usize = 5;
 /// The most that a concave pair turns in one search, in radians. Beyond that its tree prunes nothing.
 const TURN_AT_A_TIME: f64 = 2.0;
+/// A ball is checked this share of the way past what stands in its way, so as to find all that it meets at that instant.
+const PAST_THE_END: f64 = 1e-5;
 
 impl World {
     /// Sets a body off as `motion` begins. A ball stays on its footing unless it leaves fast enough to bounce.
@@ -72,34 +75,91 @@ impl World {
 
     /// Boxes the next stretch of a body's course, and foresees its meeting with all that those boxes overlap.
     pub(crate) fn look_ahead(&mut self, body: u32) {
-        let (now, until) = (self.cast.time, self.end_of_stride(body));
-        self.cast.body_mut(body).until = until;
-        let (mut found, mut neighbours) = (std::mem::take(&mut self.scratch.found), 0);
+        self.cast.body_mut(body).until = self.end_of_stride(body);
+        let mut neighbours = 0;
         for index in 0..self.model.body(body).colliders.len() {
-            let (rigid, course) = (self.model.body(body), self.stage().course(body));
-            let (own, footing) = (rigid.colliders[index], course.footing().map(|footing| footing.plane));
-            let bounds =
-                self.model.collider(own).sweep(&course.motion, now, if until.is_finite() { until } else { now });
-            let bounds = bounds.grown(self.box_margin(body));
-            self.boxes.set(own, &bounds);
-            self.boxes.overlapping(&bounds, &mut found);
-            for &other in found.iter().filter(|&&other| other != own && Some(other) != footing) {
-                let pair = self.model.pair(own, other);
-                if self.model.relation(pair) != Relation::None && !self.leave_to_group(pair, body) {
-                    neighbours += usize::from(self.model.collider(other).rank.is_finite());
-                    self.predict(pair);
-                }
-            }
+            neighbours += self.look_ahead_of(self.model.body(body).colliders[index], body);
         }
-        self.scratch.found = found;
 
         let (rigid, live) = (self.model.body(body), &mut self.cast.bodies[body as usize]);
         if self.model.colliders.len() > SMALL_WORLD && neighbours >= NEIGHBOURS * rigid.colliders.len() {
             let crowded = neighbours >= 2 * NEIGHBOURS * rigid.colliders.len();
             live.stride = (live.stride * if crowded { 0.5 } else { 0.8 }).max(rigid.reach);
         }
-        if until.is_finite() {
-            self.agenda.push(Due { time: until, task: Task::Renew, about: [body; 2], versions: [live.version; 2] });
+        if live.until.is_finite() {
+            self.agenda.push(Due {
+                time: live.until,
+                task: Task::Renew,
+                about: [body; 2],
+                versions: [live.version; 2],
+            });
+        }
+    }
+
+    /// Looks ahead for one collider of a body, and counts its neighbours.
+    #[inline]
+    fn look_ahead_of(&mut self, own: u32, body: u32) -> usize {
+        let (course, mut found) = (&self.cast.body(body).course, std::mem::take(&mut self.scratch.found));
+        let footing = course.footing().map(|footing| footing.plane);
+        let (mut bounds, mut stretch, mut neighbours) = (self.swept(own, body), self.stretch(own, body), 0);
+        self.boxes.overlapping(&bounds, &mut found);
+        for &other in found.iter().filter(|&&other| other != own && Some(other) != footing) {
+            if stretch.as_ref().is_some_and(|stretch| self.surely_misses(stretch, &bounds, other))
+                && (self.cast.passing.is_empty() || !self.cast.passing.contains(&self.model.pair(own, other)))
+            {
+                neighbours += usize::from(self.model.collider(other).rank.is_finite());
+                continue;
+            }
+            let pair = self.model.pair(own, other);
+            if self.model.relation(pair) == Relation::None || self.leave_to_group(pair, body) {
+                continue;
+            }
+            neighbours += usize::from(self.model.collider(other).rank.is_finite());
+            // A ball's course ends at whatever stands in its way, so nothing behind that need be looked at.
+            if let (Some(end), Some(stretch)) = (self.predict_end(pair), &mut stretch)
+                && self.stage().course(self.model.collider(other).body).motion.is_still()
+                && let end = end + PAST_THE_END * (end - self.cast.time)
+                && end > self.cast.time + 1e-6
+                && end < stretch.until
+            {
+                (stretch.until, self.cast.body_mut(body).until) = (end, end);
+                bounds = self.swept(own, body);
+            }
+        }
+        self.boxes.set(own, &bounds);
+        self.scratch.found = found;
+        neighbours
+    }
+
+    /// The box round a collider from now for as long as its body is checked.
+    #[inline]
+    fn swept(&self, collider: u32, body: u32) -> Aabb {
+        let (live, now) = (self.cast.body(body), self.cast.time);
+        let until = if live.until.is_finite() { live.until } else { now };
+        self.model.collider(collider).sweep(&live.course.motion, now, until).grown(self.box_margin(body))
+    }
+
+    /// The same stretch of its path, if the collider is a ball that is all of its body.
+    #[inline]
+    fn stretch(&self, collider: u32, body: u32) -> Option<Stretch> {
+        let (live, collider, now) = (self.cast.body(body), self.model.collider(collider), self.cast.time);
+        let is_free = self.model.body(body).ball.is_some() && collider.is_round(&live.course.motion);
+        let radius = collider.ball.filter(|_| is_free && self.model.settings.detection == Detection::Continuous)?;
+        Some(Stretch::new(&live.course.motion, radius, now, live.until))
+    }
+
+    #[inline]
+    fn surely_misses(&self, stretch: &Stretch, bounds: &Aabb, other: u32) -> bool {
+        let (collider, theirs) = (self.model.collider(other), self.boxes.bounds(other));
+        let live = self.cast.body(collider.body);
+        // A group must hear of all that its boxes reach.
+        if live.course.is_solved() {
+            return false;
+        }
+        match collider.ball.filter(|_| collider.is_round(&live.course.motion)) {
+            _ if !bounds.overlaps(theirs) => true,
+            Some(radius) => stretch.misses_ball(&live.course.motion, radius, live.until),
+            None => stretch.misses_box(theirs),
         }
     }
 
@@ -142,10 +202,15 @@ impl World {
 
     /// Puts a pair's next meeting or parting on the agenda, if it comes before the horizon.
     pub(crate) fn predict(&mut self, pair: Pair) {
+        self.predict_end(pair);
+    }
+
+    /// As [`Self::predict`], and gives the time of a meeting that will end the bodies' courses.
+    fn predict_end(&mut self, pair: Pair) -> Option<f64> {
         let (stage, from, until) = (self.stage(), self.cast.time, self.horizon(pair));
         let [a, b] = self.model.bodies_of(pair).map(|body| self.cast.body(body));
         if until <= from || a.course.motion.is_still() && b.course.motion.is_still() || self.moves_as_one(pair) {
-            return;
+            return None;
         }
         let mut span = Span { from, until, level: 0.0 };
         let [first, second] = self.model.both(pair);
@@ -154,13 +219,14 @@ impl World {
             span.until = until.min((from + TURN_AT_A_TIME / spin).max(from.next_up()));
         }
 
-        let (task, outcome) = match self.model.relation(pair) {
-            Relation::None => return,
+        let relation = self.model.relation(pair);
+        let (task, outcome) = match relation {
+            Relation::None => return None,
             _ if self.cast.passing.contains(&pair) => (Task::Leave, stage.first_parting(pair, span)),
             Relation::Sinking => (Task::Enter, stage.first_sinking(pair, span)),
             Relation::Sensing => (Task::Enter, self.first_meeting(pair, span)),
             Relation::Solid if stage.stops(pair) => (Task::Touch, self.first_meeting(pair, span)),
-            Relation::Solid if a.course.is_driven() && b.course.is_driven() => return,
+            Relation::Solid if a.course.is_driven() && b.course.is_driven() => return None,
             Relation::Solid => {
                 (Task::Touch, self.first_meeting(pair, Span { level: self.model.terms(pair).rest, ..span }))
             }
@@ -169,9 +235,10 @@ impl World {
             Outcome::Touch(time) => (time, task),
             Outcome::Unsure(time) => (time.max(from.next_up()), Task::Resume),
             Outcome::Clear if span.until < until => (span.until, Task::Resume),
-            Outcome::Clear => return,
+            Outcome::Clear => return None,
         };
         self.agenda.push(Due { time, task, about: pair, versions: [a.version, b.version] });
+        (task == Task::Touch || task == Task::Enter && relation == Relation::Sinking).then_some(time)
     }
 
     /// Whether both sleep in one group, or one sleeps on the other, or is the ball that rolls on it.
