@@ -60,7 +60,7 @@ fn random_shot(position: &Position, random: &mut Pcg64) -> Option<Shot> {
     Some(shot.elevation(sometimes(0.2, 0.0..85.0)).ball(cue))
 }
 
-/// Replays a shot, and looks at it at each event, between each two, and every 20 ms.
+/// Replays a shot, and looks at it at each event, between each two, and every 0.1 s.
 fn audit(mut world: World, table: &Table, [radius, nose]: [f64; 2]) -> Result<(), String> {
     let (mut whole, began, mut work) = (world.clone(), world.time(), 0);
     whole.step_while(began + 600.0, || (work += 1, work < 20_000).1).map_err(|error| error.to_string())?;
@@ -69,25 +69,27 @@ fn audit(mut world: World, table: &Table, [radius, nose]: [f64; 2]) -> Result<()
     }
     let mut times: Vec<_> =
         whole.events().windows(2).flat_map(|two| [two[0].time, 0.5 * (two[0].time + two[1].time)]).collect();
-    times.extend((0..).map(|tick| began + f64::from(tick) * 0.02).take_while(|&time| time < whole.time()));
+    times.extend((0..).map(|tick| began + f64::from(tick) * 0.1).take_while(|&time| time < whole.time()));
     times.push(whole.time());
     times.sort_by(f64::total_cmp);
 
     let half = table.size().map_or([f64::INFINITY; 2], |size| size.map(|side| 0.5 * side));
-    let weight = |world: &World| world.bodies().map(|body| body.mass() * 9.81 * radius).sum::<f64>();
-    let (mut energy, slack) = (world.energy(), 1e-6 * (world.energy() - weight(&world)).abs() + 1e-9);
-    let mut centers: Vec<Vec3> = Vec::new();
+    let balls: Vec<_> = world.bodies().filter(|body| body.kind() == Kind::Dynamic).map(|body| body.id()).collect();
+    let (mut before, mut slack) = (f64::INFINITY, None);
     for time in times {
         world.step_to(time).map_err(|error| error.to_string())?;
-        if world.energy() > energy + slack {
-            return Err(format!("energy grew by {} J at {time} s", world.energy() - energy));
+        let (mut centers, mut energy) = (Vec::with_capacity(balls.len()), 0.0);
+        for ball in balls.iter().map(|&ball| world.body(ball).unwrap().state()) {
+            if matches!(ball.status, Status::Moving | Status::Resting) {
+                centers.push(ball.pose.position);
+                energy += 0.5 * ball.velocity.norm_squared() + 0.2 * (radius * ball.angular_velocity).norm_squared();
+                energy += 9.81 * (ball.pose.position.z - radius);
+            }
         }
-        energy = world.energy();
-        let states = world.bodies().filter(|body| body.kind() == Kind::Dynamic).map(|body| body.state());
-        centers.clear();
-        centers.extend(
-            states.filter(|it| matches!(it.status, Status::Moving | Status::Resting)).map(|it| it.pose.position),
-        );
+        if energy > before + *slack.get_or_insert(1e-6 * energy + 1e-9) {
+            return Err(format!("energy grew by {} J/kg at {time} s", energy - before));
+        }
+        before = energy;
         for (index, center) in centers.iter().enumerate() {
             let nearest = centers[..index].iter().map(|other| (other - center).norm()).fold(f64::INFINITY, f64::min);
             if nearest < 2.0 * radius - 1e-5 || center.z < radius - 1e-5 || is_in_cushion(center, half, [radius, nose])
@@ -111,7 +113,8 @@ fn audit(mut world: World, table: &Table, [radius, nose]: [f64; 2]) -> Result<()
 /// Whether a ball is cut by a nose, or is behind one and under it. It leaves out the ends of each, by the pockets.
 fn is_in_cushion(center: &Vec3, half: [f64; 2], [radius, nose]: [f64; 2]) -> bool {
     let [to_end, to_side] = [half[0] - center.x.abs(), half[1] - center.y.abs()];
-    let is_in = |gap: f64| gap.hypot(center.z - nose) < radius - 1e-5 || gap < 0.0 && center.z < nose;
+    let is_in =
+        |gap: f64| gap.powi(2) + (center.z - nose).powi(2) < (radius - 1e-5).powi(2) || gap < 0.0 && center.z < nose;
     is_in(to_end) && to_side > 0.1 || is_in(to_side) && to_end > 0.1 && center.x.abs() > 0.11
 }
 

@@ -17,7 +17,7 @@ const MOST_LINES: usize = 12;
 const LEAST_RISE: f64 = 2.0;
 
 pub(super) fn draw(simulation: &Simulation, table: &Table, trails: &Trails) -> Canvas {
-    let window = if table.size().is_some() { extent(simulation, "rail") } else { open_window(simulation, trails) };
+    let window = if table.size().is_some() { outside(simulation) } else { open_window(simulation, trails) };
     let scale = (ROOM[0] / window.size().x).min(ROOM[1] / window.size().y);
     let view = View { up: 1, window, corner: [MARGIN; 2], scale };
     let ([right, bottom], story) = (view.far_corner(), story(simulation, window.size().x * scale));
@@ -33,6 +33,20 @@ pub(super) fn draw(simulation: &Simulation, table: &Table, trails: &Trails) -> C
         canvas.text(line, [MARGIN, bottom + MARGIN + LINE_HEIGHT * row as f64], 0.0, TEXT_SIZE, Ink::TEXT);
     }
     canvas
+}
+
+/// The wood reaches a little beyond the pockets.
+fn outside(simulation: &Simulation) -> Aabb {
+    let rim = |(_, center, radius)| Aabb::around(center, Vec3::repeat(1.2 * radius));
+    pockets(simulation).map(rim).fold(extent(simulation, "rail"), |all, each| all.union(&each))
+}
+
+/// The ink, the centre and the radius of each pocket.
+fn pockets(simulation: &Simulation) -> impl Iterator<Item = (Ink, Vec3, f64)> {
+    fixtures(simulation).filter_map(|(actor, body)| match body.shape().kind() {
+        ShapeKind::Cylinder { radius, .. } => Some((ink(actor), body.state().pose.position, radius)),
+        _ => None,
+    })
 }
 
 /// Endless cloth is shown as far as anything went, and never as a mere strip.
@@ -88,10 +102,8 @@ fn draw_table(simulation: &Simulation, table: &Table, view: &View, canvas: &mut 
     canvas.fill(view.rectangle(&view.window), wood);
     if let Some([length, width]) = table.size() {
         canvas.fill(view.rectangle(&extent(simulation, "nose")), cloth);
-        for (actor, pocket) in fixtures(simulation) {
-            if let ShapeKind::Cylinder { radius, .. } = pocket.shape().kind() {
-                canvas.fill(Figure::Circle(view.pixel(pocket.state().pose.position), radius * view.scale), ink(actor));
-            }
+        for (ink, center, radius) in pockets(simulation) {
+            canvas.fill(Figure::Circle(view.pixel(center), radius * view.scale), ink);
         }
         for (geometry, pose, ink) in ["nose", "jaw", "rail"].into_iter().flat_map(|name| parts(simulation, name)) {
             outline(geometry, pose, view, 1).into_iter().for_each(|figure| canvas.fill(figure, ink));
@@ -107,8 +119,8 @@ fn draw_table(simulation: &Simulation, table: &Table, view: &View, canvas: &mut 
 
 /// The sights that cut the length in eight and the width in four, but for where a side pocket is.
 fn draw_diamonds([length, width]: [f64; 2], simulation: &Simulation, view: &View, canvas: &mut Canvas) {
-    let out = 0.5 * (view.window.max + extent(simulation, "nose").max);
-    let has_pockets = fixtures(simulation).any(|(_, body)| matches!(body.shape().kind(), ShapeKind::Cylinder { .. }));
+    let out = 0.5 * (extent(simulation, "rail").max + extent(simulation, "nose").max);
+    let has_pockets = pockets(simulation).next().is_some();
     let along = (-3..=3).filter(|&step| step != 0 || !has_pockets).map(|step| [f64::from(step) * length / 8.0, out.y]);
     let across = (-1..=1).map(|step| [out.x, f64::from(step) * width / 4.0]);
     for point in along.chain(across).flat_map(|[x, y]| [Vec3::new(x, y, 0.0), Vec3::new(-x, -y, 0.0)]) {
@@ -142,23 +154,19 @@ fn draw_mover(
     body: &BodyRef,
     view: &View,
     canvas: &mut Canvas,
-    dropped: &mut Vec<usize>,
+    dropped: &mut Vec<Vec3>,
 ) {
     let (mut pose, ink) = (body.state().pose, ink(actor));
     let ShapeKind::Sphere { radius } = body.shape().kind() else {
         let ink = if is_in_play(body) { ink } else { ink.faded(0.5) };
         return draw_body(body, pose, view, canvas, most_pieces(simulation), |_| ink);
     };
-    let distance = |pocket: &BodyRef| (pocket.state().pose.position - pose.position).norm();
-    let pockets = fixtures(simulation)
-        .map(|(_, body)| body)
-        .filter(|body| matches!(body.shape().kind(), ShapeKind::Cylinder { .. }));
-    let nearest = pockets.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let distance = |center: &Vec3| (center - pose.position).norm();
+    let nearest = pockets(simulation).map(|(_, center, _)| center).min_by(|a, b| distance(a).total_cmp(&distance(b)));
     if let Some(pocket) = nearest.filter(|_| body.state().status == Status::Pocketed) {
-        let earlier = dropped.iter().filter(|&&other| other == pocket.id().index()).count();
-        let (sin, cos) = libm::sincos(2.4 * earlier as f64);
-        pose.position = pocket.state().pose.position + Vec3::new(cos, sin, 0.0) * (radius * earlier.min(1) as f64);
-        dropped.push(pocket.id().index());
+        let (sin, cos) = libm::sincos(2.6 * dropped.iter().filter(|&&other| other == pocket).count() as f64);
+        pose.position = pocket + Vec3::new(-sin, cos, 0.0) * (radius * pocket.y.signum());
+        dropped.push(pocket);
     }
     // One that flew off may have come down outside the picture.
     let inside = view.window.grown(-radius);

@@ -2,6 +2,7 @@
 
 mod animations;
 mod batches;
+mod billiards;
 mod contacts;
 mod fuzz;
 mod meshes;
