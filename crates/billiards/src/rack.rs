@@ -57,6 +57,8 @@ impl Table {
         if rack == Rack::Snooker {
             let [baulk, d, black] = SNOOKER_MARKS.map(|share| share * self.length);
             let (baulk, black) = (baulk - 0.5 * self.length, 0.5 * self.length - black);
+            // A short table has no room for the reds before the black's spot.
+            let black = black.max(spots[14][0] + 2.0 * self.ball_radius + gap);
             balls[0].location = [baulk, -0.5 * d];
             let baulk_colours = [("yellow", [baulk, -d]), ("green", [baulk, d]), ("brown", [baulk, 0.0])];
             let others = [("blue", [0.0, 0.0]), ("pink", [quarter, 0.0]), ("black", [black, 0.0])];

@@ -70,7 +70,7 @@ fn audit(mut world: World, table: &Table, [radius, nose]: [f64; 2]) -> Result<()
     let mut times: Vec<_> =
         whole.events().windows(2).flat_map(|two| [two[0].time, 0.5 * (two[0].time + two[1].time)]).collect();
     times.extend((0..).map(|tick| began + f64::from(tick) * 0.1).take_while(|&time| time < whole.time()));
-    times.push(whole.time());
+    times.push(began + 600.0);
     times.sort_by(f64::total_cmp);
 
     let half = table.size().map_or([f64::INFINITY; 2], |size| size.map(|side| 0.5 * side));
@@ -149,7 +149,7 @@ fn play_until(shots: u64) {
             Ok(count) => played += count,
             Err(fault) => faults.push(format!("game {seed}, {fault}")),
         }
-        if played >= shots || faults.len() == 30 {
+        if played >= shots || faults.len() == 200 {
             break;
         }
     }
