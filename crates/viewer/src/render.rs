@@ -61,7 +61,8 @@ impl Render {
     fn photograph(&self, studio: &mut Studio, output: &mut OutputFile) -> Result<()> {
         let time = self.time.unwrap_or(if self.options.are_meshes() { studio.show.end() } else { 0.0 });
         studio.simulate(time, 100.0)?;
-        studio.frame(&[time])?;
+        // A path begins where its body did.
+        studio.frame(&[if self.options.overlays.paths { 0.0 } else { time }, time])?;
         if studio.show.time() < time {
             warn(&format!("the run ends at {} s, so that is the instant shown", studio.show.time()));
         }

@@ -47,9 +47,9 @@ fn each_overlay_shows() {
     assert_eq!([is_yellow, is_green].map(|color| plain.count(color)), [0, 0]);
     assert!(with("--contacts").count(is_yellow) > 40);
     assert!(with("--boxes").count(is_green) > 40);
-    assert!(with("--paths").changes_from(&plain) > 15);
+    assert!(with("--paths").changes_from(&with("--paths --body body1")) > 15);
     assert!(plain.count(is_red) > 200 && with("--sleeping").count(is_red) == 0);
-    let trees = ["sphere --level 0", "sphere --level 2", "aabb --level 1", "obb --level 1 --body gear"];
+    let trees = ["sphere --level 0", "sphere --level 2", "aabb --level 2", "obb --level 2 --body gear"];
     let mut seen = vec![plain];
     for picture in trees.map(|tree| with(&format!("--tree {tree}"))) {
         assert!(seen.iter().all(|other| picture.changes_from(other) > 100));

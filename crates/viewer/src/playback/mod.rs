@@ -16,7 +16,7 @@ use crate::show::{CueAction, Facts, Show};
 use carom_geometry::{Aabb, Frame, Vec3};
 use carom_scene::look::{self, Piece};
 use carom_scene::{Actor, Result, Scene, Simulation};
-use carom_world::{BodyRef, BodyState, Status};
+use carom_world::{BodyRef, BodyState, Kind, Status};
 use cue::{Cue, Tool};
 use kiss3d::egui::Ui;
 use reel::Reel;
@@ -106,15 +106,23 @@ impl Show for Playback {
         self.reel.impacts().iter().map(|(when, _)| *when).find(|&when| when > time)
     }
 
-    /// The bodies, and the ground under them. One that has strayed far is left out, lest the rest shrink to nothing.
+    /// The bodies, and the ground under them. Those that have strayed far are left out, lest the rest shrink to
+    /// nothing, unless nothing else moves.
     fn sights(&self) -> Vec<Aabb> {
         let nearby = self.stage.grown(0.3 * self.stage.size().norm());
-        let bodies = self.in_play().filter_map(|figure| look::bounds_at(&figure.body, &figure.state.pose));
-        let mut sights: Vec<Aabb> = bodies.filter(|bounds| nearby.contains(bounds)).collect();
-        let middle = sights.iter().fold(Aabb::EMPTY, |all, each| all.union(each)).center();
+        let seen = |figure: Figure| {
+            let bounds = look::bounds_at(&figure.body, &figure.state.pose).filter(|_| !figure.pieces.is_empty())?;
+            Some((bounds, figure.actor.kind, figure.state.status))
+        };
+        let (near, far): (Vec<_>, Vec<_>) =
+            self.in_play().filter_map(seen).partition(|(bounds, ..)| nearby.contains(bounds));
+        let is_still = near.iter().all(|&(_, kind, status)| kind == Kind::Static || status != Status::Moving);
+        let strays = far.iter().filter(|&&(_, kind, _)| is_still && kind != Kind::Static);
+        let mut sights: Vec<Aabb> = near.iter().chain(strays).map(|(bounds, ..)| *bounds).collect();
         if sights.is_empty() {
             return vec![self.stage];
         }
+        let middle = sights.iter().fold(Aabb::EMPTY, |all, each| all.union(each)).center();
         sights.extend(look::feet(self.start.world(), middle).map(|foot| Aabb::of([foot])));
         sights
     }

@@ -110,3 +110,12 @@ fn a_shot_goes_on_from_where_the_balls_stopped_and_both_shots_can_be_scrubbed() 
         assert_eq!(cue_ball(&playback), expected, "at {time}");
     }
 }
+
+#[test]
+fn a_lone_ball_is_kept_in_sight_however_far_it_is_thrown() {
+    let ball = json!({ "shape": { "type": "sphere", "radius": 0.1 }, "position": [0, 0, 1], "velocity": [20, 0, 20] });
+    let mut playback = Playback::new(&scene(json!({ "bodies": [{ "shape": { "type": "plane" } }, ball] }))).unwrap();
+    seek(&mut playback, 2.0);
+    let ball = Aabb::of([states(&playback)[1].pose.position]);
+    assert!(ball.min.x > 39.0 && playback.sights().iter().any(|sight| sight.contains(&ball)));
+}
