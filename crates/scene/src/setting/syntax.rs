@@ -24,7 +24,7 @@ impl Lines {
 pub(crate) fn parse_toml(text: &str) -> Result<Value<'_>> {
     let lines = Lines::of(text)?;
     // The parser takes a kilobyte for each, so they are counted first.
-    limits::BODIES.check(text.matches("\n[[bodies]]").count())?;
+    limits::BODIES.check(text.lines().filter(|line| line.trim_start().starts_with("[[bodies]]")).count())?;
     let table = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         syntax_error("TOML", error.message(), text, offset).at_line(lines.at(offset))

@@ -84,6 +84,12 @@ fn a_fault_in_json_has_its_line_too() {
 }
 
 #[test]
+fn one_body_too_many_is_refused_before_the_file_is_parsed() {
+    let text = "[[bodies]]\n".repeat(1_000_001) + "not TOML";
+    assert!(Scene::open(Folder::new().write("a.toml", text)).unwrap_err().cause().contains("bodies in a scene"));
+}
+
+#[test]
 fn setting_a_key_is_the_same_as_writing_it() {
     let pairs = [
         ("bodies.ball.velocity", "1,-2,3", "velocity = [1, -2, 3]"),
