@@ -2,7 +2,7 @@
 
 use crate::arrays::{Array, Flat, flattened, points, pose, pose_row};
 use crate::error::Result;
-use crate::work::each;
+use crate::work::{briefly, each};
 use crate::world::{Shape, World, merged};
 use carom_world::{BodyId, HitKind, Nearest, Place, RayHit, ShapeHit, Slide, Trace, Vec3};
 use pyo3::prelude::*;
@@ -30,7 +30,7 @@ impl Query {
 
     fn ask(&self, py: Python, question: impl FnOnce(&carom_world::Query, &World) -> Answer + Send) -> Result<String> {
         let world = &*self.world.try_borrow(py).map_err(PyErr::from)?;
-        Ok(py.detach(|| question(&self.of(world), world))?.to_string())
+        briefly(py, || Ok(question(&self.of(world), world)?.to_string()))
     }
 }
 

@@ -11,6 +11,9 @@ use std::path::PathBuf;
 /// A mesh's name, its vertices and its faces.
 pub type GivenMesh<'py> = (String, Flat<'py>, Flat<'py, u32>);
 
+/// A run's summary and events as JSON, its warnings, and its samples' times and states.
+type Report<'py> = (String, Vec<String>, Vec<String>, Vec<f64>, Array<'py>);
+
 pub fn assets_of(meshes: &[GivenMesh]) -> Result<Assets> {
     let mut assets = Assets::default();
     for (name, vertices, faces) in meshes {
@@ -63,7 +66,7 @@ impl Scene {
     }
 
     fn layers(&self, py: Python) -> Result<Vec<String>> {
-        py.detach(|| Ok(self.0.layers()?))
+        perform(py, |_| Ok(self.0.layers()?))
     }
 
     /// Runs the scene, and gives the bytes of its picture.
@@ -74,7 +77,6 @@ impl Scene {
         })
     }
 
-    /// The summary and the events as JSON, the warnings, and the samples' times and states.
     fn run<'py>(
         &self,
         py: Python<'py>,
@@ -82,7 +84,7 @@ impl Scene {
         events: bool,
         verify: bool,
         manner: Manner,
-    ) -> Result<(String, Vec<String>, Vec<String>, Vec<f64>, Array<'py>)> {
+    ) -> Result<Report<'py>> {
         let mut notes = Notes { wants_events: events, ..Notes::default() };
         let simulation = manner.perform(py, |watch| {
             let mut simulation = self.0.start()?;

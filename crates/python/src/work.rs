@@ -5,6 +5,7 @@ use carom_scene::{Error, Watch};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::Cell;
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -83,13 +84,22 @@ pub fn perform<T: Send>(py: Python, work: impl FnOnce(&Watch) -> Result<T> + Sen
     Manner::default().perform(py, work)
 }
 
+/// Does work that is most often over sooner than another thread could be woken.
+///
+/// It may yet build a tree, on rayon's global pool. A forked child inherits that pool without its threads, so only the
+/// first process to come here may use it.
+pub fn briefly<T: Send>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    static OWNER: OnceLock<u32> = OnceLock::new();
+    if *OWNER.get_or_init(std::process::id) == std::process::id() { py.detach(work) } else { perform(py, |_| work()) }
+}
+
 /// Answers each of many short questions, in parallel and in order. An error is that of the first that has one.
 pub fn each<Q: Sync, A: Send>(py: Python, questions: &[Q], answer: impl Fn(&Q) -> Result<A> + Sync) -> Result<Vec<A>> {
     use rayon::prelude::*;
     /// Fewer than this take less time than waking a thread does.
     const FEW: usize = 16;
     if questions.len() < FEW {
-        return py.detach(|| questions.iter().map(&answer).collect());
+        return briefly(py, || questions.iter().map(&answer).collect());
     }
     perform(py, |watch| {
         let answers = questions.par_iter().map(|question| (!watch.is_cancelled()).then(|| answer(question)));

@@ -4,7 +4,7 @@ use crate::arrays::{Array, flattened, pose, state_row};
 use crate::error::{Result, json, refused};
 use crate::query::shape_hit;
 use crate::scene::{GivenMesh, Scene, assets_of, parse};
-use crate::work::perform;
+use crate::work::{briefly, perform};
 use carom_world::{Body, BodyId, BodyRef, Event, EventKind, Kind, Status, Stop, Touch, Warning};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -144,14 +144,14 @@ impl World {
         Ok(())
     }
 
-    fn set_pose(&mut self, name: &str, to: [f64; 7]) -> Result<()> {
-        Ok(self.world.set_pose(self.id(name)?, pose(to))?)
+    fn set_pose(&mut self, py: Python, name: &str, to: [f64; 7]) -> Result<()> {
+        briefly(py, || Ok(self.world.set_pose(self.id(name)?, pose(to))?))
     }
 
     /// What was in the way, as JSON.
     fn move_towards(&mut self, py: Python, name: &str, to: [f64; 7]) -> Result<String> {
         let id = self.id(name)?;
-        let hit = py.detach(|| self.world.move_towards(id, pose(to)))?;
+        let hit = briefly(py, || Ok(self.world.move_towards(id, pose(to))?))?;
         json(&hit.map(|hit| shape_hit(self, &hit)))
     }
 

@@ -39,6 +39,9 @@ def test_progress_is_reported_and_may_call_the_work_off(endless, drop):
 
 
 def _hash(scene, speed):
+    # The map's tree is built by the first query of it, and is large enough to be built on several threads.
+    checks = carom.Shape({"type": "tiles", "rows": ["#." * 100, ".#" * 100] * 100, "size": 1})
+    assert checks.query().contains([0.5, -0.5, 0.5])
     return carom.run(scene, {"bodies.ball.velocity.x": speed}).hash
 
 

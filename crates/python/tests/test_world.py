@@ -88,6 +88,7 @@ def test_a_refused_call_leaves_the_world_as_it_was(level):
         (lambda: level.add("hero", shape=BALL), 'two bodies are named "hero"'),
         (lambda: level.add("x", shape=BALL, layers=["new"], material="rubbr"), 'did you mean "rubber"'),
         (lambda: level.add("x", shape=BALL, positon=[0, 0, 0]), 'bodies.x.*did you mean "position"'),
+        (lambda: level.query().overlapping({"type": "sphere", "radius": 0}, [0, 0, 0]), "^shape.radius: must be"),
         (lambda: level.step(-1), "dt must be"),
         (lambda: level.query(mask="wals"), 'no layer "wals"'),
         (lambda: level.query().cast_rays(np.zeros((99, 3)), [0, 0, 0]), "direction"),

@@ -22,8 +22,11 @@ class Shape:
     """A shape that is built once, from a `Mesh` or from the dict that a body's `shape` would be."""
 
     def __init__(self, description: Mapping[str, Any] | Mesh) -> None:
-        self._scene = Scene({"bodies": [{"name": "query", "kind": "static", "shape": description}]})
-        self._built = _native.Shape(self._scene._built)
+        try:
+            self._scene = Scene({"bodies": [{"name": "alone", "kind": "static", "shape": description}]})
+            self._built = _native.Shape(self._scene._built)
+        except InputError as error:
+            raise InputError(str(error).removeprefix("bodies.alone.")) from None
 
     def query(self, position: ArrayLike = ZERO, rotation: ArrayLike = UNTURNED, *, gap: float | None = None) -> "Query":
         """Begins a query of this shape alone. Its answers name the body "shape". See `World.query` for `gap`."""
