@@ -30,7 +30,7 @@ impl World {
         let (solver, breached) = (&self.scratch.solver, AtomicBool::new(false));
         for_each(&mut entry.links, &self.scratch.stances, entry.pace.grain, &|link| {
             if changed.is_none() && link.is_solved() {
-                link.keep_impulses(solver, until - from);
+                link.keep_impulses(solver, &self.scratch.stances, until - from);
             }
             if link.role != Role::Engaged || link.slots.into_iter().any(is_new) {
                 link.check(stage, &self.scratch.stances, from, until);
@@ -107,15 +107,18 @@ impl Link {
 
     /// Keeps the solver's answer as the start of the next one.
     #[inline]
-    fn keep_impulses(&mut self, solver: &Solver, length: f64) {
+    fn keep_impulses(&mut self, solver: &Solver, stances: &[Stance], length: f64) {
         let mut total = 0.0;
         for contact in 0..self.contacts {
             let impulses = solver.impulses(self.coupling + u32::from(contact));
             total += impulses.total();
             self.set_forces(contact.into(), impulses.scaled(1.0 / length));
         }
-        self.struck |= total > 0.0 && !self.loaded && self.clear > self.terms.rest + self.terms.slop();
-        self.loaded = total > 0.0 || self.clear < self.terms.rest - 2.0 * self.terms.slop();
+        // Rounding leaves a trace of force between bodies that merely touch, which would keep them in the group for good.
+        let moves = |slot: u32| stances.get(slot as usize).is_some_and(|body| total * length > 1e-9 * self.terms.allowance * body.mass);
+        let presses = self.slots.into_iter().any(moves);
+        self.struck |= presses && !self.loaded && self.clear > self.terms.rest + self.terms.slop();
+        self.loaded = presses || self.clear < self.terms.rest - 2.0 * self.terms.slop();
     }
 
     /// The impact of a pair that has newly met in a substep of this length, if it was fast enough to be one.

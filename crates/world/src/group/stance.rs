@@ -24,6 +24,7 @@ pub(crate) struct Stance {
     /// The radius of a sphere about `position` that holds it.
     pub reach: f64,
     pub speed: f64,
+    pub mass: f64,
     /// The greatest speed at which its spin moves its surface. Zero for a ball.
     pub rim_speed: f64,
     /// The size of its acceleration when nothing holds it.
@@ -51,6 +52,7 @@ impl Stance {
             position: motion.position,
             velocity: motion.velocity,
             reach: rigid.reach,
+            mass: rigid.mass,
             speed: motion.velocity.norm(),
             rim_speed: if round { 0.0 } else { motion.spin.norm() * rigid.reach },
             pull: live.acceleration.norm(),
