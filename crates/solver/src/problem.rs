@@ -155,7 +155,7 @@ pub struct Outcome {
 pub struct Report {
     /// The sweeps that were made.
     pub sweeps: u32,
-    /// The greatest change of a contact's velocity in the last of them, in m/s.
+    /// The greatest change of a contact's velocity in the last sweep of a pass, in m/s.
     pub residual: f64,
 }
 

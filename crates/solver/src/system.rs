@@ -113,10 +113,12 @@ impl<T: Real> System<T> {
     /// Newton's law at many points, or with friction, can make energy. Then the rebound is cut back until it doesn't.
     fn rebound(&mut self, level: Level, step: &Step, report: &mut Report) {
         let shares: &[f64] = if T::LANES == 4 { &[1.0, 0.95, 0.85, 0.7, 0.4, 0.0] } else { &[1.0, 0.6, 0.0] };
+        let residual = report.residual;
         self.each(|zone, _| zone.keep_impulses());
         self.halves.clone_from(&self.changes);
         for &share in shares {
             self.changes.clone_from(&self.halves);
+            report.residual = residual;
             self.each(|zone, _| {
                 zone.restore_impulses();
                 zone.aim_at_rebound(share);
@@ -130,19 +132,20 @@ impl<T: Real> System<T> {
     }
 
     fn pass(&mut self, level: Level, sweeps: u32, step: &Step, report: &mut Report) {
-        let (mut momentum, mut before) = (0.0, 0.0);
+        let (mut momentum, mut before, mut residual) = (0.0, 0.0, 0.0);
         for sweep in 1..=OVERTIME * sweeps {
             let tally = self.tree().walk(&|zone, bodies, trails| {
                 trails.into_iter().for_each(|trails| press_on(bodies, trails, T::of(momentum)));
                 zone.sweep(level, bodies, momentum)
             });
-            (report.sweeps, report.residual) = (report.sweeps + 1, tally.most);
+            (report.sweeps, residual) = (report.sweeps + 1, tally.most);
             if tally.most <= step.precision || sweep >= sweeps && tally.most <= step.tolerable {
                 break;
             }
             // Fletcher and Reeves's ratio, or a fresh start if the last sweep made things worse.
             (momentum, before) = (if tally.sum < before { tally.sum / before } else { 0.0 }, tally.sum);
         }
+        report.residual = report.residual.max(residual);
     }
 
     fn tree(&mut self) -> Subtree<'_, T> {

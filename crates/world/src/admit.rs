@@ -29,7 +29,7 @@ impl World {
 
         for &pair in &findings.touching {
             if self.model.may_stop(pair) {
-                self.cast.began_touching.insert(pair);
+                self.cast.began_touching.insert(self.model.bodies_in_order(pair));
             }
             let (ball, footing) = (self.model.collider(pair[1]).body, self.stage().footing(pair));
             if let Some(footing) = footing.filter(|_| self.is_newcomer(ball))
@@ -41,7 +41,10 @@ impl World {
         }
         let newcomers = std::mem::take(&mut self.ledger.newcomers);
         newcomers.iter().for_each(|&body| self.cast.body_mut(body).stride = self.first_stride(body));
-        findings.overlapping.iter().for_each(|&(pair, _)| self.hold_together(pair));
+        for &(pair, _) in &findings.overlapping {
+            self.cast.began_touching.insert(self.model.bodies_in_order(pair));
+            self.hold_together(pair);
+        }
         for &body in &newcomers {
             if self.cast.body(body).seat.is_none() {
                 self.look_ahead(body);
@@ -52,8 +55,8 @@ impl World {
             self.agenda.push(Due { time: self.cast.time, task, about: pair, versions });
         }
         let warn = |(pair, depth): (Pair, f64)| {
-            let [a, b] = self.model.bodies_of(pair);
-            Warning::Overlap { a: self.model.id(a.min(b)), b: self.model.id(a.max(b)), depth }
+            let [a, b] = self.model.bodies_in_order(pair).map(|body| self.model.id(body));
+            Warning::Overlap { a, b, depth }
         };
         Ok(findings.overlapping.into_iter().map(warn).collect())
     }

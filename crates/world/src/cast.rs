@@ -1,5 +1,6 @@
 //! Where every body is and what it is doing, and the questions about a pair that follow from that.
 
+use crate::collider::Collider;
 use crate::course::{Course, Regime};
 use crate::model::{Model, Pair};
 use crate::rolling::Footing;
@@ -43,8 +44,8 @@ pub(crate) struct Cast {
     /// Pairs that are let through each other until they are clear: a sensor and what is in it, a crushed body and its
     /// press, or a contact that the hook dropped.
     pub passing: BTreeSet<Pair>,
-    /// Pairs that would stop on contact, but were touching when they were put in place.
-    pub began_touching: BTreeSet<Pair>,
+    /// Two bodies, the lower first, that were put in place overlapping, or touching when they would stop on contact.
+    pub began_touching: BTreeSet<[u32; 2]>,
 }
 
 impl Cast {
@@ -120,8 +121,18 @@ impl<'a> Stage<'a> {
     pub fn stops(&self, pair: Pair) -> bool {
         let moves =
             |collider: u32| self.model.collider(collider).stops && !self.is_frozen(self.model.collider(collider).body);
-        (self.model.settings.stop_at_contact || moves(pair[0]) || moves(pair[1]))
-            && !self.cast.began_touching.contains(&pair)
+        (self.model.settings.stop_at_contact || moves(pair[0]) || moves(pair[1])) && !self.began_touching(pair)
+    }
+
+    /// Whether it leaves neither free to move. Otherwise two meshes stop at their rest gap, so that one can bounce.
+    #[inline]
+    pub fn stops_whole(&self, pair: Pair) -> bool {
+        let halts = |collider: &&Collider| collider.stops || self.course(collider.body).is_driven();
+        self.stops(pair) && (self.model.settings.stop_at_contact || self.model.both(pair).iter().all(halts))
+    }
+
+    pub fn began_touching(&self, pair: Pair) -> bool {
+        self.cast.began_touching.contains(&self.model.bodies_in_order(pair))
     }
 
     fn is_frozen(&self, body: u32) -> bool {

@@ -9,6 +9,9 @@ use carom_solver::{Contact, Coupling, Mover, Point, Step, Twist};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// Up to this many contacts get all the sweeps that they need.
+const FEW: usize = 50;
+
 /// The bodies and contacts of one impact, as they are given to the solver.
 #[derive(Default)]
 struct Cluster {
@@ -58,11 +61,13 @@ impl World {
             precision: 1e-12 * speed,
             sweeps: [0, (20_000 / count).clamp(24, 400) as u32],
         };
-        if speed > 0.0 {
-            self.scratch.solver.solve(&step, &cluster.contacts);
+        // A few contacts that don't converge have no answer: something is trapped, which is for the guard to find.
+        let solved = speed > 0.0
+            && (self.scratch.solver.solve(&step, &cluster.contacts).residual <= 0.01 * speed || count > FEW);
+        if solved {
             self.report_cluster(hits);
         }
-        self.carry_on(&cluster, hits, speed > 0.0);
+        self.carry_on(&cluster, hits, solved);
     }
 
     /// Wakes the groups that are hit, ends their substeps now, and finds their contacts.
@@ -98,11 +103,17 @@ impl World {
     }
 
     fn report_cluster(&mut self, hits: &[Hit]) {
-        let mut first = 0;
+        // Two bodies make one impact, at their fastest hit, however many of their parts meet.
+        let (mut first, mut impacts) = (0, SmallVec::<[([u32; 2], &Hit, f64); 4]>::new());
         for hit in hits {
             let couplings = first..first + hit.facets.len() as u32;
             first = couplings.end;
-            self.report_impact(hit, couplings.map(|coupling| self.scratch.solver.impulses(coupling).total()).sum());
+            let impulse = couplings.map(|coupling| self.scratch.solver.impulses(coupling).total()).sum();
+            impacts.push((self.model.bodies_in_order(hit.pair), hit, impulse));
+        }
+        impacts.sort_by(|p, q| p.0.cmp(&q.0).then(q.1.approach.total_cmp(&p.1.approach)));
+        for parts in impacts.chunk_by(|p, q| p.0 == q.0) {
+            self.report_impact(parts[0].1, parts.iter().map(|part| part.2).sum());
         }
     }
 
@@ -123,7 +134,9 @@ impl World {
                 }
             }
         }
-        hits.iter().filter(|hit| hit.lasting).for_each(|hit| self.hold_together(hit.pair));
+        hits.iter()
+            .filter(|hit| hit.lasting || !solved && hit.approach > 0.0)
+            .for_each(|hit| self.hold_together(hit.pair));
         for &(body, _) in &cluster.bodies {
             if self.cast.body(body).seat.is_none() && !self.stage().course(body).is_driven() {
                 self.look_ahead(body);

@@ -95,7 +95,7 @@ impl World {
         }
         self.unfoot_balls(body);
         self.detach(body);
-        self.cast.began_touching.retain(|&pair| !self.model.bodies_of(pair).contains(&body));
+        self.cast.began_touching.retain(|bodies| !bodies.contains(&body));
         self.put_in_place(body, motion);
         Ok(())
     }

@@ -64,7 +64,15 @@ impl World {
         }
         let mut hits = SmallVec::<[Hit; 1]>::new();
         for due in touches {
-            if self.is_valid(due) && !self.cast.passing.contains(&due.about) {
+            if !self.is_valid(due) || self.cast.passing.contains(&due.about) {
+                continue;
+            }
+            let [a, b] = self.model.bodies_of(due.about);
+            if self.stage().yields([a, b]) == [false; 2] {
+                // One has been frozen, and the other is kinematic.
+                self.crush(due.about, if self.stage().course(a).is_still() { [a, b] } else { [b, a] });
+                self.predict(due.about);
+            } else {
                 let mut hit = Hit::new(self.stage(), due.about);
                 if self.allow(&mut hit) {
                     self.judge(&mut hit);
@@ -121,7 +129,8 @@ impl World {
             let live = self.cast.body_mut(body);
             if !live.course.is_driven() {
                 let since = now - std::mem::replace(&mut live.struck, now);
-                let hurried = hit.approach * since < tolerance || !bounces && since < substep;
+                let hurried =
+                    since < substep && (!bounces || hit.approach * since < tolerance && since < 0.05 * substep);
                 live.rattles = if hurried { live.rattles.saturating_add(1) } else { 0 };
                 (rattles, grouped) = (rattles.max(live.rattles), grouped || live.seat.is_some());
             }

@@ -93,6 +93,11 @@ impl Model {
         [self.collider(a).body, self.collider(b).body]
     }
 
+    pub fn bodies_in_order(&self, pair: Pair) -> [u32; 2] {
+        let [a, b] = self.bodies_of(pair);
+        [a.min(b), a.max(b)]
+    }
+
     #[inline]
     pub fn id(&self, body: u32) -> BodyId {
         BodyId { index: body, generation: self.body(body).generation }

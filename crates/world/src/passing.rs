@@ -1,7 +1,7 @@
 //! Pairs that pass through each other: sensors, sinks, and solids that are ignored until they are clear.
 
 use crate::cast::Stage;
-use crate::collider::{Nature, POINT, point_motion};
+use crate::collider::{Collider, Nature, POINT, point_motion};
 use crate::course::{Course, Regime, with_twist};
 use crate::model::{Pair, Relation};
 use crate::rigid::grain;
@@ -27,9 +27,14 @@ impl Stage<'_> {
     /// The gap beyond which a passing pair is clear. It is a little more than that at which the pair meets, so that
     /// rounding can't make one crossing into several.
     pub fn clearance(&self, pair: Pair) -> f64 {
-        let rest = if self.model.relation(pair) == Relation::Solid { self.model.terms(pair).rest } else { 0.0 };
+        let (terms, colliders) = (self.model.terms(pair), self.model.both(pair));
+        let rest = if self.model.relation(pair) == Relation::Solid { terms.rest } else { 0.0 };
+        // A body in lasting contact hovers by as much as its slop, as over a sensor that is flush with the floor.
+        let hovers = colliders.iter().any(|each| self.cast.body(each.body).seat.is_some());
+        let extent = |each: &&Collider| Some(each.geometry.sphere()).filter(|(_, radius)| radius.is_finite());
+        let size: f64 = colliders.iter().filter_map(extent).map(|(center, radius)| center.norm() + radius).sum();
         let far = self.poses(pair, self.cast.time)[1].position.amax();
-        rest + 1e-8 * grain(&self.model.collider(pair[1]).geometry) + 1e-13 * far
+        rest + if hovers { 2.0 * terms.slop() } else { 0.0 } + 2e-9 * size + 1e-13 * far
     }
 
     /// When a passing pair is next clear. It marches by the depth of overlap, and at least by a few skins, since
@@ -118,11 +123,30 @@ impl World {
         }
     }
 
+    /// Lets a pair through each other. Two bodies are crushed once, however many of their parts are pressed.
+    pub(crate) fn crush(&mut self, pair: Pair, [pressed, press]: [u32; 2]) {
+        let bodies = self.model.bodies_in_order(pair);
+        let is_theirs = |&other: &Pair| {
+            self.model.bodies_in_order(other) == bodies && self.model.relation(other) == Relation::Solid
+        };
+        if !self.cast.passing.iter().any(is_theirs) {
+            self.report(pressed, EventKind::Crush { b: self.model.id(press) });
+        }
+        self.cast.passing.insert(pair);
+    }
+
     fn tell_sensors(&mut self, [a, b]: Pair, kind: impl Fn(crate::BodyId, [u32; 2]) -> EventKind) {
         for pair in [[a.min(b), a.max(b)], [a.max(b), a.min(b)]] {
             let [own, other] = self.model.both(pair);
             let parts = [own, other].map(|each| self.model.body(each.body).shape.leaves()[each.leaf as usize].part);
-            if own.nature == Nature::Sensor {
+            // A body's solid parts come and go as one. Each of its own sensors, such as a hurtbox, counts by itself.
+            let is_inside = |&part: &u32| {
+                part != pair[1]
+                    && self.model.collider(part).nature == Nature::Solid
+                    && self.cast.passing.contains(&self.model.pair(pair[0], part))
+            };
+            let known = other.nature == Nature::Solid && self.model.body(other.body).colliders.iter().any(is_inside);
+            if own.nature == Nature::Sensor && !known {
                 self.report(own.body, kind(self.model.id(other.body), parts));
             }
         }
@@ -136,6 +160,6 @@ impl World {
         self.model.body(body).colliders.iter().for_each(|&collider| self.boxes.remove(collider));
         let is_another = |pair: &Pair| !self.model.bodies_of(*pair).contains(&body);
         self.cast.passing.retain(is_another);
-        self.cast.began_touching.retain(is_another);
+        self.cast.began_touching.retain(|bodies| !bodies.contains(&body));
     }
 }

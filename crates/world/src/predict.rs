@@ -7,7 +7,7 @@ use crate::flight::fly;
 use crate::model::{Pair, Relation};
 use crate::rolling::{Footing, Phase, Rolling};
 use crate::sieve::Stretch;
-use crate::{Aabb, Detection, EventKind, World};
+use crate::{Aabb, Detection, EventKind, Kind, World};
 use carom_geometry::Motion;
 use carom_narrowphase::convex::{Outcome, Span};
 use carom_narrowphase::pair::first_touch;
@@ -225,8 +225,8 @@ impl World {
             _ if self.cast.passing.contains(&pair) => (Task::Leave, stage.first_parting(pair, span)),
             Relation::Sinking => (Task::Enter, stage.first_sinking(pair, span)),
             Relation::Sensing => (Task::Enter, self.first_meeting(pair, span)),
-            Relation::Solid if stage.stops(pair) => (Task::Touch, self.first_meeting(pair, span)),
-            Relation::Solid if a.course.is_driven() && b.course.is_driven() => return None,
+            Relation::Solid if stage.stops_whole(pair) => (Task::Touch, self.first_meeting(pair, span)),
+            Relation::Solid if first.kind != Kind::Dynamic && second.kind != Kind::Dynamic => return None,
             Relation::Solid => {
                 (Task::Touch, self.first_meeting(pair, Span { level: self.model.terms(pair).rest, ..span }))
             }

@@ -10,6 +10,9 @@ use crate::rigid::Rigid;
 use carom_geometry::Motion;
 use serde::{Deserialize, Serialize};
 
+/// A ball that nothing slows is at rest under this many of its grains a second.
+const CREEP: f64 = 0.02;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Phase {
     Sliding,
@@ -55,6 +58,15 @@ impl Rolling {
             Some(Phase::Rolling) => (velocity, spin) = Default::default(),
             Some(Phase::Spinning) => twist[0] = 0.0,
             Some(Phase::Still) | None => {}
+        }
+
+        // With no friction to end it, what rounding or a solver has left over would go on for ever.
+        let creep = CREEP * ball.grain;
+        if law.rolling_friction * law.friction == 0.0 && velocity.norm() + spin.norm() * radius < creep {
+            (velocity, spin) = Default::default();
+        }
+        if twist[1] == 0.0 && twist[0].abs() * radius < creep {
+            twist[0] = 0.0;
         }
 
         let slip = velocity + normal.cross(&spin) * radius;

@@ -46,7 +46,7 @@ impl World {
                 later.filter(|(_, other)| bounds.overlaps(other)).map(|(other, _)| self.model.pair(*own, *other))
             {
                 let rank = |overlap: &Overlap| (overlap.broken, overlap.depth / overlap.tolerance);
-                let found = self.overlap(pair).filter(|_| !easing.contains(&pair));
+                let found = self.overlap(pair).filter(|_| !(easing.contains(&pair) && stage.began_touching(pair)));
                 worst = found.filter(|found| worst.is_none_or(|worst| rank(found) > rank(&worst))).or(worst);
             }
         }

@@ -2,5 +2,6 @@
 
 mod common;
 mod flight;
+mod meetings;
 mod rest;
 mod stress;

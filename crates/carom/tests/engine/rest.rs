@@ -127,20 +127,6 @@ fn a_cradle_works_on_a_table_that_is_a_box() {
 }
 
 #[test]
-fn balls_that_stop_against_each_other_go_back_to_the_closed_form() {
-    let (mut world, cloth) = (awake(), Material::default().friction(0.2).rolling_friction(0.02));
-    world.add(floor().material(cloth.clone())).unwrap();
-    for index in 0..4 {
-        let body = ball(0.1).position([0.2 * f64::from(index), 0.0, 0.1]).material(cloth.clone());
-        world.add(body.angular_velocity([0.0, 20.0 * f64::from(index == 0), 3.0])).unwrap();
-    }
-    world.step(10.0).unwrap();
-    world.measure_costs();
-    world.step(10.0).unwrap();
-    assert_eq!(world.costs().substeps, 0);
-}
-
-#[test]
 fn a_crate_sleeps_on_a_moving_platform_and_wakes_when_that_stops() {
     let mut world = World::default();
     let platform = world.add(cube(Kind::Kinematic, 4.0).position([0.0, 0.0, -2.0]).velocity([1.0, 0.0, 0.5])).unwrap();

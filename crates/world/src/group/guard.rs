@@ -115,7 +115,9 @@ impl Link {
             self.set_forces(contact.into(), impulses.scaled(1.0 / length));
         }
         // Rounding leaves a trace of force between bodies that merely touch, which would keep them in the group for good.
-        let moves = |slot: u32| stances.get(slot as usize).is_some_and(|body| total * length > 1e-9 * self.terms.allowance * body.mass);
+        let moves = |slot: u32| {
+            stances.get(slot as usize).is_some_and(|body| total * length > 1e-9 * self.terms.allowance * body.mass)
+        };
         let presses = self.slots.into_iter().any(moves);
         self.struck |= presses && !self.loaded && self.clear > self.terms.rest + self.terms.slop();
         self.loaded = presses || self.clear < self.terms.rest - 2.0 * self.terms.slop();

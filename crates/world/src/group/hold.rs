@@ -6,7 +6,7 @@
 use crate::course::{Course, Regime};
 use crate::model::Pair;
 use crate::sets::Sets;
-use crate::{EventKind, Vec3, World};
+use crate::{Vec3, World};
 use carom_geometry::Motion;
 use carom_solver::Twist;
 
@@ -37,7 +37,7 @@ impl World {
                 Ok(true) => self.move_zones(group, &mut zones),
                 Ok(false) => break,
                 Err(press) => {
-                    self.crush(group, &zones, press);
+                    self.give_way(group, &zones, press);
                     return false;
                 }
             }
@@ -79,11 +79,11 @@ impl World {
                 }
             }
         }
-        // A lock is an anchor too.
+        // A lock on moving is an anchor too. One on turning gives way, by the little that a substep turns.
         for (slot, member) in (0..).zip(&self.groups[group].members) {
             if let Some(anchor) = zones.anchors[zones.sets.root(slot) as usize] {
                 let twist = crate::course::twist_of(&self.stage().course(anchor.body).motion);
-                if self.model.body(member.body).unlocked(twist) != twist {
+                if self.model.body(member.body).unlocked(twist).velocity != twist.velocity {
                     return Err(anchor);
                 }
             }
@@ -119,14 +119,15 @@ impl World {
             let common = Twist { velocity: motion.point_velocity(start.position, now), spin: motion.spin };
             let [before, after] = [first, last].map(|twist| twist.plus(-1.0, &common));
             let energy = |twist: &Twist| rigid.kinetic_energy(&start.rotation, twist);
-            let last = common.plus(0.5, if energy(&after) < energy(&before) { &after } else { &before });
+            let last =
+                rigid.unlocked(common.plus(0.5, if energy(&after) < energy(&before) { &after } else { &before }));
             let motion =
                 if motion.turns() { motion } else { Motion { pivot: start.pivot, position: start.position, ..motion } };
             self.cast.body_mut(body).course = Course { motion, regime: Regime::Solved { ends, first, last } };
         }
     }
 
-    fn crush(&mut self, group: u32, zones: &Zones, press: Anchor) {
+    fn give_way(&mut self, group: u32, zones: &Zones, press: Anchor) {
         for (member, course) in self.groups[group].members.iter().zip(&zones.proposed) {
             course.iter().for_each(|course| self.cast.body_mut(member.body).course = *course);
         }
@@ -136,17 +137,6 @@ impl World {
                 link.waive();
             }
         }
-        // Two bodies are crushed once, however many of their parts are pressed.
-        let bodies = [press.body, press.pressed];
-        let is_theirs = |pair: &Pair| self.model.bodies_of(*pair).iter().all(|body| bodies.contains(body));
-        if !self
-            .cast
-            .passing
-            .iter()
-            .any(|pair| is_theirs(pair) && self.model.relation(*pair) == crate::model::Relation::Solid)
-        {
-            self.report(press.pressed, EventKind::Crush { b: self.model.id(press.body) });
-        }
-        self.cast.passing.insert(press.pair);
+        self.crush(press.pair, [press.pressed, press.body]);
     }
 }

@@ -6,7 +6,7 @@ use crate::agenda::{Due, Task};
 use crate::cast::Seat;
 use crate::course::{Course, Regime, twist_of};
 use crate::model::{Pair, Relation};
-use crate::{EventKind, World};
+use crate::{EventKind, Kind, World};
 use carom_geometry::Motion;
 use carom_solver::Twist;
 
@@ -32,6 +32,13 @@ impl World {
         entry.cuts = if now == until { 0 } else { entry.cuts + 1 };
         if now == until {
             entry.forced.clear();
+        }
+        // Nothing has counted the travel of what a group leans on while it slept.
+        let is_kinematic = |body: &u32| self.model.body(*body).traits.kind == Kind::Kinematic;
+        for link in entry.links.iter_mut().take_while(|_| slept) {
+            if entry.carrier.is_some() || link.bodies.iter().any(is_kinematic) {
+                link.travel = f64::INFINITY;
+            }
         }
         for slot in 0..entry.members.len() {
             let member = &mut self.groups[group].members[slot];

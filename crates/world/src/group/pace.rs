@@ -69,7 +69,7 @@ impl Group {
             (true, _) => halvings(sag.sqrt(), 3),
             (false, false) => halvings(2.0 * sag.sqrt(), 3),
             // A few bodies that swing or roll can afford short steps, and would visibly lose energy in long ones.
-            (false, true) => halvings(2.0 * sag.sqrt(), 3).max(2),
+            (false, true) => halvings(4.0 * sag.sqrt(), 3).max(2),
         };
         longest / f64::from(1 << (least + self.pace.strain).max(halvings(rate, MOST_HALVINGS)))
     }
@@ -83,7 +83,8 @@ impl Group {
                 .links
                 .iter()
                 .any(|link| link.is_solved() && link.clear < link.terms.rest - 0.3 * link.terms.allowance);
-        let sweeps = (8_000 / contacts.max(1)).clamp(4, 100) as u32 * (1 + attempt);
+        let sweeps =
+            (8_000 / contacts.max(1)).clamp(4, if self.pace.lively { 100 } else { 400 }) as u32 * (1 + attempt);
         Step {
             length,
             push_share: 0.4,

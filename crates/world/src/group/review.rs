@@ -43,6 +43,15 @@ impl World {
                 watched.push(index as u32);
             }
         }
+        // Two bodies make one impact, however many of their parts meet.
+        entry.impacts.sort_unstable_by_key(|impact| {
+            ([impact.touch.a, impact.touch.b], impact.touch.parts, impact.speed.to_bits())
+        });
+        entry.impacts.dedup_by(|part, whole| {
+            let same = [part.touch.a, part.touch.b] == [whole.touch.a, whole.touch.b];
+            whole.impulse += if same { part.impulse } else { 0.0 };
+            same
+        });
         entry.pace.rate = (rate / length).max(0.5 * entry.pace.rate);
         entry.pace.grain = if concave >= 16 { 16 } else { 256 };
         entry.pace.note(attempts > 2 || crowd && entry.cuts > 0, crowd);
@@ -72,7 +81,7 @@ impl World {
     /// Every so often, puts calm islands to sleep and parts the rest where their boxes don't overlap. Returns whether
     /// the group goes on under its own number.
     pub(super) fn review(&mut self, group: u32) -> bool {
-        if self.cast.time < self.groups[group].next_review {
+        if self.cast.time < self.groups[group].next_review || !self.groups[group].neighbours.is_empty() {
             return true;
         }
         self.groups[group].next_review = self.cast.time + REVIEW_EVERY;
@@ -116,7 +125,12 @@ impl World {
         calm.clear();
         calm.resize(entry.members.len(), steady);
         for (slot, member) in (0..).zip(&entry.members) {
-            calm[sets.root(slot) as usize] &= self.cast.time - member.calm_since >= CALM_TIME;
+            // A body that glides at a steady speed is slow, not calm.
+            let (lasted, drift) = (self.cast.time - member.calm_since, member.drift.velocity);
+            let unsteadiness = (stage.course(member.body).motion.velocity * lasted - drift).norm();
+            let glides = drift.norm() > 0.01 * CALM_DRIFT * stage.model.body(member.body).grain
+                && unsteadiness < 0.01 * drift.norm();
+            calm[sets.root(slot) as usize] &= lasted >= CALM_TIME && !glides;
         }
         // What is carried along something else must stay awake, to notice where that ends.
         for link in entry.links.iter().filter(|link| link.is_near() && entry.carrier.is_some()) {

@@ -2,7 +2,7 @@
 
 use super::Group;
 use super::contacts::Linked;
-use super::link::{OUTSIDE, Role};
+use super::link::{Link, OUTSIDE, Role};
 use super::pace::end_of;
 use crate::cast::Stage;
 use crate::course::{Regime, twist_of, with_twist};
@@ -86,13 +86,15 @@ impl World {
         let (mut attempt, mut stride) = (0, planned);
         loop {
             self.groups[group].span[1] = end_of(self.cast.time, stride);
-            self.solve(group, attempt);
+            let converged = self.solve(group, attempt);
             self.stopwatch.charge(|costs| &mut costs.solver);
             attempt += 1;
             if self.guard(group, None) || self.groups[group].is_crowd() && (0..REPAIRS).any(|_| self.mend(group)) {
                 return attempt;
             }
-            if attempt < ATTEMPTS[usize::from(self.groups[group].is_crowd())] {
+            // A body that won't yield can make a problem that has no answer, and then no effort helps.
+            let hopeless = attempt > 1 && !converged && self.is_pressed(group);
+            if attempt < ATTEMPTS[usize::from(self.groups[group].is_crowd())] && !hopeless {
                 // The first breach is most often a contact that was missed. Later ones ask for a shorter step.
                 stride *= if attempt > 1 { 0.5 } else { 1.0 };
                 self.insist(group);
@@ -112,7 +114,18 @@ impl World {
         self.guard(group, Some(&changed))
     }
 
-    fn solve(&mut self, group: u32, attempt: u32) {
+    /// Whether a body that moves, and won't yield, bears on a few bodies.
+    fn is_pressed(&self, group: u32) -> bool {
+        let (stage, entry) = (self.stage(), &self.groups[group]);
+        let presses = |link: &Link| {
+            let yields = stage.yields(link.bodies);
+            link.loaded && (0..2).any(|side| !yields[side] && !stage.course(link.bodies[side]).motion.is_still())
+        };
+        !entry.is_crowd() && entry.links.iter().any(presses)
+    }
+
+    /// Returns whether the solver came near enough to an answer.
+    fn solve(&mut self, group: u32, attempt: u32) -> bool {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         let ([now, ends], solver) = (entry.span, &mut self.scratch.solver);
         let length = ends - now;
@@ -121,7 +134,8 @@ impl World {
         let allowance = entry.couple(stage, solver, &mut self.scratch.anchors);
 
         let contacts = Linked { stage, links: &entry.links, stances: &self.scratch.stances, laws: &entry.laws, length };
-        let report = solver.solve(&entry.effort(solver.coupling_count(), allowance, attempt), &contacts);
+        let step = entry.effort(solver.coupling_count(), allowance, attempt);
+        let report = solver.solve(&step, &contacts);
         self.stopwatch.costs.sweeps += u64::from(report.sweeps);
 
         for (slot, member) in (0..).zip(&entry.members) {
@@ -143,6 +157,7 @@ impl World {
                 self.scratch.overflowed = Some(member.body);
             }
         }
+        report.residual <= step.precision.max(0.01 * step.tolerable)
     }
 
     /// Takes stock of a substep that the guard has passed, and foresees the meetings of the pairs that it didn't solve.
