@@ -140,7 +140,7 @@ fn a_shape_is_built_again_only_when_what_it_is_made_of_changes() {
         let second = changed(&scene, &[(key, value)]).start().unwrap();
         let both = first.world().bodies().zip(second.world().bodies());
         let differing = both.filter(|(a, b)| a.shape().identity() != b.shape().identity());
-        differing.map(|(body, _)| body.name().to_owned()).collect::<Vec<_>>().join(" ")
+        differing.map(|(body, _)| body.name().into_owned()).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(rebuilt("bodies.ball.velocity.x", "1"), "");
     assert_eq!(rebuilt("bodies.crate.shape.size.x", "2"), "crate");
