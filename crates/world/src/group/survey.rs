@@ -118,10 +118,22 @@ impl Survey<'_> {
         match (ready, ahead) {
             (false, _) if link.is_near() && slow => Role::Summoning,
             (false, _) => Role::Watched,
+            (true, true) if self.is_knocked(link) => Role::Watched,
             (true, true) => Role::Engaged,
             (true, false) if !link.is_near() || bouncy.is_some_and(|law| is_struck(stage, link, &law)) => Role::Watched,
             (true, false) => Role::Engaged,
         }
+    }
+
+    /// Whether two balls that were pushing each other are now to bounce, which they do at an instant.
+    #[inline]
+    fn is_knocked(&self, link: &Link) -> bool {
+        let law = || link.law(self.stage.model, self.laws, || [0.0; 2]);
+        !self.crowd
+            && !self.weary
+            && link.build == Build::Balls
+            && law().restitution > 0.0
+            && is_struck(self.stage, link, &law())
     }
 
     /// Makes the link's contacts good for the margins, by the cheapest means that will do.
