@@ -20,8 +20,8 @@ pub enum Error {
     /// Arguments make no sense together, or don't describe a shape.
     #[error("{0}")]
     Invalid(String),
-    /// A handle names a body that has been removed, or that belongs to another world.
-    #[error("there is no such body: it was removed, or belongs to another world")]
+    /// A handle names a body that has been removed, or that this world never had.
+    #[error("there is no such body: it was removed, or was never in this world")]
     NoSuchBody,
     /// Two meshes cross where they were put, or touch with no room to part them.
     #[error("the meshes {a} and {b} start crossed, or wedged together with no room to part them")]

@@ -5,7 +5,7 @@ mod materials;
 mod shapes;
 mod workshop;
 
-pub(crate) use billiards::{Racked, actors as table_actors};
+pub(crate) use billiards::Racked;
 pub use shapes::PartLabel;
 pub(crate) use shapes::Shelf;
 

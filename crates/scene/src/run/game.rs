@@ -1,7 +1,6 @@
 //! What a run knows of its billiard table.
 
-use crate::description::Stop;
-use crate::{Result, Schedule, Simulation, build};
+use crate::Simulation;
 use carom_billiards::{IncidentKind, Outcome, Position, Table};
 use serde::Serialize;
 
@@ -67,14 +66,6 @@ impl<'a> ShotSummary<'a> {
 }
 
 impl Simulation {
-    /// The run of a shot that [`Position::strike`] has just made, with the outcome that it gave.
-    pub fn of_shot(position: Position, outcome: Outcome) -> Result<Self> {
-        let duration = position.world().time() + Position::LONGEST_SHOT;
-        let schedule = Schedule { duration, dt: 1.0 / 60.0, stop: Stop::Rest, is_discrete: false };
-        let (actors, game) = (build::table_actors(&position, None), Game::new(&position, outcome));
-        Self::new(position.into_world(), actors, schedule, Vec::new(), Some(game))
-    }
-
     /// The billiard table, if the scene has one.
     pub fn table(&self) -> Option<&Table> {
         self.game.as_ref().map(|game| &game.table)

@@ -71,3 +71,16 @@ fn a_version_1_snapshot_carries_on() {
         assert_near(loaded.position, unbroken.position);
     }
 }
+
+/// Made by `carom run pile-1.toml --set world.duration=0.7 --save pile-1.bin` in the folder of the samples.
+#[test]
+fn a_version_1_snapshot_of_lasting_contact_carries_on() {
+    let scene = Scene::open(sample("pile-1.toml")).unwrap();
+    let mut simulation = Simulation::load(&scene, &sample("pile-1.bin")).unwrap();
+    assert!(simulation.world().contacts().count() >= 12);
+    simulation.run(RunOptions::default(), &mut [], &Watch::new()).unwrap();
+    let unbroken = finished(&scene).unwrap();
+    for (loaded, unbroken) in simulation.world().bodies().zip(unbroken.world().bodies()) {
+        assert!((loaded.state().pose.position - unbroken.state().pose.position).norm() < 1e-3);
+    }
+}
