@@ -84,7 +84,7 @@ impl Agenda {
     /// Drops the void tasks once they may be most of the queue, so that far-off ones don't pile up, or `now`.
     #[inline]
     pub fn tidy(&mut self, now: bool, is_valid: impl Fn(&Due) -> bool) {
-        if now || self.queue.len() > 3 * self.kept + 64 {
+        if now || self.queue.len() > 5 * self.kept + 64 {
             self.queue.retain(|due| is_valid(&due.0));
             self.kept = self.queue.len();
         }

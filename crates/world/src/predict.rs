@@ -11,7 +11,7 @@ use crate::{Aabb, Detection, EventKind, Kind, World};
 use carom_geometry::Motion;
 use carom_narrowphase::convex::{Outcome, Span};
 use carom_narrowphase::pair::first_touch;
-use carom_solver::Twist;
+use carom_solver::{Twist, prefetch};
 
 /// Up to this many colliders, a long box costs less than renewing a short one.
 const SMALL_WORLD: usize = 96;
@@ -103,6 +103,10 @@ impl World {
         let footing = course.footing().map(|footing| footing.plane);
         let (mut bounds, mut stretch, mut neighbours) = (self.swept(own, body), self.stretch(own, body), 0);
         self.boxes.overlapping(&bounds, &mut found);
+        if self.model.colliders.len() > SMALL_WORLD {
+            found.iter().for_each(|&other| prefetch(self.model.collider(other)));
+            found.iter().for_each(|&other| prefetch(self.cast.body(self.model.collider(other).body)));
+        }
         for &other in found.iter().filter(|&&other| other != own && Some(other) != footing) {
             if stretch.as_ref().is_some_and(|stretch| self.surely_misses(stretch, &bounds, other))
                 && (self.cast.passing.is_empty() || !self.cast.passing.contains(&self.model.pair(own, other)))

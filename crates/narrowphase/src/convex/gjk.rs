@@ -28,45 +28,51 @@ struct Corner {
     on_a: Vec3,
 }
 
-/// Up to three corners, and their point nearest the origin.
+/// Room for a simplex and a new corner.
+type Corners = [Corner; 4];
+
+/// Up to three of the corners, by their places, and their point nearest the origin.
 #[derive(Clone, Copy)]
 struct Simplex {
-    corners: [Corner; 3],
-    count: usize,
+    places: [u8; 3],
+    count: u8,
     nearest: Corner,
 }
 
 impl Simplex {
-    #[inline]
-    fn point(p: Corner) -> Self {
-        Self { corners: [p; 3], count: 1, nearest: p }
+    #[inline(always)]
+    fn point(corners: &Corners, p: u8) -> Self {
+        Self { places: [p; 3], count: 1, nearest: corners[usize::from(p & 3)] }
     }
 
-    #[inline]
+    #[inline(always)]
     fn distance_squared(&self) -> f64 {
         self.nearest.offset.norm_squared()
     }
 
-    #[inline]
+    #[inline(always)]
     fn nearer(self, other: Self) -> Self {
         if other.distance_squared() < self.distance_squared() { other } else { self }
     }
 
-    #[inline]
-    fn segment(p: Corner, q: Corner) -> Self {
+    #[inline(always)]
+    fn segment(corners: &Corners, [i, j]: [u8; 2]) -> Self {
+        let (p, q) = (&corners[usize::from(i & 3)], &corners[usize::from(j & 3)]);
         let edge = q.offset - p.offset;
         let (along, length) = (-p.offset.dot(&edge), edge.norm_squared());
         if along <= 0.0 || along >= length {
-            return Self::point(if along <= 0.0 { p } else { q });
+            return Self::point(corners, if along <= 0.0 { i } else { j });
         }
         let inverse = 1.0 / length;
         let offset = edge.cross(&p.offset.cross(&edge)) * inverse;
-        Self { corners: [p, q, q], count: 2, nearest: Corner { offset, on_a: p.on_a.lerp(&q.on_a, along * inverse) } }
+        let on_a = p.on_a + (q.on_a - p.on_a) * (along * inverse);
+        Self { places: [i, j, j], count: 2, nearest: Corner { offset, on_a } }
     }
 
-    /// `p` is the newest corner, so the answer can't be on the side without it.
+    /// The first corner is the newest, so the answer can't be on the side without it.
     #[inline]
-    fn triangle(p: Corner, q: Corner, r: Corner) -> Self {
+    fn triangle(corners: &Corners, places @ [i, j, k]: [u8; 3]) -> Self {
+        let (p, q, r) = (&corners[usize::from(i & 3)], &corners[usize::from(j & 3)], &corners[usize::from(k & 3)]);
         let (u, v) = (q.offset - p.offset, r.offset - p.offset);
         let normal = u.cross(&v);
         let area = normal.norm_squared();
@@ -75,26 +81,32 @@ impl Simplex {
             let inverse = 1.0 / area;
             let on_a = p.on_a + ((q.on_a - p.on_a) * at_q + (r.on_a - p.on_a) * at_r) * inverse;
             let nearest = Corner { offset: normal * (normal.dot(&p.offset) * inverse), on_a };
-            return Self { corners: [p, q, r], count: 3, nearest };
+            return Self { places, count: 3, nearest };
         }
-        Self::segment(p, q).nearer(Self::segment(p, r))
+        Self::segment(corners, [i, j]).nearer(Self::segment(corners, [i, k]))
     }
 
-    /// The simplex with one more corner, or `None` if they enclose the origin.
-    #[inline]
-    fn with(&self, new: Corner) -> Option<Self> {
-        let [p, q, r] = self.corners;
+    /// The simplex with one more corner, which takes a free place, or `None` if they enclose the origin.
+    #[inline(always)]
+    fn with(&self, corners: &mut Corners, corner: Corner) -> Option<Self> {
+        let [p, q, r] = self.places;
+        let new = (1u8 << p | 1 << q | 1 << r).trailing_ones() as u8;
+        corners[usize::from(new & 3)] = corner;
         match self.count {
-            1 => Some(Self::segment(new, p)),
-            2 => Some(Self::triangle(new, p, q)),
-            _ => [(p, q, r), (q, r, p), (r, p, q)]
-                .into_iter()
-                .filter(|(p, q, opposite)| {
-                    let normal = (p.offset - new.offset).cross(&(q.offset - new.offset));
-                    normal.dot(&new.offset) * normal.dot(&(opposite.offset - new.offset)) >= 0.0
-                })
-                .map(|(p, q, _)| Self::triangle(new, p, q))
-                .reduce(Self::nearer),
+            1 => Some(Self::segment(corners, [new, p])),
+            2 => Some(Self::triangle(corners, [new, p, q])),
+            _ => {
+                let edge = |place: u8| corners[usize::from(place & 3)].offset - corner.offset;
+                let mut best: Option<Self> = None;
+                for (p, q, opposite) in [(p, q, r), (q, r, p), (r, p, q)] {
+                    let normal = edge(p).cross(&edge(q));
+                    if normal.dot(&corner.offset) * normal.dot(&edge(opposite)) >= 0.0 {
+                        let side = Self::triangle(corners, [new, p, q]);
+                        best = Some(best.map_or(side, |best| best.nearer(side)));
+                    }
+                }
+                best
+            }
         }
     }
 }
@@ -117,7 +129,8 @@ fn search(a: impl Fn(Vec3) -> Vec3, b: impl Fn(Vec3) -> Vec3, shift: Vec3, guess
         let on_a = a(normal);
         Corner { offset: b(-normal) - on_a + shift, on_a }
     };
-    let mut simplex = Simplex::point(corner(guess));
+    let mut corners = [corner(guess); 4];
+    let mut simplex = Simplex::point(&corners, 0);
     let (mut normal, mut gap) = (guess, guess.dot(&simplex.nearest.offset));
     for _ in 0..MAX_ROUNDS {
         let distance = simplex.distance_squared().sqrt();
@@ -133,7 +146,7 @@ fn search(a: impl Fn(Vec3) -> Vec3, b: impl Fn(Vec3) -> Vec3, shift: Vec3, guess
         if distance - along <= precision {
             break;
         }
-        match simplex.with(next) {
+        match simplex.with(&mut corners, next) {
             Some(smaller) if smaller.distance_squared() < simplex.distance_squared() => simplex = smaller,
             _ => break,
         }
