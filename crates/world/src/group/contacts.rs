@@ -7,6 +7,10 @@ use crate::cast::Stage;
 use carom_geometry::Frame;
 use carom_solver::{Contact, Contacts, Coupling, Mover, Point, prefetch};
 
+/// The fastest that an overlap is undone, in allowances a second. It mustn't grow as substeps shrink, or a jam would
+/// shrink them without end.
+const PUSH_SPEED: f64 = 50.0;
+
 /// A coupling's key is its link's place, and the contact's place in the link.
 pub(super) struct Linked<'a> {
     pub stage: Stage<'a>,
@@ -68,7 +72,7 @@ impl Contacts for Linked<'_> {
             restitution: law.restitution,
             bounce_threshold: law.bounce_threshold,
             slop: terms.slop(),
-            push_speed: terms.allowance * (0.1 / length).max(50.0),
+            push_speed: PUSH_SPEED * terms.allowance,
             warm: link.forces(index).scaled(length),
         }
     }

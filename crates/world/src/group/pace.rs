@@ -4,6 +4,7 @@
 //! groups that are about to merge are usually in step already.
 
 use super::Group;
+use super::link::Link;
 use crate::cast::Stage;
 use carom_solver::Step;
 use serde::{Deserialize, Serialize};
@@ -78,33 +79,24 @@ impl Group {
     /// substep's forces as a start, and works overtime only while it is far from the answer.
     pub(super) fn effort(&self, contacts: usize, allowance: f64, attempt: u32) -> Step {
         let (length, crowd) = (self.span[1] - self.span[0], self.is_crowd());
-        let sunk = !crowd
-            && self
-                .links
-                .iter()
-                .any(|link| link.is_solved() && link.clear < link.terms.rest - 0.3 * link.terms.allowance);
-        let sweeps =
-            (8_000 / contacts.max(1)).clamp(4, if self.pace.lively { 100 } else { 400 }) as u32 * (1 + attempt);
+        let is_sunk = |link: &Link| link.is_solved() && link.clear < link.terms.rest - 0.3 * link.terms.allowance;
+        let (most, precision) = match (self.pace.lively, crowd) {
+            (true, _) => (100, 0.1),
+            (false, true) => (400, 0.02),
+            (false, false) => (400, 0.002),
+        };
+        let sweeps = (8_000 / contacts.max(1)).clamp(4, most) as u32 * (1 + attempt);
+        let later = if crowd { sweeps / 2 } else { sweeps };
+        // A body that is wedged into two overlaps can't be pushed out of both, and trying deepens one. So once the guard
+        // has refused a substep, it asks only that nothing gets worse, which is always possible.
+        let pushes = attempt == 0;
         Step {
             length,
-            push_share: 0.4,
-            precision: allowance
-                * if self.pace.lively {
-                    0.1
-                } else if crowd {
-                    0.02
-                } else {
-                    0.002
-                },
-            tolerable: 0.3 * allowance / length,
-            sweeps: [sweeps, if crowd { sweeps / 2 } else { sweeps }],
-            pushing_sweeps: if crowd {
-                sweeps / 2
-            } else if sunk {
-                sweeps
-            } else {
-                0
-            },
+            push_share: if pushes { 0.4 } else { 0.0 },
+            precision: precision * allowance,
+            tolerable: if crowd { 0.3 } else { 0.03 } * allowance / length,
+            sweeps: [sweeps, later],
+            pushing_sweeps: if pushes && (crowd || self.links.iter().any(is_sunk)) { later } else { 0 },
         }
     }
 }
