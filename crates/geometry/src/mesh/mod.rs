@@ -2,6 +2,8 @@
 
 mod nesting;
 mod survey;
+mod weld;
+mod winding;
 
 pub use survey::Survey;
 

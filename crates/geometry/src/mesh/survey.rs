@@ -1,9 +1,9 @@
 //! The solid that a mesh bounds, however carelessly its triangles were saved.
 
 use super::nesting;
+use super::weld::{self, Face};
+use super::winding::{Side, edges, orient, sides_of};
 use crate::{Aabb, MassProperties, TriMesh, Triangle, Vec3};
-
-type Face = [u32; 3];
 
 /// A closed surface thinner than this share of its own size is a sheet, and its volume is rounding.
 const FLAT: f64 = 1e-12;
@@ -15,7 +15,7 @@ const FLAT: f64 = 1e-12;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Survey {
-    /// Vertices in use that are exactly where an earlier one is.
+    /// Vertices in use that are exactly where another is, or that close the mesh if rounding is set aside.
     pub welded_vertices: usize,
     /// Triangles with two corners in one place.
     pub collapsed_triangles: usize,
@@ -33,16 +33,6 @@ pub struct Survey {
     pub solid: Option<MassProperties>,
 }
 
-/// One triangle's use of an edge.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Side {
-    /// The lower vertex in the high half, and the higher in the low half.
-    edge: u64,
-    face: u32,
-    /// Whether the triangle runs from the lower vertex to the higher.
-    ascending: bool,
-}
-
 /// A triangle with its corners in ascending order, and how often the mesh has it wound that way and the other.
 struct Copies {
     corners: Face,
@@ -52,13 +42,24 @@ struct Copies {
 
 impl Survey {
     pub(super) fn of(mesh: &TriMesh) -> Self {
-        let (mut faces, welded_vertices) = weld(mesh);
-        faces.retain(|[a, b, c]| a != b && b != c && c != a);
-        let distinct = count_copies(&faces);
+        let (faces, equal) = weld::equal(mesh);
+        let (exact, rim) = Self::of_welded(mesh, &faces, equal);
+        if rim.is_empty() {
+            return exact;
+        }
+        let (faces, close) = weld::close(mesh, &faces, rim.into_iter().flatten());
+        let mended = (close > 0).then(|| Self::of_welded(mesh, &faces, equal + close).0);
+        mended.filter(|mended| mended.solid.is_some()).unwrap_or(exact)
+    }
+
+    /// The survey, and the ends of each open edge.
+    fn of_welded(mesh: &TriMesh, faces: &[Face], welded_vertices: usize) -> (Self, Vec<[u32; 2]>) {
+        let proper = || faces.iter().filter(|[a, b, c]| a != b && b != c && c != a);
+        let distinct = count_copies(proper());
         let mut survey = Survey {
             welded_vertices,
-            collapsed_triangles: mesh.faces().len() - faces.len(),
-            repeated_triangles: faces.len() - distinct.len(),
+            collapsed_triangles: faces.len() - proper().count(),
+            repeated_triangles: proper().count() - distinct.len(),
             ..Survey::default()
         };
         // A repeat is either a slip of the exporter, or the two sides of a wall between solids that touch.
@@ -67,20 +68,19 @@ impl Survey {
             |copies| copies.ascending != copies.descending,
             |copies| (copies.ascending + copies.descending) % 2 == 1,
         ];
-        for (attempt, keeps) in readings.iter().take(if survey.repeated_triangles == 0 { 1 } else { 3 }).enumerate() {
+        let mut first_rim = None;
+        for keeps in readings.iter().take(if survey.repeated_triangles == 0 { 1 } else { 3 }) {
             let faces: Vec<Face> = distinct.iter().filter(|copies| keeps(copies)).map(Copies::face).collect();
             let sides = sides_of(&faces);
-            let open_edges = edges(&sides).filter(|edge| edge.len() % 2 == 1).count();
-            if attempt == 0 {
-                survey.open_edges = open_edges;
-            }
-            if open_edges == 0 && !faces.is_empty() {
-                survey.open_edges = 0;
+            let rim: Vec<_> = edges(&sides).filter(|edge| edge.len() % 2 == 1).map(|edge| edge[0].ends()).collect();
+            if rim.is_empty() && !faces.is_empty() {
                 survey.fill(mesh.vertices(), &faces, &sides);
-                break;
+                return (survey, rim);
             }
+            first_rim.get_or_insert(rim);
         }
-        survey
+        let rim = first_rim.unwrap_or_default();
+        (Survey { open_edges: rim.len(), ..survey }, rim)
     }
 
     /// Finds the solid within faces that have no open edge.
@@ -122,115 +122,19 @@ impl Copies {
     }
 }
 
-/// The faces with each vertex replaced by the first in its place, and how many vertices were replaced.
-fn weld(mesh: &TriMesh) -> (Vec<Face>, usize) {
-    let mut used = vec![false; mesh.vertices().len()];
-    mesh.faces().iter().flatten().for_each(|&index| used[index as usize] = true);
-    // Adding 0 turns -0 into +0.
-    let place = |(vertex, index): (&Vec3, u32)| ([vertex.x, vertex.y, vertex.z].map(|x| (x + 0.0).to_bits()), index);
-    let mut places: Vec<_> = mesh.vertices().iter().zip(0..).filter(|(_, i)| used[*i as usize]).map(place).collect();
-    places.sort_unstable();
-    let (mut first, mut welded) = (vec![0; used.len()], 0);
-    for equal in places.chunk_by(|a, b| a.0 == b.0) {
-        equal.iter().for_each(|&(_, index)| first[index as usize] = equal[0].1);
-        welded += equal.len() - 1;
-    }
-    (mesh.faces().iter().map(|face| face.map(|index| first[index as usize])).collect(), welded)
-}
-
-fn count_copies(faces: &[Face]) -> Vec<Copies> {
+fn count_copies<'a>(faces: impl Iterator<Item = &'a Face>) -> Vec<Copies> {
     let sorted = |&[a, b, c]: &Face| {
         let mut corners = [a, b, c];
         corners.sort_unstable();
         (corners, u8::from(a < b) + u8::from(b < c) + u8::from(c < a) == 2)
     };
-    let mut all: Vec<_> = faces.iter().map(sorted).collect();
+    let mut all: Vec<_> = faces.map(sorted).collect();
     all.sort_unstable();
     let count = |equal: &[(Face, bool)]| {
         let ascending = equal.iter().filter(|copy| copy.1).count();
         Copies { corners: equal[0].0, ascending, descending: equal.len() - ascending }
     };
     all.chunk_by(|a, b| a.0 == b.0).map(count).collect()
-}
-
-/// Every side of every face, with the sides of one edge together.
-fn sides_of(faces: &[Face]) -> Vec<Side> {
-    let side = |from: u32, to: u32, face| Side {
-        edge: u64::from(from.min(to)) << 32 | u64::from(from.max(to)),
-        face,
-        ascending: from < to,
-    };
-    let of_face = |(&[a, b, c], face): (&Face, u32)| [side(a, b, face), side(b, c, face), side(c, a, face)];
-    let mut sides: Vec<Side> = faces.iter().zip(0..).flat_map(of_face).collect();
-    sides.sort_unstable();
-    sides
-}
-
-fn edges(sides: &[Side]) -> impl Iterator<Item = &[Side]> {
-    sides.chunk_by(|a, b| a.edge == b.edge)
-}
-
-/// Sets of faces, each face knowing whether it must be flipped to agree with the root of its set.
-struct Sets {
-    parent: Vec<(u32, bool)>,
-    size: Vec<u32>,
-}
-
-impl Sets {
-    /// Joining by size keeps the way to the root under 32 links.
-    fn root(&self, mut face: u32) -> (u32, bool) {
-        let mut flipped = false;
-        while self.parent[face as usize].0 != face {
-            flipped ^= self.parent[face as usize].1;
-            face = self.parent[face as usize].0;
-        }
-        (face, flipped)
-    }
-
-    fn join(&mut self, a: u32, b: u32, opposed: bool) {
-        let ((a, a_flipped), (b, b_flipped)) = (self.root(a), self.root(b));
-        if a != b {
-            let (small, large) = if self.size[a as usize] < self.size[b as usize] { (a, b) } else { (b, a) };
-            self.parent[small as usize] = (large, a_flipped ^ b_flipped ^ opposed);
-            self.size[large as usize] += self.size[small as usize];
-        }
-    }
-}
-
-/// For each face, its closed surface and whether to flip it so that the surface's faces agree. `None` if no
-/// flipping does that, as on a Klein bottle.
-fn orient(count: usize, sides: &[Side]) -> Option<(Vec<u32>, Vec<bool>)> {
-    let faces = 0..count as u32;
-    let mut sets = Sets { parent: faces.clone().map(|face| (face, false)).collect(), size: vec![1; count] };
-    for edge in edges(sides) {
-        if let [a, b] = edge {
-            sets.join(a.face, b.face, a.ascending == b.ascending);
-        }
-    }
-    // Each patch takes the winding that most of its faces were saved with.
-    let patches: Vec<(u32, bool)> = faces.clone().map(|face| sets.root(face)).collect();
-    let mut votes = vec![0i64; count];
-    patches.iter().for_each(|&(patch, flipped)| votes[patch as usize] += if flipped { 1 } else { -1 });
-    let flipped: Vec<bool> = patches.iter().map(|&(patch, flipped)| flipped != (votes[patch as usize] > 0)).collect();
-
-    // A patch that ends at an edge of four or more faces closes only with the other patches that end there.
-    let flow = |side: &Side| if side.ascending != flipped[side.face as usize] { 1 } else { -1 };
-    let mut flows: Vec<(u32, i32)> = Vec::new();
-    for edge in edges(sides) {
-        flows.clear();
-        flows.extend(edge.iter().map(|side| (patches[side.face as usize].0, flow(side))));
-        let total = |flows: &[(u32, i32)]| flows.iter().map(|flow| flow.1).sum::<i32>();
-        if total(&flows) != 0 {
-            return None;
-        }
-        flows.sort_unstable();
-        let ending = flows.chunk_by(|a, b| a.0 == b.0).filter(|patch| total(patch) != 0).map(|patch| patch[0].0);
-        ending.reduce(|first, other| {
-            sets.join(first, other, false);
-            first
-        });
-    }
-    Some((faces.map(|face| sets.root(face).0).collect(), flipped))
 }
 
 #[cfg(test)]
@@ -303,6 +207,23 @@ mod tests {
     fn many_bubbles_are_all_cavities() {
         let bubble = |i: usize| cube([1, 10, 100].map(|step| (i / step % 10) as f64 - 4.5), 0.5);
         assert_volume(&[cube([0.0; 3], 11.0), (0..1000).flat_map(bubble).collect()], 1331.0 - 125.0);
+    }
+
+    #[test]
+    fn a_seam_that_is_only_rounding_is_closed_and_a_slit_is_not() {
+        use std::f64::consts::{FRAC_PI_2, PI};
+        // An octahedron as a script would make a globe, in which sin(π) and sin(2π) are not 0.
+        let globe = |quarter: f64| {
+            let at = |i: i32, j: i32| {
+                let (round, down) = (f64::from(i) * quarter, f64::from(j) * 0.5 * PI);
+                Vec3::new(down.sin() * round.cos(), down.sin() * round.sin(), down.cos())
+            };
+            let quad =
+                |(i, j)| [[at(i, j), at(i, j + 1), at(i + 1, j + 1)], [at(i, j), at(i + 1, j + 1), at(i + 1, j)]];
+            (0..4).flat_map(|i| [(i, 0), (i, 1)]).flat_map(quad).collect::<Vec<_>>()
+        };
+        assert_volume(&[globe(FRAC_PI_2)], 4.0 / 3.0);
+        assert_eq!(survey(&[globe(FRAC_PI_2 - 1e-6)]).solid, None);
     }
 
     #[test]
