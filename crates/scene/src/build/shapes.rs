@@ -114,11 +114,9 @@ impl<'a> ShapeMaker<'a> {
     }
 
     fn soup(&self, file: &str, fit: &Fit) -> Result<Soup> {
-        let soup = self.assets.soup(file).map_err(Error::nested)?;
-        Ok(Soup {
-            vertices: soup.vertices.iter().map(|&vertex| fitted(vertex, fit)).collect(),
-            faces: soup.faces.clone(),
-        })
+        let mut soup = self.assets.soup(file).map_err(Error::nested)?.compacted();
+        soup.vertices.iter_mut().for_each(|vertex| *vertex = fitted(*vertex, fit));
+        Ok(soup)
     }
 
     fn compound(&mut self, tables: &'a [PartTable], outer: Stuff<'a>) -> Result<Built> {

@@ -13,7 +13,7 @@ use crate::{Error, Result, limits, text};
 use carom_geometry::{TriMesh, Vec3};
 use std::path::Path;
 
-/// Reads an OBJ, STL, PLY or glTF file. The triangles keep the file's order, and the coordinates its units and axes.
+/// Reads an OBJ, STL, PLY or glTF file. It keeps the file's order, units and axes.
 pub fn read_mesh(path: impl AsRef<Path>) -> Result<TriMesh> {
     let path = path.as_ref();
     read_soup(path, &text::read_bytes)?.into_mesh().map_err(|error| error.in_file(path))
@@ -89,6 +89,24 @@ impl Soup {
             let [a, b, c] = ear.map(|corner| corners[corner as usize]);
             if (at(b) - at(a)).cross(&(at(c) - at(a))).dot(&normal) < 0.0 { [a, c, b] } else { [a, b, c] }
         }));
+    }
+
+    /// A copy with only the vertices that faces use, in the order that they do, however the file numbered them.
+    /// With no faces, it has all the points.
+    pub fn compacted(&self) -> Self {
+        // What is wrong with faces that were given in memory shows when the mesh is made.
+        if self.faces.is_empty() || self.faces.iter().flatten().any(|&index| index as usize >= self.vertices.len()) {
+            return self.clone();
+        }
+        let (mut vertices, mut places) = (Vec::new(), vec![None; self.vertices.len()]);
+        let mut place_of = |index: u32| {
+            *places[index as usize].get_or_insert_with(|| {
+                vertices.push(self.vertices[index as usize]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let faces = self.faces.iter().map(|face| face.map(&mut place_of)).collect();
+        Self { vertices, faces }
     }
 
     pub fn into_mesh(self) -> Result<TriMesh> {

@@ -1,54 +1,28 @@
-//! Wavefront OBJ.
+//! Wavefront OBJ, of which only the `v` and `f` statements matter.
 //!
-//! `tobj` gives no line numbers and misreads some of what exporters write, so it is given only checked `v` and `f`
-//! statements in their plainest form.
+//! `tobj` gives no line numbers, reorders vertices, and misreads some of what exporters write.
 
 use super::Soup;
 use crate::error::{quoted, refuse};
 use crate::{Error, Result, limits, text};
-use carom_geometry::Vec3;
 use std::borrow::Cow;
 
 pub(super) fn parse(text: &str) -> Result<Soup> {
-    let mut clean = Clean::default();
+    let mut model = Model::default();
     for (line, statement) in statements(text) {
-        clean.add(&statement, line).map_err(|error| error.at_line(line))?;
+        model.add(&statement, line).map_err(|error| error.at_line(line))?;
     }
-    let (index, line) = clean.highest;
-    if index > clean.vertex_count {
-        let cause = format!("the face names vertex {index}, but there are only {}", clean.vertex_count);
-        return Err(Error::input(cause).at_line(line));
-    }
-    if clean.faces.is_empty() {
-        // `tobj` drops the vertices that no face uses, and a hull is made of just those.
-        (1..=clean.vertex_count).for_each(|index| clean.faces += &format!("f {index}\n"));
-    }
-    let plain = clean.vertices + &clean.faces;
-    let no_materials = |_: &_| Err(tobj::LoadError::OpenFileFailed);
-    let (models, _) =
-        tobj::load_obj_buf(&mut plain.as_bytes(), &tobj::LoadOptions::default(), no_materials).map_err(Error::input)?;
-    let mesh = models.into_iter().next().map(|model| model.mesh).unwrap_or_default();
-
-    let vertices = mesh.positions.as_chunks().0.iter().map(|&xyz| Vec3::from(xyz)).collect();
-    let (mut soup, mut rest) = (Soup { vertices, faces: Vec::new() }, &mesh.indices[..]);
-    let arities = mesh.face_arities.iter().map(|&arity| arity as usize).chain(std::iter::repeat(3));
-    for arity in arities {
-        let Some(corners) = rest.split_off(..arity) else { break };
-        soup.add_polygon(corners)?;
-    }
-    Ok(soup)
+    model.into_soup()
 }
 
 /// Each statement without its comment and with its continued lines joined, and the line that it starts on.
 fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let bare = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim_matches(text::is_blank));
-    let mut lines = (1..).zip(bare);
+    let mut lines = (1..).zip(text.lines().map(|line| without_comment(line).trim_matches(text::is_blank)));
     std::iter::from_fn(move || {
         let (number, first) = lines.next()?;
         let mut statement = Cow::Borrowed(first);
         // Only geometry is continued: a name may be a Windows path that ends in a backslash.
-        while statement.ends_with('\\')
-            && first.split([' ', '\t', '\\']).next().is_some_and(|word| word.len() == 1 && "vfVF".contains(word))
+        while statement.ends_with('\\') && matches!(first.split([' ', '\t', '\\']).next(), Some("v" | "V" | "f" | "F"))
         {
             let joined = statement.to_mut();
             joined.pop();
@@ -59,69 +33,76 @@ fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
     })
 }
 
-/// The geometry in plain form.
+/// The `#` of a NaN such as `-1.#IND00` begins no comment, or that would be read as -1.
+fn without_comment(line: &str) -> &str {
+    let is_in_number = |at: usize| line[..at].ends_with(['.', ',']) && text::is_windows_nan(&line[at..]);
+    line.match_indices('#').find(|&(at, _)| !is_in_number(at)).map_or(line, |(at, _)| &line[..at])
+}
+
+/// What has been read. Faces wait for the end, as one may name a vertex that comes after it.
 #[derive(Default)]
-struct Clean {
-    vertices: String,
-    faces: String,
-    vertex_count: i64,
-    triangle_count: usize,
-    /// The highest vertex that a face names, and that face's line. It may come later in the file.
+struct Model {
+    soup: Soup,
+    /// The corners of all the faces end to end, counted from 0, and how many each face has.
+    corners: Vec<u32>,
+    sizes: Vec<u32>,
+    /// The highest vertex that a face names, counted from 1, and that face's line.
     highest: (i64, usize),
 }
 
-impl Clean {
+impl Model {
     fn add(&mut self, statement: &str, line: usize) -> Result<()> {
         let mut words = statement.split_whitespace();
         match words.next() {
-            Some("v" | "V") => self.add_vertex(words),
+            // A weight or a colour after the three coordinates is left unread.
+            Some("v" | "V") => self.soup.add_vertex(text::point(&mut words)?),
             Some("f" | "F" | "fo") => self.add_face(words, line),
             Some("surf") => refuse!("this is a free-form surface; export the model as polygons"),
             _ => Ok(()),
         }
     }
 
-    /// Weights and colours after the three coordinates are left out.
-    fn add_vertex<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) -> Result<()> {
-        self.vertices.push('v');
-        for count in 0..3 {
-            let Some(word) = words.next() else { refuse!("a vertex needs 3 coordinates, and this one has {count}") };
-            self.vertices.push(' ');
-            self.vertices += zmij::Buffer::new().format(text::coordinate(word)?);
+    fn add_face<'a>(&mut self, words: impl Iterator<Item = &'a str>, line: usize) -> Result<()> {
+        let first = self.corners.len();
+        for word in words {
+            let number = self.vertex_number(word)?;
+            if number > self.highest.0 {
+                self.highest = (number, line);
+            }
+            self.corners.push((number - 1) as u32);
         }
-        self.vertices.push('\n');
-        self.vertex_count += 1;
-        Ok(())
+        let size = self.corners.len() - first;
+        if size < 3 {
+            refuse!("a face needs at least 3 corners, and this one has {size}");
+        }
+        limits::CORNERS.check(size)?;
+        self.sizes.push(size as u32);
+        // A polygon has two triangles fewer than it has corners.
+        limits::TRIANGLES.check(self.corners.len() - 2 * self.sizes.len())
     }
 
-    fn add_face<'a>(&mut self, words: impl Iterator<Item = &'a str>, line: usize) -> Result<()> {
-        let mut corners = 0usize;
-        self.faces.push('f');
-        for word in words {
-            let digits = word.split('/').next().unwrap_or(word);
-            self.faces.push(' ');
-            match digits.parse::<i64>() {
-                Err(_) => refuse!("{} is not a vertex number", quoted(word)),
-                Ok(0) => refuse!("the face names vertex 0, but an OBJ counts its vertices from 1"),
-                Ok(back @ ..0) if back < -self.vertex_count => {
-                    refuse!("the face names vertex {back}, but only {} come before it", self.vertex_count)
-                }
-                Ok(back @ ..0) => self.faces += &(self.vertex_count + 1 + back).to_string(),
-                Ok(index) => {
-                    self.faces += digits;
-                    if index > self.highest.0 {
-                        self.highest = (index, line);
-                    }
-                }
-            }
-            corners += 1;
+    /// The vertex, counted from 1, of a corner such as `7/2/3`, or `-1` for the last so far.
+    fn vertex_number(&self, corner: &str) -> Result<i64> {
+        let count = self.soup.vertices.len() as i64;
+        match corner.split('/').next().unwrap_or(corner).parse() {
+            Err(_) => refuse!("{} is not a vertex number", quoted(corner)),
+            Ok(0) => refuse!("the face names vertex 0, but an OBJ counts its vertices from 1"),
+            Ok(back) if back < -count => refuse!("the face names vertex {back}, but only {count} come before it"),
+            Ok(back @ ..0) => Ok(count + 1 + back),
+            Ok(number) => Ok(number),
         }
-        if corners < 3 {
-            refuse!("a face needs at least 3 corners, and this one has {corners}");
+    }
+
+    fn into_soup(self) -> Result<Soup> {
+        let Self { mut soup, corners, sizes, highest: (highest, line) } = self;
+        if highest > soup.vertices.len() as i64 {
+            let cause = format!("the face names vertex {highest}, but there are only {}", soup.vertices.len());
+            return Err(Error::input(cause).at_line(line));
         }
-        self.faces.push('\n');
-        self.triangle_count += corners - 2;
-        limits::CORNERS.check(corners)?;
-        limits::TRIANGLES.check(self.triangle_count)
+        let mut rest = &corners[..];
+        for face in sizes.into_iter().filter_map(|size| rest.split_off(..size as usize)) {
+            soup.add_polygon(face)?;
+        }
+        Ok(soup)
     }
 }

@@ -93,6 +93,8 @@ impl Display for MeshReport {
         table.row(["closed", if self.closed { "yes" } else { "no" }]);
         if let (Some(volume), Some(center), Some(inertia)) = (self.volume, self.center_of_mass, self.inertia) {
             table.row(["volume", &number(volume)]);
+            // What is mere rounding beside the size of the mesh shows as 0.
+            let center = center.map(|x| if x.abs() < 1e-12 * self.area.sqrt() { 0.0 } else { x });
             table.row(["centre of mass", &vector(center)]);
             for (label, row) in ["inertia at density 1", "", ""].into_iter().zip(inertia) {
                 table.row([label, &vector(row)]);

@@ -13,8 +13,10 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
     let declared = bytes.get(80..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count) as usize);
     let present = bytes.len().saturating_sub(HEADER) / FACET;
     // Many binary files begin with "solid" too, so the length decides. Read as a count, text is far too large.
-    if declared == Some(present) {
-        return parse_binary(bytes, present);
+    let is_padded =
+        |count: usize| (1..present).contains(&count) && bytes[HEADER + FACET * count..].iter().all(|&it| it == 0);
+    if let Some(count) = declared.filter(|&count| count == present || is_padded(count)) {
+        return parse_binary(bytes, count);
     }
     let text = text::decode(bytes)?;
     match declared {
@@ -45,10 +47,8 @@ fn parse_text(text: &str) -> Result<Soup> {
         while let Some(word) = words.next() {
             match word.trim_start_matches('\u{feff}').to_ascii_lowercase().as_str() {
                 "vertex" => {
-                    let mut next =
-                        || words.next().map_or(Err(Error::input("a vertex needs 3 coordinates")), text::coordinate);
                     corners.push(soup.vertices.len() as u32);
-                    soup.add_vertex(Vec3::new(next()?, next()?, next()?))?;
+                    soup.add_vertex(text::point(&mut words)?)?;
                 }
                 "endloop" if corners.len() < 3 => {
                     refuse!("a facet needs 3 vertices, and this one has {}", corners.len())

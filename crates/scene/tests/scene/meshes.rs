@@ -76,6 +76,11 @@ fn gltf(uri: Option<&str>) -> String {
     document.to_string()
 }
 
+fn embedded_gltf() -> String {
+    let data = base64::prelude::BASE64_STANDARD.encode(gltf_buffer());
+    gltf(Some(&format!("data:application/octet-stream;base64,{data}")))
+}
+
 fn glb() -> Vec<u8> {
     let chunk = |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
     let chunks = [chunk(b"JSON", format!("{:1000}", gltf(None)).as_bytes()), chunk(b"BIN\0", &gltf_buffer())].concat();
@@ -84,15 +89,13 @@ fn glb() -> Vec<u8> {
 
 /// One tetrahedron in every format.
 pub fn every_format() -> Vec<(&'static str, Vec<u8>)> {
-    let embedded =
-        format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(gltf_buffer()));
     vec![
         ("part.obj", obj().into()),
         ("text.stl", text_stl().into()),
         ("binary.STL", binary_stl()),
         ("text.ply", text_ply().into()),
         ("binary.ply", binary_ply()),
-        ("part.gltf", gltf(Some(&embedded)).into()),
+        ("part.gltf", embedded_gltf().into()),
         ("part.glb", glb()),
     ]
 }
@@ -140,6 +143,71 @@ fn obj_quirks_change_nothing() {
 }
 
 #[test]
+fn an_obj_keeps_the_numbers_of_its_vertices() {
+    let mesh = read_mesh(Folder::new().write("a.obj", obj())).unwrap();
+    assert_eq!(mesh.faces(), FACES);
+    assert_eq!(mesh.vertices().iter().map(|&vertex| vertex.cast().into()).collect::<Vec<[f32; 3]>>(), CORNERS);
+}
+
+#[test]
+fn a_binary_stl_may_be_padded_but_not_have_uncounted_triangles() {
+    assert_tetrahedron("padded", inspect("a.stl", [binary_stl(), vec![0; 2000]].concat()));
+    let more = [&binary_stl()[..], &binary_stl()[84..]].concat();
+    assert!(inspect("a.stl", more).unwrap_err().cause().contains("says 4 triangles, but the file holds 8"));
+}
+
+#[test]
+fn ply_quirks_change_nothing() {
+    let quirks = [
+        ("1.0\n", "1.0\nCreated by an exporter\n\ncomment end_header\n"),
+        ("property float x", "  PROPERTY float X"),
+        ("\n3 0", "\n\n3 0"),
+        ("1.5", "1,5"),
+        ("2 0 0", "2. .0 0.e-05"),
+        ("element face", "element my.notes 0\nproperty int64 id\nelement face"),
+    ];
+    for (plain, quirk) in quirks {
+        assert_tetrahedron(quirk, inspect("a.ply", text_ply().replace(plain, quirk)));
+    }
+    let more = "float z\nproperty float nx\nproperty float nx\nproperty uchar scalar_Distance_[<0.1]";
+    let rows = lines(CORNERS, |[x, y, z]| format!("{x} {y} {z} nan -1.#IND00 255.0"));
+    let faces = lines(FACES, |[a, b, c]| format!("3 {a} {b} {c}"));
+    assert_tetrahedron(more, inspect("a.ply", ply_header("ascii").replace("float z", more) + &rows + &faces));
+}
+
+#[test]
+fn far_coordinates_in_text_keep_their_digits() {
+    let ply = inspect("a.ply", text_ply().replace("1.5", "4500000.125")).unwrap();
+    let placed = embedded_gltf().replace("\"children\"", "\"translation\":[0,0,4499998.625],\"children\"");
+    assert_eq!([ply.max[2], inspect("a.gltf", placed).unwrap().max[2]], [4500000.125; 2]);
+}
+
+#[test]
+fn a_gltf_node_is_scaled_then_turned_then_moved() {
+    let moved = r#""rotation":[0,0,0.7071068,0.7071068],"translation":[10,0,0],"children""#;
+    let by_matrix = r#""matrix":[0,-0.5,0,0,-1,0,0,0,0,0,1,0,10,0,0,1]"#;
+    for (plain, placed) in [("\"children\"", moved), ("\"scale\":[-0.5,1,1]", by_matrix)] {
+        let report = inspect("a.gltf", embedded_gltf().replace(plain, placed)).unwrap();
+        crate::assert_near(report.min, [7.0, 0.0, 0.0]);
+        crate::assert_near(report.max, [10.0, 2.0, 1.5]);
+    }
+}
+
+#[test]
+fn what_is_not_geometry_in_a_gltf_is_not_judged() {
+    let quirks = [
+        ("\"POSITION\"", r#""_BATCHID":1,"POSITION""#),
+        ("\"asset\"", r#""textures":[{"extensions":{"EXT_texture_webp":{"source":0}}}],"asset""#),
+        ("\"asset\"", r#""animations":[{"channels":[{"sampler":0,"target":{"path":"pointer"}}]}],"asset""#),
+        ("[0]}]", "[0]},{}]"),
+    ];
+    for (plain, quirk) in quirks {
+        assert!(embedded_gltf().contains(plain));
+        assert_tetrahedron(quirk, inspect("a.gltf", embedded_gltf().replace(plain, quirk)));
+    }
+}
+
+#[test]
 fn a_concave_polygon_keeps_its_area_from_any_first_corner() {
     for first in 0..6 {
         let face = (0..6).map(|i| format!(" {}", 1 + (first + i) % 6)).collect::<String>();
@@ -152,12 +220,20 @@ fn a_concave_polygon_keeps_its_area_from_any_first_corner() {
 fn a_fault_is_named_with_its_line() {
     let faults = [
         ("a.obj", obj().replace("v 2", "v inf"), Some(2), "finite"),
+        ("a.obj", obj().replace("1.5", "-1.#IND00"), Some(4), "finite"),
+        ("a.obj", obj().replace("f 2 3 4\n", &"\0".repeat(4096)), None, "cut short"),
         ("a.obj", obj() + "f 1 2 5\n", Some(9), "only 4"),
         ("a.obj", obj() + "\nf 1 2", Some(10), "3 corners"),
         ("a.obj", "v 0 0 0\n".into(), None, "no faces"),
         ("a.stl", text_stl().replace("endsolid my part", ""), None, "cut short"),
         ("a.stl", text_stl().replacen("vertex 0 3 0", "vertex 0 3", 1), Some(5), "3 coordinates"),
-        ("a.ply", text_ply().replace("3 1 2 3", "3 1 2 7"), None, "vertex 7"),
+        ("a.ply", text_ply().replace("3 1 2 3", "3 1 2 7"), Some(17), "vertex 7"),
+        ("a.ply", text_ply().replace("2 0 0", "\n2 0 nan"), Some(12), "finite"),
+        ("a.ply", text_ply().replace("face 4", "face 3"), None, "more than its header"),
+        ("a.ply", text_ply().replace("float z", "float depth"), None, "x, y, z"),
+        ("a.ply", text_ply().replace("property float y", "proprety float y"), Some(5), "PLY header"),
+        ("a.gltf", embedded_gltf().replace("2.0", "1.0"), None, "version 2"),
+        ("a.gltf", gltf(None).replacen('{', r#"{"extensionsUsed":["EXT_mesh_gpu_instancing"],"#, 1), None, "instances"),
         ("a.ply", text_ply().replace("3 1 2 3", "4294967295 1 2 3"), Some(17), "element"),
         ("a.ply", text_ply().replace("end_", "element a 150\nelement b 150\nend_"), None, "can hold"),
         ("a.gltf", gltf(Some("data:;base64,")).replace(":12,", ":90000000,"), None, "triangles in a mesh"),

@@ -1,23 +1,22 @@
 //! glTF and GLB: every triangle of the default scene, placed by its nodes.
 
+mod document;
+
 use super::{Fetch, Soup};
 use crate::error::{quoted, refuse};
-use crate::{Error, Result, limits, text};
+use crate::{Error, Result, limits};
 use base64::Engine;
 use carom_geometry::Vec3;
+use document::Opened;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::{Source, View};
-use gltf::json::validation::Error as Invalid;
 use gltf::mesh::{Mode, Semantic};
-use gltf::{Accessor, Document, Gltf, Mesh, Primitive};
+use gltf::{Accessor, Document, Mesh, Primitive};
 use nalgebra::Matrix4;
 use std::path::Path;
 
-const COMPRESSIONS: [&str; 4] =
-    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_mesh_quantization"];
-
 pub(super) fn parse(bytes: Vec<u8>, beside: Fetch) -> Result<Soup> {
-    let (document, mut blob) = open(bytes)?;
+    let Opened { document, placements, mut blob } = Opened::of(bytes)?;
     let buffers = document.buffers().map(|buffer| match buffer.source() {
         Source::Bin => blob.take().ok_or_else(|| Error::input("the binary chunk is missing")),
         Source::Uri(uri) => fetch(uri, beside),
@@ -25,7 +24,7 @@ pub(super) fn parse(bytes: Vec<u8>, beside: Fetch) -> Result<Soup> {
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
 
     // A small file can place one mesh many times, so the whole is counted before any of it is read.
-    let placed = placed_meshes(&document)?;
+    let placed = placed_meshes(&document, &placements)?;
     let sizes: Vec<usize> =
         document.meshes().map(|mesh| mesh.primitives().map(size).fold(0, usize::saturating_add)).collect();
     limits::TRIANGLES.check(placed.iter().map(|(mesh, _)| sizes[mesh.index()]).fold(0, usize::saturating_add))?;
@@ -45,7 +44,7 @@ fn size(primitive: Primitive) -> usize {
 }
 
 /// Each mesh of the default scene with its place there. With no scene, every mesh as it is.
-fn placed_meshes(document: &Document) -> Result<Vec<(Mesh<'_>, Matrix4<f64>)>> {
+fn placed_meshes<'a>(document: &'a Document, placements: &[Matrix4<f64>]) -> Result<Vec<(Mesh<'a>, Matrix4<f64>)>> {
     let Some(scene) = document.default_scene().or_else(|| document.scenes().next()) else {
         return Ok(document.meshes().map(|mesh| (mesh, Matrix4::identity())).collect());
     };
@@ -57,44 +56,13 @@ fn placed_meshes(document: &Document) -> Result<Vec<(Mesh<'_>, Matrix4<f64>)>> {
         if std::mem::replace(&mut seen[node.index()], true) {
             refuse!("node {} has two parents, or is its own ancestor", node.index());
         }
-        let placement = parent * Matrix4::from(node.transform().matrix()).cast::<f64>();
+        let placement = parent * placements[node.index()];
         placed.extend(node.mesh().map(|mesh| (mesh, placement)));
         let first_child = waiting.len();
         waiting.extend(node.children().map(|child| (child, placement)));
         waiting[first_child..].reverse();
     }
     Ok(placed)
-}
-
-/// The checked document and a GLB's binary chunk. Extensions that only change looks are let through.
-fn open(bytes: Vec<u8>) -> Result<(Document, Option<Vec<u8>>)> {
-    let bytes = if bytes.starts_with(b"glTF") { bytes } else { text::decode(bytes)?.into_bytes() };
-    if let [b'g', b'l', b'T', b'F', _, _, _, _, ..12, 0, 0, 0, ..] = bytes[..] {
-        refuse!("the GLB header gives a length shorter than itself");
-    }
-    let Gltf { document, blob } = Gltf::from_slice_without_validation(&bytes).map_err(Error::input)?;
-    let mut root = document.into_json();
-    if let Some(name) = root.extensions_required.drain(..).find(|name| COMPRESSIONS.contains(&name.as_str())) {
-        refuse!("the meshes are compressed with {name}; export them without compression");
-    }
-    // The validator itself looks these up unchecked.
-    let attributes = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|each| each.attributes.values());
-    if let Some(index) = attributes.into_iter().find(|index| index.value() >= root.accessors.len()) {
-        refuse!("a mesh names accessor {index}, which isn't there");
-    }
-    match Document::from_json(root.clone()) {
-        // Exporters often leave out the bounds of positions, which aren't needed here.
-        Err(gltf::Error::Validation(faults))
-            if faults.iter().all(|(path, fault)| is_missing_bound(path.as_str(), *fault)) =>
-        {
-            Ok((Document::from_json_without_validation(root), blob))
-        }
-        checked => Ok((checked.map_err(Error::input)?, blob)),
-    }
-}
-
-fn is_missing_bound(path: &str, fault: Invalid) -> bool {
-    fault == Invalid::Missing && (path.ends_with(".min") || path.ends_with(".max"))
 }
 
 fn fetch(uri: &str, beside: Fetch) -> Result<Vec<u8>> {
