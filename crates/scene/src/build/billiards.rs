@@ -1,12 +1,13 @@
 //! A table, its balls and a shot, from their keys.
 
-use super::materials::apply;
-use super::{PartLabel, check_name, schedule, settings};
+use super::given::Given;
+use super::table_colors::actors;
+use super::{check_name, schedule, settings};
 use crate::description::{BallKeys, Description, ShotKeys, TableKeys};
 use crate::error::{quoted, refuse, suggestion};
 use crate::{Actor, Error, Result, Schedule};
-use carom_billiards::{Ball, Error as Refusal, Outcome, Position, Preset, Rack, Shot, Table};
-use carom_world::{BodyRef, Kind, Settings, ShapeKind};
+use carom_billiards::{Ball, Error as Refusal, Outcome, Position, Shot, Table};
+use carom_world::Settings;
 
 /// A table with its balls set out, before any shot. A case that changes only where they are, or the shot, copies it.
 #[derive(Debug)]
@@ -61,32 +62,22 @@ pub(super) fn start(
 }
 
 fn table(keys: &TableKeys) -> Table {
-    let lengths =
-        [keys.length, keys.width, keys.ball_radius, keys.cushion_height, keys.corner_pocket, keys.side_pocket];
-    let table = apply(
-        Table::new(keys.preset),
-        lengths.map(|it| Some(it?.0)),
-        [
-            Table::length,
-            Table::width,
-            Table::ball_radius,
-            Table::cushion_height,
-            Table::corner_pocket,
-            Table::side_pocket,
-        ],
-    );
-    let table = apply(
-        table,
-        [keys.ball_restitution, keys.cloth_restitution, keys.cushion_restitution].map(|it| Some(it?.0)),
-        [Table::ball_restitution, Table::cloth_restitution, Table::cushion_restitution],
-    );
-    let table = apply(
-        table,
-        [keys.ball_friction, keys.sliding_friction, keys.rolling_friction, keys.cushion_friction].map(|it| Some(it?.0)),
-        [Table::ball_friction, Table::sliding_friction, Table::rolling_friction, Table::cushion_friction],
-    );
-    let rest = [keys.ball_mass.map(|it| it.0), keys.spin_deceleration.map(|it| it.0)];
-    apply(table, rest, [Table::ball_mass, Table::spin_deceleration])
+    Table::new(keys.preset)
+        .given_number(Table::length, keys.length)
+        .given_number(Table::width, keys.width)
+        .given_number(Table::ball_radius, keys.ball_radius)
+        .given_number(Table::ball_mass, keys.ball_mass)
+        .given_number(Table::ball_restitution, keys.ball_restitution)
+        .given_number(Table::ball_friction, keys.ball_friction)
+        .given_number(Table::sliding_friction, keys.sliding_friction)
+        .given_number(Table::rolling_friction, keys.rolling_friction)
+        .given_number(Table::spin_deceleration, keys.spin_deceleration)
+        .given_number(Table::cloth_restitution, keys.cloth_restitution)
+        .given_number(Table::cushion_height, keys.cushion_height)
+        .given_number(Table::cushion_restitution, keys.cushion_restitution)
+        .given_number(Table::cushion_friction, keys.cushion_friction)
+        .given_number(Table::corner_pocket, keys.corner_pocket)
+        .given_number(Table::side_pocket, keys.side_pocket)
 }
 
 /// The rack's balls with their changes, and then the others.
@@ -117,7 +108,7 @@ fn ball(keys: &BallKeys, racked: Option<&Ball>, others: &[Ball]) -> Result<Ball>
         refuse!("there is no such ball yet, and a new one needs a position; {hint}");
     };
     let ball = Ball::new(&keys.name, [x, y]).velocity(keys.velocity).angular_velocity(keys.angular_velocity);
-    Ok(apply(ball, [keys.radius, keys.mass].map(|it| Some(it?.0)), [Ball::radius, Ball::mass]))
+    Ok(ball.given_number(Ball::radius, keys.radius).given_number(Ball::mass, keys.mass))
 }
 
 fn strike(position: &mut Position, keys: &ShotKeys) -> Result<Outcome> {
@@ -127,10 +118,16 @@ fn strike(position: &mut Position, keys: &ShotKeys) -> Result<Outcome> {
         (Some(ball), None) => Shot::at(ball, speed.0),
         (None, direction) => Shot::along(direction.unwrap_or(0.0), speed.0),
     };
-    let shot = shot.ball(&keys.ball).cut(keys.cut).elevation(keys.elevation).side(keys.side).top(keys.top);
-    let cue = [keys.cue_mass.map(|it| it.0), keys.tip_restitution.map(|it| it.0)];
-    let struck = position.strike(&apply(shot.squirt(keys.squirt), cue, [Shot::cue_mass, Shot::tip_restitution]));
-    struck.map_err(|error| match error {
+    let shot = shot
+        .ball(&keys.ball)
+        .cut(keys.cut)
+        .elevation(keys.elevation)
+        .side(keys.side)
+        .top(keys.top)
+        .squirt(keys.squirt)
+        .given_number(Shot::cue_mass, keys.cue_mass)
+        .given_number(Shot::tip_restitution, keys.tip_restitution);
+    position.strike(&shot).map_err(|error| match error {
         Refusal::NoSuchBall(name) => {
             let hint = suggestion(&name, position.balls().map(|(name, _)| name));
             Error::input(format_args!("there is no ball {}; {hint}", quoted(&name)))
@@ -156,58 +153,4 @@ impl From<Refusal> for Error {
     fn from(error: Refusal) -> Self {
         if let Refusal::World(error) = error { error.into() } else { Self::input(error) }
     }
-}
-
-/// Every body of a position, in its usual colours.
-pub(crate) fn actors(position: &Position, rack: Option<Rack>) -> Vec<Actor> {
-    let preset = position.table().preset();
-    let cloth = if preset == Preset::Carom { [0x2466a8, 0x1a5089] } else { [0x1f7a4d, 0x15603b] };
-    let actor = |body: BodyRef| {
-        let (mut parts, name) = (None, body.name());
-        let color = match body.shape().kind() {
-            _ if body.kind() != Kind::Static => ball_color(&name, rack, preset).map(opaque),
-            ShapeKind::Plane { .. } => Some(opaque(cloth[0])),
-            ShapeKind::Compound { .. } if body.is_sensor() => Some([0; 4]),
-            ShapeKind::Compound { parts: all } => {
-                let label = |name: Option<&str>| PartLabel {
-                    name: name.map(Into::into),
-                    color: (name == Some("rail")).then_some(opaque(0x5c3a21)),
-                };
-                parts = Some((0..all.len() as u32).map(|part| label(body.part_name(part))).collect());
-                Some(opaque(cloth[1]))
-            }
-            _ => Some(opaque(0x0c0c0e)),
-        };
-        Actor { name: name.into(), id: body.id(), kind: body.kind(), color, parts }
-    };
-    position.world().bodies().map(actor).collect()
-}
-
-fn opaque(rgb: u32) -> [u8; 4] {
-    (rgb << 8 | 0xff).to_be_bytes()
-}
-
-fn ball_color(name: &str, rack: Option<Rack>, preset: Preset) -> Option<u32> {
-    const YELLOW: u32 = 0xf2c114;
-    const BLUE: u32 = 0x2f6be0;
-    const RED: u32 = 0xd62a22;
-    const GREEN: u32 = 0x35c06f;
-    const BLACK: u32 = 0x1c1c1f;
-    const POOL: [u32; 8] = [YELLOW, BLUE, RED, 0x8447bd, 0xf07a1a, GREEN, 0x9c2a33, BLACK];
-    let game = rack.or(match preset {
-        Preset::Snooker => Some(Rack::Snooker),
-        Preset::Carom => Some(Rack::ThreeCushion),
-        _ => None,
-    });
-    Some(match (name, game) {
-        ("cue" | "white", _) => 0xf7f4e8,
-        ("yellow", _) | ("2", Some(Rack::ThreeCushion)) => YELLOW,
-        ("green", _) => GREEN,
-        ("brown", _) => 0x9a6232,
-        ("blue", _) => BLUE,
-        ("pink", _) => 0xf59ab5,
-        ("black", _) => BLACK,
-        ("red", _) | (_, Some(Rack::Snooker | Rack::ThreeCushion)) => RED,
-        (number, _) => POOL[number.parse::<usize>().ok()?.checked_sub(1)? % POOL.len()],
-    })
 }

@@ -1,34 +1,34 @@
-//! Materials and layers, from their names and keys.
+//! Materials and their pairs, from their names and keys.
 
-use crate::description::{Description, MaterialKeys, PairTable, SharedKeys, SurfaceKeys};
+use super::given::Given;
+use crate::description::{Description, MaterialKeys, PairTable, SharedKeys};
 use crate::error::{quoted, suggestion};
 use crate::setting::{Located, Map, Text};
-use crate::{Error, Result, limits};
+use crate::{Error, Result};
 use carom_world::{Material, Pairing};
+use std::collections::BTreeSet;
 
-/// What has been said of a material: density, friction, restitution, rolling friction and spinning friction.
-#[derive(Clone, Copy, Debug, Default)]
+/// What has been said of a material.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Stuff<'a> {
     name: Option<&'a str>,
-    numbers: [Option<f64>; 5],
-}
-
-fn surface_numbers(keys: &SurfaceKeys) -> [Option<f64>; 4] {
-    let [friction, rolling, spinning] =
-        [keys.friction, keys.rolling_friction, keys.spinning_friction].map(|x| Some(x?.0));
-    [friction, keys.restitution.map(|x| x.0), rolling, spinning]
-}
-
-/// Gives each number that there is to its setter.
-pub(super) fn apply<T, const N: usize>(start: T, numbers: [Option<f64>; N], setters: [fn(T, f64) -> T; N]) -> T {
-    let given = numbers.into_iter().zip(setters).filter_map(|(number, set)| Some((number?, set)));
-    given.fold(start, |so_far, (number, set)| set(so_far, number))
+    density: Option<f64>,
+    friction: Option<f64>,
+    restitution: Option<f64>,
+    rolling_friction: Option<f64>,
+    spinning_friction: Option<f64>,
 }
 
 impl<'a> Stuff<'a> {
-    fn of(name: Option<&'a str>, keys: &MaterialKeys) -> Self {
-        let [friction, restitution, rolling, spinning] = surface_numbers(&keys.surface);
-        Self { name, numbers: [keys.density.map(|x| x.0), friction, restitution, rolling, spinning] }
+    fn of(name: Option<&'a str>, MaterialKeys { density, surface, .. }: &MaterialKeys) -> Self {
+        Self {
+            name,
+            density: density.map(f64::from),
+            friction: surface.friction.map(f64::from),
+            restitution: surface.restitution.map(f64::from),
+            rolling_friction: surface.rolling_friction.map(f64::from),
+            spinning_friction: surface.spinning_friction.map(f64::from),
+        }
     }
 
     pub fn named(name: &'a Located<Text>, materials: &Map<MaterialKeys>) -> Result<Self> {
@@ -44,26 +44,34 @@ impl<'a> Stuff<'a> {
 
     /// With what this leaves unsaid taken from `other`.
     pub fn or(self, other: Self) -> Self {
-        Self { name: self.name.or(other.name), numbers: std::array::from_fn(|i| self.numbers[i].or(other.numbers[i])) }
+        Self {
+            name: self.name.or(other.name),
+            density: self.density.or(other.density),
+            friction: self.friction.or(other.friction),
+            restitution: self.restitution.or(other.restitution),
+            rolling_friction: self.rolling_friction.or(other.rolling_friction),
+            spinning_friction: self.spinning_friction.or(other.spinning_friction),
+        }
     }
 
     pub fn is_unsaid(&self) -> bool {
-        self.name.is_none() && self.numbers == [None; 5]
+        *self == Self::default()
     }
 
     pub fn material(&self) -> Material {
-        let setters: [fn(_, _) -> _; 5] = [
-            Material::density,
-            Material::friction,
-            Material::restitution,
-            Material::rolling_friction,
-            Material::spinning_friction,
-        ];
-        apply(self.name.map_or_else(Material::default, Material::named), self.numbers, setters)
+        self.name
+            .map_or_else(Material::default, Material::named)
+            .given(Material::density, self.density)
+            .given(Material::friction, self.friction)
+            .given(Material::restitution, self.restitution)
+            .given(Material::rolling_friction, self.rolling_friction)
+            .given(Material::spinning_friction, self.spinning_friction)
     }
 
     pub fn digest(&self) -> u128 {
-        let numbers = self.numbers.map(|number| number.unwrap_or(-1.0).to_le_bytes());
+        let numbers = [self.density, self.friction, self.restitution, self.rolling_friction, self.spinning_friction];
+        // None can be negative.
+        let numbers = numbers.map(|number| number.unwrap_or(-1.0).to_le_bytes());
         crate::chain(self.name.map_or(0, |name| crate::digest(name.as_bytes())), crate::digest(numbers.as_flattened()))
     }
 }
@@ -78,7 +86,20 @@ fn find<'a>(name: &str, materials: &'a Map<MaterialKeys>) -> Result<&'a Material
     })
 }
 
-pub(super) fn pairing(pair: &PairTable, description: &Description) -> Result<Pairing> {
+/// The scene's pairs. Two of the same materials are refused, as the later would undo all of the earlier.
+pub(super) fn pairings(description: &Description) -> Result<Vec<Pairing>> {
+    let (mut pairings, mut seen) = (Vec::new(), BTreeSet::new());
+    for (place, pair) in description.pairs.iter().enumerate() {
+        let in_pair = |error: Error| error.at_line(pair.line).within(place).within("pairs");
+        pairings.push(pairing(pair, description).map_err(in_pair)?);
+        if !seen.insert(BTreeSet::from_iter(&pair.materials.value)) {
+            return Err(in_pair(Error::input("an earlier pair has the same materials; put their keys together")));
+        }
+    }
+    Ok(pairings)
+}
+
+fn pairing(pair: &PairTable, description: &Description) -> Result<Pairing> {
     let of_table = |name: &str| description.table.is_some() && carom_billiards::Table::MATERIALS.contains(&name);
     let known = |name: &str| if of_table(name) { Ok(()) } else { find(name, &description.materials).map(drop) };
     let both = match &pair.materials.value[..] {
@@ -86,54 +107,9 @@ pub(super) fn pairing(pair: &PairTable, description: &Description) -> Result<Pai
         names => Err(Error::input(format_args!("must be the names of 2 materials, not {}", names.len()))),
     };
     let both = both.map_err(|error| error.at_line(pair.materials.line).within("materials"))?;
-    let setters: [fn(_, _) -> _; 4] =
-        [Pairing::friction, Pairing::restitution, Pairing::rolling_friction, Pairing::spinning_friction];
-    Ok(apply(both, surface_numbers(&pair.surface), setters))
-}
-
-/// The layers that have been named. "default" has the lowest bit, and the others follow in the order they are met.
-#[derive(Debug, Default)]
-pub(super) struct Layers {
-    names: Vec<Text>,
-    /// The bits of those that something is on.
-    occupied: u64,
-}
-
-impl Layers {
-    pub fn named(names: &[String]) -> Self {
-        Self { names: names.iter().map(Text::new).collect(), occupied: u64::MAX }
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = String> {
-        self.names.iter().map(Text::to_string)
-    }
-
-    /// The bits of the `layers` and of the `mask` that a body or a part gives itself.
-    pub fn of(&mut self, shared: &SharedKeys) -> Result<[Option<u64>; 2]> {
-        let [layers, mask] = [&shared.layers, &shared.mask].map(|names| names.as_ref().map(|names| self.bits(names)));
-        let layers = layers.transpose()?;
-        self.occupied |= layers.unwrap_or(0);
-        Ok([layers, mask.transpose()?])
-    }
-
-    fn bits(&mut self, names: &[Text]) -> Result<u64> {
-        names.iter().try_fold(0, |bits, name| Ok(bits | 1 << self.place(name)?))
-    }
-
-    fn place(&mut self, name: &Text) -> Result<usize> {
-        if name == "default" {
-            return Ok(0);
-        }
-        let place = self.names.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.names.push(name.clone());
-            self.names.len() - 1
-        });
-        limits::LAYERS.check(1 + self.names.len()).map(|()| 1 + place)
-    }
-
-    /// A layer that is only ever in masks is likely misspelt.
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let unused = self.names.iter().zip(1..).filter(|&(_, place)| self.occupied >> place & 1 == 0);
-        unused.map(|(name, _)| format!("a mask has the layer {}, which nothing is on", quoted(name)))
-    }
+    Ok(both
+        .given_number(Pairing::friction, pair.surface.friction)
+        .given_number(Pairing::restitution, pair.surface.restitution)
+        .given_number(Pairing::rolling_friction, pair.surface.rolling_friction)
+        .given_number(Pairing::spinning_friction, pair.surface.spinning_friction))
 }

@@ -1,8 +1,11 @@
 //! From a description to a world.
 
 mod billiards;
+mod given;
+mod layers;
 mod materials;
 mod shapes;
+mod table_colors;
 mod workshop;
 
 pub(crate) use billiards::Racked;
@@ -16,7 +19,9 @@ use crate::setting::Text;
 use crate::{Error, Result, Scene, Simulation, limits};
 use carom_billiards::Position;
 use carom_world::{Body, Detection, Kind, Settings, World};
-use materials::{Layers, Stuff};
+use given::Given;
+use layers::Layers;
+use materials::Stuff;
 use rustc_hash::FxHashSet;
 use shapes::ShapeMaker;
 use std::sync::Arc;
@@ -100,20 +105,16 @@ pub(crate) fn schedule(description: &Description) -> Result<Schedule> {
 /// The `usual` settings, with what the scene says of them.
 fn settings(description: &Description, schedule: &Schedule, usual: Settings) -> Result<Settings> {
     let world = &description.world;
-    let mut settings = usual
+    let settings = usual
+        .gravity(world.gravity)
         .sleep(world.sleep)
         .detection(world.detection)
         .history(schedule.is_discrete)
         .stop_at_rest(schedule.stop == Stop::Rest)
-        .stop_at_contact(schedule.stop == Stop::Contact);
-    settings = world.gravity.into_iter().fold(settings, Settings::gravity);
-    settings = world.substep.map(|it| it.0).into_iter().fold(settings, Settings::substep);
-    settings = world.bounce_threshold.map(|it| it.0).into_iter().fold(settings, Settings::bounce_threshold);
-    for (place, pair) in description.pairs.iter().enumerate() {
-        let pairing = materials::pairing(pair, description).map_err(|error| error.within(place).within("pairs"))?;
-        settings = settings.pairing(pairing);
-    }
-    Ok(settings)
+        .stop_at_contact(schedule.stop == Stop::Contact)
+        .given_number(Settings::substep, world.substep)
+        .given_number(Settings::bounce_threshold, world.bounce_threshold);
+    Ok(materials::pairings(description)?.into_iter().fold(settings, Settings::pairing))
 }
 
 fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, Role)> {
@@ -125,7 +126,7 @@ fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, R
     if kind == Kind::Static && [table.velocity, table.angular_velocity] != [[0.0; 3]; 2] {
         refuse!("a static body can't have a velocity; one that moves whatever it meets has kind = \"kinematic\"");
     }
-    let mut body = Body::new(kind, built.shape)
+    let body = Body::new(kind, built.shape)
         .position(table.position)
         .rotation(table.rotation.quaternion().map_err(|error| error.within("rotation"))?)
         .velocity(table.velocity)
@@ -134,10 +135,11 @@ fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, R
         .lock(table.lock.iter().copied())
         .collides(table.collides)
         .sensor(table.shared.sensor.unwrap_or(false))
-        .stop_on_contact(table.stop_on_contact);
-    body = table.mass.map(|it| it.0).into_iter().fold(body, Body::mass);
-    body = table.skin.map(|it| it.0).into_iter().fold(body, Body::skin);
-    body = mask.into_iter().fold(layers.into_iter().fold(body, Body::layers), Body::mask);
+        .stop_on_contact(table.stop_on_contact)
+        .given_number(Body::mass, table.mass)
+        .given_number(Body::skin, table.skin)
+        .given(Body::layers, layers)
+        .given(Body::mask, mask);
     let name = table.name.as_ref().map(|name| name.value.clone()).unwrap_or_default();
     Ok((body, Role { name, kind, color: table.shared.color.map(|color| color.0), parts: built.parts }))
 }

@@ -1,6 +1,8 @@
 //! Shapes from their descriptions, each built once.
 
-use super::materials::{Layers, Stuff};
+use super::given::Given;
+use super::layers::Layers;
+use super::materials::Stuff;
 use crate::contact::tree_kind;
 use crate::description::{Block, Fit, Form, Grid, MaterialKeys, PartTable, ShapeSetting, Tiles, Up};
 use crate::error::{quoted, refuse};
@@ -137,11 +139,14 @@ impl<'a> ShapeMaker<'a> {
 
         let rotation = table.rotation.quaternion().map_err(|error| error.within("rotation"))?;
         let [layers, mask] = self.layers.of(&table.shared)?;
-        let part = Part::new(shape).position(table.position).rotation(rotation);
-        let part = name.as_deref().into_iter().fold(part, Part::name);
-        let part = (!own.is_unsaid()).then(|| own.or(outer).material()).into_iter().fold(part, Part::material);
-        let part = table.shared.sensor.into_iter().fold(part, Part::sensor);
-        Ok(mask.into_iter().fold(layers.into_iter().fold(part, Part::layers), Part::mask))
+        Ok(Part::new(shape)
+            .position(table.position)
+            .rotation(rotation)
+            .given(Part::name, name.as_deref())
+            .given(Part::material, (!own.is_unsaid()).then(|| own.or(outer).material()))
+            .given(Part::sensor, table.shared.sensor)
+            .given(Part::layers, layers)
+            .given(Part::mask, mask))
     }
 
     /// Each tile in the legend, with what it is made of.

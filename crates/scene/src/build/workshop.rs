@@ -1,6 +1,6 @@
 //! Bodies that join a scene's world after it has started.
 
-use super::materials::Layers;
+use super::layers::Layers;
 use super::{body, check_name, in_body, shape_maker};
 use crate::description::BodyTable;
 use crate::setting::{Setting, Value};

@@ -41,7 +41,7 @@ table! {
     /// What holds for the whole run.
     struct WorldTable {
         /// In m/s². By default 9.81 along -z.
-        gravity: Option<[f64; 3]> = None,
+        gravity: [f64; 3] = [0.0, 0.0, -9.81],
         /// In seconds: the run ends at exactly this time at the latest. By default 10, or 600 with a table.
         duration: Option<NonNegative> = None,
         /// The step, in seconds. By default 1/60. Only discrete detection depends on it.
@@ -182,8 +182,12 @@ impl Item for BodyTable {
         self.name.as_ref().map(|name| name.value.as_str())
     }
 
+    fn label(place: usize) -> Text {
+        smol_str::format_smolstr!("body{place}")
+    }
+
     fn placed(&mut self, place: usize) {
-        self.name.get_or_insert_with(|| Located { value: smol_str::format_smolstr!("body{place}"), line: self.line });
+        self.name.get_or_insert_with(|| Located { value: Self::label(place), line: self.line });
     }
 }
 

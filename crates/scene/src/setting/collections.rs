@@ -1,7 +1,7 @@
 //! Settings made of other settings.
 
 use super::table::repeated;
-use super::{Schema, Setting, Sort, Step, Text, Value};
+use super::{Data, Schema, Setting, Sort, Step, Text, Value};
 use crate::error::{quoted, refuse, suggestion};
 use crate::{Error, Result};
 use serde_json::json;
@@ -44,10 +44,8 @@ impl<T: Setting, const N: usize> Setting for [T; N] {
     fn assign(&mut self, value: &Value) -> Result<()> {
         let items = value.list().ok().filter(|items| items.len() == N);
         let items = items.ok_or_else(|| value.mismatch(&format!("{N} numbers, [{}]", AXES[..N].join(", "))))?;
-        let components = self.iter_mut().zip(items.iter()).zip(AXES);
-        components
-            .into_iter()
-            .try_for_each(|((slot, item), axis)| slot.assign(item).map_err(|error| error.within(axis)))
+        let mut components = self.iter_mut().zip(items.iter()).zip(AXES);
+        components.try_for_each(|((slot, item), axis)| slot.assign(item).map_err(|error| error.within(axis)))
     }
 
     fn child(&mut self, step: &Step) -> Result<&mut dyn Setting> {
@@ -63,6 +61,11 @@ impl<T: Setting, const N: usize> Setting for [T; N] {
 pub(crate) trait Item: Setting + Sized {
     fn name(&self) -> Option<&str> {
         None
+    }
+
+    /// What a key calls the one at this place, if it was given no name.
+    fn label(place: usize) -> Text {
+        place.to_string().into()
     }
 
     /// Called once it is read, with its place in the list.
@@ -87,11 +90,15 @@ impl<T: Item> Setting for Vec<T> {
     }
 
     fn assign(&mut self, value: &Value) -> Result<()> {
+        if matches!(value.data, Data::Table(_)) {
+            refuse!("must be a list, not a table; in TOML, each of its tables begins with double brackets, [[...]]");
+        }
         let items = value.list()?;
         *self = Vec::with_capacity(items.len());
         for (place, item) in items.iter().enumerate() {
             let name = || item.get("name").and_then(|name| name.text().ok()).filter(|name| name.len() <= 60);
-            let mut read = T::read(item).map_err(|error| error.within(name().unwrap_or(place.to_string().into())))?;
+            let label = || name().map_or_else(|| T::label(place), Text::new);
+            let mut read = T::read(item).map_err(|error| error.within(label()))?;
             read.placed(place);
             self.push(read);
         }

@@ -45,6 +45,24 @@ pub(crate) struct NonNegative(pub f64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Share(pub f64);
 
+impl From<Positive> for f64 {
+    fn from(number: Positive) -> Self {
+        number.0
+    }
+}
+
+impl From<NonNegative> for f64 {
+    fn from(number: NonNegative) -> Self {
+        number.0
+    }
+}
+
+impl From<Share> for f64 {
+    fn from(number: Share) -> Self {
+        number.0
+    }
+}
+
 /// Red, green, blue and opacity, in sRGB.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Color(pub [u8; 4]);

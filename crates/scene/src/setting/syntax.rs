@@ -45,18 +45,21 @@ pub(super) fn parse_inline(text: &str) -> Result<Value<'_>> {
     }
 }
 
-/// Shows the line at fault, and names the characters that a word processor puts in and that look right.
+/// Shows the line at fault, and names the characters that a word processor puts in and that look right, or a
+/// Windows path's.
 fn syntax_error(syntax: &str, message: &str, text: &str, offset: usize) -> Error {
     let offset = text.floor_char_boundary(offset);
     let start = text[..offset].rfind('\n').map_or(0, |end| end + 1).max(offset.saturating_sub(40));
     let line = text[text.floor_char_boundary(start)..].lines().next().unwrap_or("");
     let hint = line.chars().find_map(|c| match c {
-        '\u{2018}'..='\u{201f}' => Some("; it has curly quotes, where straight ones are needed"),
-        '\u{2013}' | '\u{2212}' => Some("; it has a dash, where a plain - is needed"),
-        '\u{a0}' | '\u{200b}' | '\u{202f}' | '\u{feff}' => Some("; it has a no-break or invisible space"),
+        '\u{2018}'..='\u{201f}' => Some("it has curly quotes, where straight ones are needed"),
+        '\u{2013}' | '\u{2212}' => Some("it has a dash, where a plain - is needed"),
+        '\u{a0}' | '\u{200b}' | '\u{202f}' | '\u{feff}' => Some("it has a no-break or invisible space"),
+        '\\' => Some(crate::text::BACKSLASH),
         _ => None,
     });
-    Error::input(format_args!("{} is not {syntax}: {message}{}", quoted(line.trim()), hint.unwrap_or("")))
+    let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+    Error::input(format_args!("{} is not {syntax}: {message}{hint}", quoted(line.trim())))
 }
 
 type LineAt<'a> = &'a dyn Fn(usize) -> usize;

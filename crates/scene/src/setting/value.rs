@@ -109,6 +109,8 @@ impl<'a> Value<'a> {
         match &self.data {
             Data::List(items) => Ok(Cow::Borrowed(items)),
             Data::Typed(text) if !text.is_empty() => {
+                // Python prints a tuple in round brackets.
+                let text = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(text);
                 Ok(text.split(',').map(|item| Value::from(Data::Typed(item.trim().into()))).collect())
             }
             _ => Err(self.mismatch("a list")),

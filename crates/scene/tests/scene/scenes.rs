@@ -52,9 +52,16 @@ fn a_fault_is_named_with_its_file_line_and_key() {
         ("material = \"stel\"\n[materials.steel]", "15: bodies.ball.material: there is no material \"stel\"; did you"),
         ("kind = \"static\"\nvelocity = [1, 0, 0]", "9: bodies.ball: a static body can't have a velocity"),
         ("[[pairs]]\nmaterials = [\"a\"]", "16: pairs.0.materials: must be the names of 2 materials, not 1"),
+        (
+            "[materials.a]\n[materials.b]\n[[pairs]]\nmaterials = ['a', 'b']\n[[pairs]]\nmaterials = ['b', 'a']",
+            "19: pairs.1: an earlier pair has the same materials",
+        ),
+        ("[pairs]\nfriction = 1", "15: pairs: must be a list, not a table; in TOML"),
+        (&format!(r#"{second}{{ type = "mesh", file = "meshes\gear.obj" }}"#), "write paths with /"),
+        (&format!(r#"{second}{{ type = "mesh", file = "meshes\nut.obj" }}"#), "write paths with /"),
         ("[[bodies]]\nname = \"x\"", "15: bodies.x: the key \"shape\" is missing"),
         (&format!("{second}{{ type = \"plane\" }}\nname = \"ball\""), "15: bodies.ball: two bodies are named \"ball\""),
-        (&format!("{second}{{ type = \"box\", radius = 1 }}"), "16: bodies.2.shape: unknown key \"radius\""),
+        (&format!("{second}{{ type = \"box\", radius = 1 }}"), "16: bodies.body2.shape: unknown key \"radius\""),
         (&format!("{second}{{ type = \"mesh\", file = \"gone.obj\" }}"), "gone.obj: there is no such file"),
         (&format!("{second}{{ type = \"hull\" }}"), "16: bodies.body2.shape: a hull needs either"),
         (&format!("{second}{{ type = \"tiles\", rows = [[1, 1], [1]] }}"), "rows.1: this row has 1 tiles"),
@@ -94,6 +101,7 @@ fn setting_a_key_is_the_same_as_writing_it() {
     let pairs = [
         ("bodies.ball.velocity", "1,-2,3", "velocity = [1, -2, 3]"),
         ("bodies.ball.velocity", "[1, -2, 3]", "velocity = [1, -2, 3]"),
+        ("bodies.ball.velocity", "(1, -2, 3)", "velocity = [1, -2, 3]"),
         ("BODIES.BALL.VELOCITY.Y", "-2", "velocity = [0, -2, 0]"),
         ("bodies.ball.rotation.degrees", "30", "rotation = { axis = [0, 0, 1], degrees = 30 }"),
         (
@@ -110,6 +118,21 @@ fn setting_a_key_is_the_same_as_writing_it() {
         let written = hash(&folder.scene(&format!("{DROP}{line}")));
         assert!(hash(&changed(&scene, &[(key, value)])) == written && written != hash(&scene), "{key}");
     }
+}
+
+#[test]
+fn setting_one_component_leaves_the_defaults_of_the_others() {
+    let scene = Folder::new().scene(&DROP.replace("gravity = [0, 0, -10]", "").replace("1.5", "1"));
+    let end = finished(&changed(&scene, &[("world.gravity.x", "2")])).unwrap();
+    assert_near(end.summary().bodies[0].velocity, [2.0, 0.0, -9.81]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_differs_only_in_letter_case_is_suggested() {
+    let folder = Folder::new();
+    folder.write("drop.toml", DROP);
+    assert!(Scene::open(folder.path("Drop.TOML")).unwrap_err().cause().ends_with("did you mean \"drop.toml\"?"));
 }
 
 #[test]

@@ -1,0 +1,53 @@
+//! Layers, from their names to their bits.
+
+use crate::description::SharedKeys;
+use crate::error::quoted;
+use crate::setting::Text;
+use crate::{Result, limits};
+
+/// The layers that have been named. "default" has the lowest bit, and the others follow in the order they are met.
+#[derive(Debug, Default)]
+pub(super) struct Layers {
+    names: Vec<Text>,
+    /// The bits of those that something is on.
+    occupied: u64,
+}
+
+impl Layers {
+    pub fn named(names: &[String]) -> Self {
+        Self { names: names.iter().map(Text::new).collect(), occupied: u64::MAX }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.names.iter().map(Text::to_string)
+    }
+
+    /// The bits of the `layers` and of the `mask` that a body or a part gives itself.
+    pub fn of(&mut self, shared: &SharedKeys) -> Result<[Option<u64>; 2]> {
+        let [layers, mask] = [&shared.layers, &shared.mask].map(|names| names.as_ref().map(|names| self.bits(names)));
+        let layers = layers.transpose()?;
+        self.occupied |= layers.unwrap_or(0);
+        Ok([layers, mask.transpose()?])
+    }
+
+    fn bits(&mut self, names: &[Text]) -> Result<u64> {
+        names.iter().try_fold(0, |bits, name| Ok(bits | 1 << self.place(name)?))
+    }
+
+    fn place(&mut self, name: &Text) -> Result<usize> {
+        if name == "default" {
+            return Ok(0);
+        }
+        let place = self.names.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.names.push(name.clone());
+            self.names.len() - 1
+        });
+        limits::LAYERS.check(1 + self.names.len()).map(|()| 1 + place)
+    }
+
+    /// A layer that is only ever in masks is likely misspelt.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let unused = self.names.iter().zip(1..).filter(|&(_, place)| self.occupied >> place & 1 == 0);
+        unused.map(|(name, _)| format!("a mask has the layer {}, which nothing is on", quoted(name)))
+    }
+}
