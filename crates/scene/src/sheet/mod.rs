@@ -1,10 +1,11 @@
 //! CSV files as spreadsheets save them.
 
+mod numbers;
+
 use crate::error::{quoted, refuse};
 use crate::output::readable::counted;
 use crate::{Error, Result, text};
-
-const GROUP_SEPARATORS: [char; 6] = [',', '.', '\'', ' ', '\u{a0}', '\u{202f}'];
+use numbers::{is_grouped, may_be_grouped};
 
 /// A header and rows of trimmed cells, with no empty rows or columns.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +21,7 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {
-        let text = text::decode(bytes)?;
+        let text = with_header(text::decode(bytes)?)?;
         let delimiter = delimiter(&text);
         let mut sheet = Self { has_semicolons: delimiter == Some(b';'), ..Self::default() };
         let mut names: Vec<String> = Vec::new();
@@ -77,11 +78,7 @@ impl Sheet {
 
     /// The number in a cell, if it holds one. [`Self::check_marks`] must have passed its column.
     pub fn number(&self, row: usize, column: usize) -> Option<f64> {
-        let cell = self.cell(row, column);
-        cell.parse().ok().or_else(|| {
-            let separator = GROUP_SEPARATORS.into_iter().find(|&separator| is_grouped(cell, separator));
-            cell.replace(separator.as_slice(), "").replace(',', ".").replace('\u{2212}', "-").parse().ok()
-        })
+        numbers::parse(self.cell(row, column))
     }
 
     /// Refuses a number such as `1,234` in these columns, unless the file shows that its mark is a decimal one.
@@ -107,32 +104,6 @@ impl Sheet {
     }
 }
 
-/// How many groups of three digits follow the first digits, each after a `separator`, and the rest of the cell.
-fn groups(cell: &str, separator: char) -> (usize, &str) {
-    let unsigned = cell.trim_start_matches(['-', '+', '\u{2212}']);
-    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    if !(1..=3).contains(&digits(unsigned)) || unsigned.starts_with('0') {
-        return (0, unsigned);
-    }
-    let (mut count, mut rest) = (0, &unsigned[digits(unsigned)..]);
-    while let Some(group) = rest.strip_prefix(separator).filter(|group| digits(group) == 3) {
-        (count, rest) = (count + 1, &group[3..]);
-    }
-    (count, rest)
-}
-
-/// Whether a number's one mark could be for decimals or for thousands.
-fn may_be_grouped(cell: &str) -> bool {
-    [',', '.'].into_iter().any(|mark| groups(cell, mark) == (1, ""))
-}
-
-/// Whether `separator` can only be marking a number's thousands.
-fn is_grouped(cell: &str, separator: char) -> bool {
-    let (count, rest) = groups(cell, separator);
-    let ends_well = rest.is_empty() || rest.starts_with([',', '.']) && !rest.contains(separator);
-    count > 0 && ends_well && !may_be_grouped(cell)
-}
-
 /// A cell without the spaces round it, or the quotes that a space before them hides from the CSV reader.
 fn bare(cell: &str) -> &str {
     let cell = cell.trim_matches(text::is_blank);
@@ -143,6 +114,25 @@ fn bare(cell: &str) -> &str {
 fn is_remark(line: &str) -> bool {
     let line = line.trim_start_matches(['"', ' ']);
     line.starts_with("# ") || line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("sep="))
+}
+
+/// A text whose first row is a header. NumPy writes that as a remark, just above the numbers.
+fn with_header(mut text: String) -> Result<String> {
+    let lines = || text.split_inclusive('\n');
+    let above = lines().take_while(|line| is_remark(line) || line.trim().is_empty()).count();
+    let first = lines().nth(above).unwrap_or_default();
+    let mut cells = first.split([',', ';', '|', '\t', ' ']).map(bare).filter(|cell| !cell.is_empty()).peekable();
+    if cells.peek().is_none() || cells.any(|cell| numbers::parse(cell).is_none()) {
+        return Ok(text);
+    }
+    let start: usize = lines().take(above.saturating_sub(1)).map(str::len).sum();
+    if above == 0 || !text[start..].starts_with("# ") {
+        return Err(
+            Error::input("the first row has numbers, and must be a header that names the columns").at_line(above + 1)
+        );
+    }
+    text.replace_range(start..start + "# ".len(), "");
+    Ok(text)
 }
 
 /// The delimiter that the header has most of, or `None` if there is one column.
@@ -190,6 +180,7 @@ mod tests {
             "# made by hand\n\na\tb\n2,5\t\u{2212}1,125\n3\t4\n",
             "\"a\", \"b\"\n\"2,5\",\"-1,125\"\n 3 , \"4\"\n",
             ",a,b\n0,2.5,-1.125\n1,3,4\n",
+            "# from NumPy\n# a,b\n2.500e+00,-1.125e+00\n3.000e+00,4.000e+00\n",
             "a\n2,5\n-1,125\n3\n4\n",
         ];
         for form in forms {
@@ -211,6 +202,7 @@ mod tests {
             ("a;b\n1,234;2.5\n", 2, "ambiguous"),
             ("a;b\n1,234,567;1,234\n", 2, "ambiguous"),
             ("a,b\n\n\n2,5,3\n", 4, "3 cells"),
+            ("\n1,2\n3,4\n", 2, "header"),
             ("a,b\n1,2\n3\n", 3, "1 cell"),
             ("a,b\n\"1,2\n3,4\n", 2, "quote"),
         ];
