@@ -1,8 +1,8 @@
 //! `carom batch`.
 
 use crate::console;
-use crate::options::{SceneOptions, Threads, assignment};
-use carom_scene::{BatchOptions, Cases, Existing, Result, Shard};
+use crate::options::{SceneOptions, Threads, assignment, output};
+use carom_scene::{BatchOptions, Cases, Existing, Failure, Result, Shard};
 use clap::Args;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -34,8 +34,8 @@ pub struct Batch {
     /// What the draws come from
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Where the rows go: a .csv, .jsonl or .parquet file
-    #[arg(long, short, value_name = "FILE")]
+    /// Where the rows go: a .csv, .jsonl or .parquet file, or - for CSV on standard output
+    #[arg(long, short, value_name = "FILE", value_parser = output())]
     output: PathBuf,
     /// Run only the cases whose number leaves I when divided by N
     #[arg(long, value_name = "I/N", default_value = "0/1")]
@@ -76,7 +76,7 @@ impl Batch {
             console::warn(batch.warnings());
             console::watched("cases", |watch| batch.write(&self.output, existing, watch))
         })?;
-        if let Some((case, error)) = &summary.first_failure {
+        if let Some(Failure { case, error, .. }) = &summary.first_failure {
             console::warn(&[format!("{} of the cases failed; the first is case {case}: {error}", summary.failed)]);
         }
         console::report_beside(&summary, self.json, [&*self.output])

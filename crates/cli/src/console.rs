@@ -12,6 +12,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+pub const STANDARD_OUTPUT: &str = "/dev/stdout";
+
 const TICK: Duration = Duration::from_millis(50);
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -35,7 +37,11 @@ pub fn report_beside<'a>(
     as_json: bool,
     outputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    if outputs.into_iter().any(|output| output == "/dev/stdout") { Ok(()) } else { report(summary, as_json) }
+    if outputs.into_iter().any(|output| output == STANDARD_OUTPUT || output == "/dev/fd/1") {
+        Ok(())
+    } else {
+        report(summary, as_json)
+    }
 }
 
 /// Writes a line to standard error, if there is one.
@@ -50,8 +56,10 @@ pub fn warn(warnings: &[String]) {
 /// Does `work` with its progress shown in `units`. Ctrl-C cancels it, and a second one ends the program at once.
 pub fn watched<T>(units: &str, work: impl FnOnce(&Watch) -> Result<T>) -> Result<T> {
     let (watch, interrupted) = (&Watch::new(), Arc::new(AtomicBool::new(false)));
+    // `timeout` and job schedulers send one signal twice, so a second counts only a whole tick after the first.
+    let stopping = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, interrupted.clone())?;
+        signal_hook::flag::register_conditional_shutdown(signal, 1, stopping.clone())?;
         signal_hook::flag::register(signal, interrupted.clone())?;
     }
     // Caught, this leaves a write past the limit on a file's size to fail as one to a full disk does.
@@ -62,6 +70,7 @@ pub fn watched<T>(units: &str, work: impl FnOnce(&Watch) -> Result<T>) -> Result
         scope.spawn(move || {
             let mut progress = Progress::new(units);
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                stopping.store(watch.is_cancelled(), Ordering::Relaxed);
                 if interrupted.load(Ordering::Relaxed) {
                     watch.cancel();
                 }

@@ -1,7 +1,9 @@
 //! Options that several commands have, and the forms of their values.
 
+use crate::console::STANDARD_OUTPUT;
 use carom_scene::{Error, Result, Scene};
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::path::PathBuf;
 
 #[derive(Args)]
@@ -32,8 +34,14 @@ impl Threads {
     /// Does `work` on a pool of this many threads.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build();
-        pool.map_err(Error::failure)?.install(work)
+        pool.map_err(|error| Error::failure(format_args!("can't start the threads: {error}; lower --threads")))?
+            .install(work)
     }
+}
+
+/// The name of a file to write, in which `-` is standard output.
+pub fn output() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|path| if path == *"-" { STANDARD_OUTPUT.into() } else { path })
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -1,12 +1,14 @@
 //! `carom run`.
 
 use crate::console;
-use crate::options::{SceneOptions, Threads};
+use crate::options::{SceneOptions, Threads, output};
 use carom_scene::{Error, OutputFile, Result, RunFiles, RunOptions, Simulation};
 use clap::Args;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
+With - as its FILE, an output goes to standard output in place of the summary: a trajectory as CSV, a plot as SVG.
+
 Examples:
   carom run break.toml --plot break.svg
   carom run chain.toml --trajectory chain.csv --fps 120 --events chain.jsonl
@@ -21,22 +23,22 @@ pub struct Run {
     #[command(flatten)]
     scene: SceneOptions,
     /// Write samples of every body that isn't static to a .csv, .jsonl or .parquet file, or a .glb animation
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output())]
     trajectory: Option<PathBuf>,
     /// Samples a second [default: 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     fps: Option<f64>,
     /// Write impacts and other events as JSON Lines
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output())]
     events: Option<PathBuf>,
     /// Draw the paths, the impacts and where things stop, in a .svg or .png file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output())]
     plot: Option<PathBuf>,
     /// Check by brute force after every step that nothing has passed into anything
     #[arg(long)]
     verify: bool,
     /// Write a snapshot of the world at the end
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output())]
     save: Option<PathBuf>,
     /// Carry on from a snapshot of this scene, bit for bit
     #[arg(long, value_name = "FILE")]
@@ -57,12 +59,15 @@ impl Run {
             let mut simulation =
                 self.load.as_ref().map_or_else(|| scene.start(), |path| Simulation::load(&scene, path))?;
             OutputFile::check_distinct(files.paths(), &scene.files())?;
+            // A snapshot may replace the one that it carried on from, but nothing else may.
+            let others = files.paths().filter(|&path| Some(path) != files.save.as_deref());
+            OutputFile::check_distinct(others, self.load.as_slice())?;
             console::warn(simulation.warnings());
             console::watched("ms", |watch| simulation.run_to_files(options, &files, watch))?;
             Ok(simulation)
         })?;
         let summary = simulation.summary();
-        console::report_beside(&summary, self.json, files.paths())?;
-        summary.verify.filter(|found| found.breaches > 0).map_or(Ok(()), |found| Err(Error::failure(found)))
+        let reported = console::report_beside(&summary, self.json, files.paths());
+        summary.verify.filter(|found| found.breaches > 0).map_or(reported, |found| Err(Error::failure(found)))
     }
 }

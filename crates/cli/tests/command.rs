@@ -70,6 +70,7 @@ fn bad_input_has_status_2_and_a_cause() {
         ("run a.toml --trajectory a.csv --fps -1", "fps"),
         ("run a.toml --events gone/a.jsonl", "folder"),
         ("run a.toml --events a.toml", "an input"),
+        ("run a.toml --events a.csv", "JSON Lines"),
         ("run a.toml --load a.toml", "snapshot"),
         ("batch a.toml --output a.csv --shard 2/2", "shard"),
         ("new brake", "did you mean \"break\"?"),
@@ -89,6 +90,33 @@ fn a_warning_stays_out_of_the_results() {
         serde_json::from_str::<Value>(&stdout).is_ok() && stderr.starts_with("warning: body0 and ball"),
         "{stderr}"
     );
+}
+
+#[test]
+fn only_a_snapshot_may_replace_the_one_that_was_loaded() {
+    let place = Place::new();
+    place.call("run a.toml --set world.duration=1 --save half", 0);
+    assert!(place.call("run a.toml --load half --events half", 2).1.contains("an input"));
+    assert_eq!(place.json("run a.toml --load half --save half")["hash"], place.json("run a.toml")["hash"]);
+}
+
+#[test]
+fn the_first_failure_of_a_batch_has_named_keys() {
+    let failure = &Place::new().json("batch a.toml --vary world.dt=1,0 -o a.csv")["first_failure"];
+    assert_eq!(*failure, serde_json::json!({ "case": 1, "error": "world.dt: must be above 0, not 0" }));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dash_is_standard_output_even_when_that_is_a_log_with_lines_in_it() {
+    let place = Place::new();
+    assert!(place.call("run a.toml --events -", 0).0.lines().all(|line| line.starts_with("{\"time\"")));
+    let log = place.0.path().join("log");
+    fs::write(&log, "begun\n").unwrap();
+    let appended = fs::File::options().append(true).open(&log).unwrap();
+    assert!(place.command("batch a.toml -o -").stdout(appended).status().unwrap().success());
+    let log = fs::read_to_string(log).unwrap();
+    assert!(log.starts_with("begun\ncase,") && log.lines().count() == 3, "{log}");
 }
 
 #[test]

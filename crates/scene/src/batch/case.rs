@@ -1,8 +1,8 @@
 //! One case of a batch, and its row.
 
-use super::Batch;
 use super::ordered::Chunk;
 use super::plan::{Axis, Plan};
+use super::{Batch, Failure};
 use crate::output::{Cell, Encoding, Layout, Row, Type};
 use crate::run::{hash_text, status_word};
 use crate::setting::{Data, Sort, Text, Value};
@@ -98,7 +98,7 @@ impl Batch {
                 let message = error.without_line().to_string();
                 row.cells([Cell::Empty; RESULTS.len() - 1]).cell(Cell::Text(&message));
                 chunk.failures += 1;
-                chunk.first_failure.get_or_insert((case, message));
+                chunk.first_failure.get_or_insert(Failure { case, error: message });
             }
         }
         row.end();

@@ -5,17 +5,17 @@ mod ordered;
 mod plan;
 mod results;
 mod spread;
+mod summary;
+
+pub use summary::{BatchSummary, Failure};
 
 use crate::error::{quoted, refuse};
-use crate::output::readable::{counted, number};
 use crate::output::{DataFrame, Encoding, Layout, OutputFile};
 use crate::setting::Text;
 use crate::{Error, ErrorKind, Result, Scene, Watch};
 use ordered::Chunk;
 use plan::Plan;
 use results::{Record, Results};
-use serde::Serialize;
-use std::fmt::{self, Display};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -162,7 +162,7 @@ impl Batch {
             Ok(())
         });
         let closed = results.close(ran.is_ok());
-        ran.map_err(|error| self.stopped_short(error, summary.kept + summary.ran)).and(closed)?;
+        ran.and(closed).map_err(|error| self.stopped_short(error, summary.kept + summary.ran))?;
         Ok(BatchSummary { seconds: began.elapsed().as_secs_f64(), ..summary })
     }
 
@@ -204,46 +204,5 @@ impl Batch {
         }
         let cause = format!("{error}; at least {done} of {} cases are saved, and --resume runs the rest", self.len());
         Error::new(error.kind(), cause)
-    }
-}
-
-/// How a batch went. It prints as a line, and serializes as `carom batch --json`.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct BatchSummary {
-    /// The version of this format.
-    pub version: u32,
-    /// The cases that were run.
-    pub ran: u64,
-    /// The rows that were kept from an earlier run.
-    pub kept: u64,
-    /// How many of the cases that were run failed.
-    pub failed: u64,
-    /// The number and the error of the first that did.
-    pub first_failure: Option<(u64, String)>,
-    /// The time that it took, by the clock.
-    pub seconds: f64,
-}
-
-impl BatchSummary {
-    fn count(&mut self, chunk: Chunk) {
-        self.ran += chunk.rows;
-        self.failed += chunk.failures;
-        self.first_failure = self.first_failure.take().or(chunk.first_failure);
-    }
-}
-
-impl Display for BatchSummary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rate = self.ran as f64 / self.seconds;
-        let rate = number(if rate < 100.0 { (rate * 100.0).round() / 100.0 } else { rate.round() });
-        write!(f, "ran {} in {:.2} s, {rate} a second", counted(self.ran, "case", "cases"), self.seconds)?;
-        if self.kept > 0 {
-            write!(f, "; kept {} from before", self.kept)?;
-        }
-        if self.failed > 0 {
-            write!(f, "; {} failed", self.failed)?;
-        }
-        writeln!(f)
     }
 }

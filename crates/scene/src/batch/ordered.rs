@@ -1,5 +1,6 @@
 //! Rows made on many threads, and handed on in order.
 
+use super::Failure;
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,9 +17,9 @@ const MOST_WAITING: usize = 32 << 20;
 pub(super) struct Chunk {
     pub bytes: Vec<u8>,
     pub rows: u64,
-    /// How many of them hold an error, and the first one's case and message.
+    /// How many of them hold an error, and the first of those.
     pub failures: u64,
-    pub first_failure: Option<(u64, String)>,
+    pub first_failure: Option<Failure>,
 }
 
 struct Queue<Take> {

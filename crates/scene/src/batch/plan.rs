@@ -78,8 +78,10 @@ impl Plan {
     }
 
     fn add(&mut self, axis: Axis) -> Result<()> {
-        if self.axes.iter().any(|other| other.key.text() == axis.key.text()) {
-            return Err(Error::input("this key is varied twice").within(axis.key.text()));
+        // A part may follow its whole and change it, but a whole that follows would undo the part.
+        if let Some(earlier) = self.axes.iter().find(|earlier| axis.key.covers(&earlier.key)) {
+            let cause = format!("it would replace {}, which is then varied twice", earlier.key.text());
+            return Err(Error::input(cause).within(axis.key.text()));
         }
         self.axes.push(axis);
         Ok(())

@@ -59,7 +59,7 @@ fn beside(path: &Path, before: &str, after: &str) -> PathBuf {
 }
 
 fn has_content(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0)
+    !is_stream(path) && fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0)
 }
 
 impl<'a> Results<'a> {
@@ -155,7 +155,8 @@ impl<'a> Results<'a> {
             std::mem::swap(&mut row, &mut last);
         }
         // What is dropped must be the torn start of a row, and not some other file that has no line end.
-        if self.kept == 0 && self.layout.encoding == Encoding::JsonLines && row.first().is_some_and(|&it| it != b'{') {
+        let is_torn_start = row.iter().zip(b"{\"case\":").all(|(found, wanted)| found == wanted || *found == 0);
+        if self.kept == 0 && self.layout.encoding == Encoding::JsonLines && !is_torn_start {
             refuse!("can't resume: it doesn't hold the rows of a batch");
         }
         Ok((length, last))

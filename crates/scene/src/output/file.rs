@@ -20,8 +20,8 @@ pub struct OutputFile {
 
 /// Whether `path` is a pipe or a device, which can't be replaced or read back.
 pub(crate) fn is_stream(path: &Path) -> bool {
-    path.starts_with("/dev/fd")
-        || path == "/dev/stdout"
+    // These stand for a stream even when the shell has sent it to a file.
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream))
         || fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir())
 }
 
@@ -86,9 +86,19 @@ impl OutputFile {
 
     /// Gives the file its name.
     pub fn commit(mut self) -> Result<()> {
-        let flushed = self.writer.flush();
-        let done = flushed.and_then(|()| self.swap.map_or(Ok(()), |(draft, target)| Ok(draft.persist(target)?)));
-        done.map_err(|error| Error::from(error).in_file(&self.path))
+        self.settle().map_err(|error| Error::from(error).in_file(&self.path))
+    }
+
+    fn settle(&mut self) -> io::Result<()> {
+        self.writer.flush()?;
+        let Some((draft, target)) = self.swap.take() else { return Ok(()) };
+        // A network's disk may say only now that it is full, and a crash must not leave the name on an empty file.
+        match self.writer.get_ref().sync_data() {
+            Err(error) if !matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput) => {
+                Err(error)
+            }
+            _ => Ok(draft.persist(target)?),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use super::glb::Animation;
 use super::{Recorder, RunOptions};
 use crate::output::{Cell, DataFrame, Encoding, Layout, OutputFile, ParquetWriter, STATE_COLUMNS, Type};
 use crate::plot::PlotFile;
-use crate::{Result, Simulation, Watch, text};
+use crate::{Error, Result, Simulation, Watch, text};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +33,9 @@ impl RunFiles {
             recorders.push(trajectory(path, simulation)?);
         }
         if let Some(path) = &self.events {
+            if ["csv", "tsv", "parquet"].contains(&text::extension(path).as_str()) {
+                return Err(Error::input("events are written as JSON Lines; name it .jsonl").in_file(path));
+            }
             recorders.push(Box::new(Events(OutputFile::create(path)?, Vec::new())));
         }
         if let Some(path) = &self.plot {

@@ -44,6 +44,15 @@ impl Key {
         self.sort
     }
 
+    /// Whether this is `other`, however it is spelt, or holds it.
+    pub fn covers(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Step, &Step)| match (a.place, b.place) {
+            (Some(a), Some(b)) => a == b,
+            _ => a.name.eq_ignore_ascii_case(&b.name),
+        };
+        self.steps.len() <= other.steps.len() && self.steps.iter().zip(&other.steps).all(is_same)
+    }
+
     pub fn assign(&self, root: &mut dyn Setting, value: &Value) -> Result<()> {
         let setting = self.steps.iter().try_fold(root, |setting, step| setting.child(step));
         setting.and_then(|setting| setting.assign(value)).map_err(|error| error.within(&self.text))

@@ -138,6 +138,7 @@ fn results_are_never_mixed_or_replaced_unasked() {
     let whole = folder.read("out.csv");
     folder.write("copy.csv", &whole);
     folder.write("cases.csv", "world.dt\n1\n");
+    folder.write("other.jsonl", r#"{"mine": 1}"#);
     let reseeded = BatchOptions { seed: 8, ..random(3) };
     let from_file = BatchOptions { cases: Some(Cases::File(folder.path("cases.csv"))), ..random(3) };
     let refusals = [
@@ -145,6 +146,7 @@ fn results_are_never_mixed_or_replaced_unasked() {
         ("out.csv", &random(4), Existing::Resume, "--samples 3"),
         ("out.csv", &reseeded, Existing::Resume, "--seed 7"),
         ("copy.csv", &reseeded, Existing::Resume, "last row"),
+        ("other.jsonl", &random(3), Existing::Resume, "rows of a batch"),
         ("cases.csv", &random(3), Existing::Resume, "header"),
         ("cases.csv", &from_file, Existing::Overwrite, "an input"),
     ];
@@ -166,6 +168,14 @@ fn a_batch_that_means_nothing_is_refused_before_it_starts() {
         (varied(&[("bodies.ball.velocty.x", "1")]), "did you mean"),
         (varied(&[("bodies.ball.velocity", "1,2,3")]), "several values"),
         (varied(&[(SPEED, "1"), (SPEED, "2")]), "twice"),
+        (varied(&[(SPEED, "1"), ("bodies.Ball.Velocity.Z", "2")]), "twice"),
+        (
+            BatchOptions {
+                cases: Some(Cases::Csv(format!("{SPEED};bodies.ball.velocity\n1;[0, 0, 0]"))),
+                ..Default::default()
+            },
+            "twice",
+        ),
         (varied(&[(SPEED, "0:1:1e10"), ("world.dt", "1:2:1e10")]), "cases in a batch"),
         (random(0), "samples"),
     ];
