@@ -86,7 +86,8 @@ impl Sheet {
         let cells = || (0..self.len()).flat_map(|row| columns.iter().map(move |&column| (row, column)));
         let marked = |mark: char| cells().filter(move |&(row, column)| self.cell(row, column).contains(mark));
         let may_be_grouped = |&(row, column): &(usize, usize)| may_be_grouped(self.cell(row, column));
-        for (mark, other, is_usual) in [(',', '.', self.has_semicolons), ('.', ',', true)] {
+        // Spreadsheets write semicolons where the comma marks decimals, and there the point marks thousands.
+        for (mark, other, is_usual) in [(',', '.', self.has_semicolons), ('.', ',', !self.has_semicolons)] {
             let Some((row, column)) = marked(mark).find(may_be_grouped) else { continue };
             let is_shown = is_usual || marked(mark).any(|cell| !may_be_grouped(&cell));
             let is_belied = marked(mark).any(|(row, column)| is_grouped(self.cell(row, column), mark))
@@ -199,6 +200,7 @@ mod tests {
         let forms = [
             ("a,b\n\n\"1,234\",2\n", 3, "ambiguous"),
             ("a;b\n2,5;1\n1.234;2\n", 3, "ambiguous"),
+            ("a;b\n950;1\n1.200;2\n", 3, "ambiguous"),
             ("a;b\n1,234;2.5\n", 2, "ambiguous"),
             ("a;b\n1,234,567;1,234\n", 2, "ambiguous"),
             ("a,b\n\n\n2,5,3\n", 4, "3 cells"),
