@@ -5,11 +5,10 @@ use crate::node::{Axes, Children, Link, Node, Volume, lanes_of, widen};
 use crate::plan::{Item, PARALLEL_ITEMS, Plan, plan};
 use carom_geometry::{Aabb, Frame, Mat3, TriMesh, Vec3};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 /// Which volumes a mesh's tree is made of. Exact queries give the same answer with every kind.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TreeKind {
     /// Boxes along the mesh's own axes: the quickest to build, and half the memory of `Obb`.
     Aabb,

@@ -1,6 +1,7 @@
 //! Bodies that have just been put in place: what they start inside, on or across.
 
 use crate::agenda::{Due, Task};
+use crate::course::Regime;
 use crate::model::{Pair, Relation};
 use crate::{Error, Warning, World};
 use carom_geometry::{Frame, Motion};
@@ -45,20 +46,37 @@ impl World {
             self.cast.began_touching.insert(self.model.bodies_in_order(pair));
             self.hold_together(pair);
         }
-        for &body in &newcomers {
-            if self.cast.body(body).seat.is_none() {
-                self.look_ahead(body);
-            }
-        }
-        for (task, pair) in findings.tasks {
-            let versions = self.model.bodies_of(pair).map(|body| self.cast.body(body).version);
-            self.agenda.push(Due { time: self.cast.time, task, about: pair, versions });
-        }
+        self.set_off(&newcomers, findings.tasks);
         let warn = |(pair, depth): (Pair, f64)| {
             let [a, b] = self.model.bodies_in_order(pair).map(|body| self.model.id(body));
             Warning::Overlap { a, b, depth }
         };
         Ok(findings.overlapping.into_iter().map(warn).collect())
+    }
+
+    /// Takes in the bodies of a snapshot, which are all newcomers so far, without moving any or warning of any. Those
+    /// that `is_new` stay newcomers.
+    pub(crate) fn admit_as_they_are(&mut self, is_new: impl Fn(u32) -> bool) {
+        let cast = &self.cast;
+        self.ledger.newcomers.retain(|&body| !matches!(cast.body(body).course.regime, Regime::Out(_)));
+        let tasks = self.examine_newcomers().tasks;
+        let (new, bodies): (Vec<u32>, Vec<u32>) = self.ledger.newcomers.iter().partition(|&&body| is_new(body));
+        self.ledger.newcomers = new;
+        bodies.iter().for_each(|&body| self.cast.body_mut(body).stride = self.first_stride(body));
+        self.set_off(&bodies, tasks);
+    }
+
+    /// Looks ahead for the bodies that keep their own clocks, and puts tasks on the agenda for now.
+    fn set_off(&mut self, bodies: &[u32], tasks: Vec<(Task, Pair)>) {
+        for &body in bodies {
+            if !self.stage().course(body).is_solved() {
+                self.look_ahead(body);
+            }
+        }
+        for (task, pair) in tasks {
+            let versions = self.model.bodies_of(pair).map(|body| self.cast.body(body).version);
+            self.agenda.push(Due { time: self.cast.time, task, about: pair, versions });
+        }
     }
 
     /// A newcomer has no stride yet.

@@ -20,7 +20,7 @@ impl BodyId {
 }
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
     /// Gravity, forces and contacts.
@@ -32,7 +32,7 @@ pub enum Kind {
 }
 
 /// Who moves when two dynamic bodies meet. Static and kinematic bodies stop every mode.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Collides {
     /// Meets no dynamic body.
@@ -49,7 +49,7 @@ pub enum Collides {
 }
 
 /// A way to move, in world axes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
     /// Along x.
     X,
@@ -66,7 +66,7 @@ pub enum Axis {
 }
 
 /// What becomes of a body whose centre of mass enters a sink.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sink {
     /// It is pocketed.
@@ -87,7 +87,7 @@ pub struct Body {
 }
 
 /// What never changes about a body, its shape aside.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Traits {
     pub name: Option<Arc<str>>,
     pub kind: Kind,

@@ -27,7 +27,7 @@ pub(crate) enum Regime {
     /// Still, or fixed to a kinematic body.
     Asleep { carrier: Option<u32> },
     /// Taken out of play by a sink, or with `None`, removed.
-    Out(Option<Sink>),
+    Out(#[serde(with = "crate::snapshot::as_sink")] Option<Sink>),
 }
 
 impl Course {

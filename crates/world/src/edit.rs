@@ -6,7 +6,7 @@ use crate::course::{Course, Regime, placed, turn_between, twist_of, with_twist};
 use crate::error::{finite, positive, valid_pose};
 use crate::flight::fly;
 use crate::rigid::Rigid;
-use crate::{Body, BodyId, Error, Kind, Pose, Shape, TileMap, Vec3, World};
+use crate::{Body, BodyId, Error, Kind, Pose, Vec3, World};
 use carom_geometry::Motion;
 use carom_solver::Twist;
 use std::sync::Arc;
@@ -25,6 +25,13 @@ impl World {
         let index = self.register(Rigid::new(body.shape, body.traits)?);
         let rigid = self.model.body(index);
         let motion = placed(rigid, pose, twist, self.cast.time);
+        self.enrol(index, motion);
+        self.put_in_place(index, motion);
+        Ok(self.model.id(index))
+    }
+
+    /// Gives a body of the model its place in the cast, not yet in play.
+    pub(crate) fn enrol(&mut self, index: u32, motion: Motion) {
         let live = Live {
             course: Course { motion, regime: Regime::Out(None) },
             until: self.cast.time,
@@ -41,8 +48,6 @@ impl World {
             None => self.cast.bodies.push(live),
         }
         self.history.forget(index);
-        self.put_in_place(index, motion);
-        Ok(self.model.id(index))
     }
 
     fn register(&mut self, mut rigid: Rigid) -> u32 {
@@ -66,8 +71,7 @@ impl World {
     /// Removes a body, and wakes what was resting on it.
     pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
         let body = self.index(id)?;
-        let vacant = Body::stationary(Shape::tiles(TileMap::new(0, Vec::new(), 1.0, 1.0))?);
-        let vacant = Rigid { generation: id.generation.wrapping_add(1), ..Rigid::new(vacant.shape, vacant.traits)? };
+        let vacant = Rigid { generation: id.generation.wrapping_add(1), ..Rigid::vacant()? };
         self.unfoot_balls(body);
         self.take_out(body, None);
         self.ledger.newcomers.retain(|&other| other != body);
@@ -183,7 +187,7 @@ impl World {
         Err(Error::Invalid(format!("{} {state}, so it can't be given {what}", self.model.name(body))))
     }
 
-    fn acceleration(&self, body: u32, force: Vec3) -> Vec3 {
+    pub(crate) fn acceleration(&self, body: u32, force: Vec3) -> Vec3 {
         let inverse = self.model.body(body).inverse_mass;
         Vec3::from_fn(
             |i, _| if inverse[i] > 0.0 { self.model.settings.gravity[i] + force[i] * inverse[i] } else { 0.0 },

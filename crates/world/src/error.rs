@@ -1,6 +1,6 @@
 //! What can go wrong, and the checks on arguments.
 
-use carom_geometry::{Pose, Quat, Vec3};
+use carom_geometry::{MeshError, Pose, Quat, Vec3};
 
 /// Why a call was refused. Unless its variant says otherwise, the world is as it was before the call.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -53,6 +53,12 @@ pub enum Error {
     /// Bytes are not a snapshot that this release can read.
     #[error("not a usable snapshot: {0}")]
     Snapshot(String),
+}
+
+impl From<MeshError> for Error {
+    fn from(error: MeshError) -> Self {
+        Self::Invalid(error.to_string())
+    }
 }
 
 /// No length, speed, time or mass may be larger. Their fourth powers stay far from overflow.

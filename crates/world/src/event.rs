@@ -1,10 +1,9 @@
 //! What a world reports.
 
 use crate::{BodyId, Vec3};
-use serde::{Deserialize, Serialize};
 
 /// Something that happened in a step.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
     /// When, in seconds.
@@ -16,7 +15,7 @@ pub struct Event {
 }
 
 /// What happened to an [`Event`]'s body.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum EventKind {
     /// It newly met another body, faster than the bounce threshold.
@@ -58,7 +57,7 @@ pub enum EventKind {
 }
 
 /// Where two bodies meet. `a` is the one that was added first.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Touch {
     /// The first body.
@@ -76,7 +75,7 @@ pub struct Touch {
 }
 
 /// One impact.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
     /// Who met, and where.

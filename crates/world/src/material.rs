@@ -9,7 +9,7 @@ use std::sync::Arc;
 ///
 /// A pair's friction is the geometric mean of the two. Its restitution, rolling friction and spinning friction are
 /// the larger. A [`Pairing`] overrides that for two named materials.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Material {
     pub(crate) name: Option<Arc<str>>,
@@ -77,17 +77,17 @@ impl Material {
 }
 
 /// How two named materials meet. What it leaves unsaid is combined from the materials as usual.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Pairing {
     pub(crate) materials: [Arc<str>; 2],
-    friction: Option<f64>,
-    restitution: Option<f64>,
-    rolling_friction: Option<f64>,
-    spinning_friction: Option<f64>,
-    bounce_threshold: Option<f64>,
-    slow_friction: Option<[f64; 2]>,
-    restitution_by_speed: Vec<[f64; 2]>,
+    pub(crate) friction: Option<f64>,
+    pub(crate) restitution: Option<f64>,
+    pub(crate) rolling_friction: Option<f64>,
+    pub(crate) spinning_friction: Option<f64>,
+    pub(crate) bounce_threshold: Option<f64>,
+    pub(crate) slow_friction: Option<[f64; 2]>,
+    pub(crate) restitution_by_speed: Vec<[f64; 2]>,
 }
 
 impl Pairing {

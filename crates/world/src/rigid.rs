@@ -3,7 +3,7 @@
 use crate::body::Traits;
 use crate::error::positive;
 use crate::shape::Leaf;
-use crate::{Collides, Error, Kind, Mat3, Pose, Quat, Shape, Vec3};
+use crate::{Body, Collides, Error, Kind, Mat3, Pose, Quat, Shape, TileMap, Vec3};
 use carom_geometry::MassProperties;
 use carom_narrowphase::pair::{Geometry, Matter};
 use carom_solver::Twist;
@@ -97,6 +97,12 @@ impl Rigid {
             shape,
             traits,
         })
+    }
+
+    /// What stands in the place of a body that has been removed.
+    pub fn vacant() -> Result<Self, Error> {
+        let nothing = Body::stationary(Shape::tiles(TileMap::new(0, Vec::new(), 1.0, 1.0))?);
+        Self::new(nothing.shape, nothing.traits)
     }
 
     /// The principal axes as columns, in world axes.

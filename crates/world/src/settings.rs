@@ -2,10 +2,9 @@
 
 use crate::error::{finite, not_negative, require};
 use crate::{Error, Pairing, Vec3};
-use serde::{Deserialize, Serialize};
 
 /// How impacts are found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Detection {
     /// At their true instants, so that nothing passes through anything.
@@ -17,7 +16,7 @@ pub enum Detection {
 }
 
 /// The settings of a world.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Settings {
     pub(crate) gravity: Vec3,

@@ -144,6 +144,14 @@ impl<'a> BodyRef<'a> {
     }
 }
 
+/// Folds words into one, so that a change to any bit changes about half of the result's.
+fn digest(words: impl Iterator<Item = u64>) -> u64 {
+    words.fold(0x243f_6a88_85a3_08d3, |digest, word| {
+        let mixed = (digest ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(31)
+    })
+}
+
 impl World {
     /// The time that has been reached, in seconds.
     #[inline]
@@ -210,9 +218,7 @@ impl World {
                 .map(f64::to_bits)
                 .chain([status as u64])
         };
-        crate::snapshot::digest(
-            self.bodies().filter(|body| body.kind() != Kind::Static).flat_map(|body| words(body.state())),
-        )
+        digest(self.bodies().filter(|body| body.kind() != Kind::Static).flat_map(|body| words(body.state())))
     }
 
     /// Turns [`Settings::history`](crate::Settings::history) on from the next step. This is for Carom's own tools.

@@ -35,7 +35,7 @@ pub struct World {
 }
 
 /// Why a step ended early.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Stop {
     /// Nothing moves. See [`Settings::stop_at_rest`].
@@ -51,6 +51,8 @@ pub(crate) struct Ledger {
     pub time_lost: f64,
     /// How many bodies are not resting.
     pub moving: u32,
+    /// A snapshot has it in its lasting part.
+    #[serde(skip)]
     pub contact: Option<Touch>,
     /// The end of the step in hand.
     pub target: f64,

@@ -4,4 +4,5 @@ mod common;
 mod flight;
 mod meetings;
 mod rest;
+mod snapshots;
 mod stress;

@@ -8,7 +8,6 @@ mod winding;
 pub use survey::Survey;
 
 use crate::{Aabb, MassProperties, Triangle, Vec3};
-use serde::{Deserialize, Serialize};
 
 /// Why vertices and faces are not a mesh.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -26,7 +25,7 @@ pub enum MeshError {
 }
 
 /// A surface of triangles: open or closed, convex or not.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TriMesh {
     vertices: Vec<Vec3>,
     faces: Vec<[u32; 3]>,

@@ -2,7 +2,6 @@
 
 use carom_geometry::{Frame, TriMesh, Triangle};
 use carom_midphase::{Tree, TreeKind};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A triangle mesh and the bounding-volume tree over its triangles.
 ///
@@ -42,20 +41,5 @@ impl MeshTree {
     pub(super) fn placed_triangle(&self, index: u32, frame: &Frame) -> Triangle {
         let [p, q, r] = self.mesh.triangle(index);
         [frame.to_world(p), frame.to_world(q), frame.to_world(r)]
-    }
-}
-
-impl Serialize for MeshTree {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.mesh, self.kind).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for MeshTree {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (saved, kind) = <(TriMesh, TreeKind)>::deserialize(deserializer)?;
-        // A damaged save must not reach the builder with indices that name no vertex.
-        let mesh = TriMesh::new(saved.vertices().to_vec(), saved.faces().to_vec()).map_err(serde::de::Error::custom)?;
-        Ok(Self::new(mesh, kind))
     }
 }

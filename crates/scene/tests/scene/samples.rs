@@ -59,7 +59,8 @@ fn version_1_results_keep_their_keys_and_meanings() {
     assert!(has_all_of(&now, &kept), "{now:#}");
 }
 
-/// Made by `carom run scene-1.toml --set world.duration=0.3 --save snapshot-1.bin` in the folder of the samples.
+/// Made by `carom run scene-1.toml --set world.duration=0.3 --save snapshot-1.bin` in the folder of the samples. Its
+/// seal was then broken, as it is for any later engine, so that only its lasting part is ever read.
 #[test]
 fn a_version_1_snapshot_carries_on() {
     let scene = Scene::open(sample("scene-1.toml")).unwrap();
@@ -72,7 +73,7 @@ fn a_version_1_snapshot_carries_on() {
     }
 }
 
-/// Made by `carom run pile-1.toml --set world.duration=0.7 --save pile-1.bin` in the folder of the samples.
+/// Made by `carom run pile-1.toml --set world.duration=0.7 --save pile-1.bin`, and unsealed likewise.
 #[test]
 fn a_version_1_snapshot_of_lasting_contact_carries_on() {
     let scene = Scene::open(sample("pile-1.toml")).unwrap();

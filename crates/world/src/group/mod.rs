@@ -13,6 +13,7 @@ mod pace;
 mod patches;
 mod repair;
 mod review;
+mod revive;
 mod stance;
 mod substep;
 mod survey;
@@ -24,6 +25,7 @@ use crate::{Impact, Vec3};
 use carom_solver::Twist;
 use link::{Laws, Link};
 use pace::Pace;
+pub(crate) use revive::{Calm, Load, Remains};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 pub(crate) use stance::Stance;
@@ -53,6 +55,7 @@ pub(crate) struct Group {
     /// Members of other groups whose boxes have reached this one.
     neighbours: Vec<u32>,
     /// The impacts within the present substep, to be reported at its end.
+    #[serde(with = "crate::snapshot::as_impacts")]
     impacts: Vec<Impact>,
     /// A moving kinematic body that bears some of its load.
     carrier: Option<u32>,

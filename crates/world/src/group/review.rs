@@ -177,7 +177,7 @@ impl World {
         sleepers.into_iter().for_each(|body| self.look_ahead(body));
     }
 
-    fn put_to_sleep(&mut self, body: u32, carrier: Option<u32>) {
+    pub(super) fn put_to_sleep(&mut self, body: u32, carrier: Option<u32>) {
         let (instant, now) = (self.stage().instant(body), self.cast.time);
         let carried = carrier.map(|carrier| self.stage().course(carrier).motion.carrying(instant.pose_at(now), now));
         let motion = carried.unwrap_or(with_twist(&instant, Twist::default()));

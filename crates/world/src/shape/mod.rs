@@ -8,14 +8,14 @@ mod tiles;
 pub use part::Part;
 pub use tiles::TileMap;
 
-pub(crate) use part::Leaf;
+pub(crate) use part::{Leaf, Own};
+pub(crate) use recipe::Recipe;
 
 use crate::error::{finite, not_negative, positive, require};
 use crate::{Aabb, Error, TreeKind, TriMesh, Vec3};
 use carom_geometry::{Frame, Hull, Solid};
 use carom_narrowphase::mesh::MeshTree;
 use carom_narrowphase::pair::{Form, Geometry};
-use recipe::Recipe;
 use std::sync::Arc;
 
 /// The shape of a body, in its own axes. Lengths are in metres. A clone shares the triangles and the trees.
@@ -176,6 +176,10 @@ impl Shape {
     #[doc(hidden)]
     pub fn geometries(&self) -> impl Iterator<Item = (&Geometry, crate::Pose)> {
         self.leaves().iter().map(|leaf| (&*leaf.geometry, leaf.pose))
+    }
+
+    pub(crate) fn recipe(&self) -> Option<&Recipe> {
+        self.0.recipe.as_ref()
     }
 
     pub(crate) fn leaves(&self) -> &[Leaf] {

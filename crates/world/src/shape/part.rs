@@ -3,20 +3,19 @@
 use crate::error::valid_pose;
 use crate::{Error, Material, Pose, Quat, Shape, Vec3};
 use carom_narrowphase::pair::{Form, Geometry};
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// One shape in a compound. What it leaves unsaid, it takes from the body.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Part {
-    shape: Shape,
-    pose: Pose,
-    own: Own,
+    pub(crate) shape: Shape,
+    pub(crate) pose: Pose,
+    pub(crate) own: Own,
 }
 
 /// What a part may have of its own.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Own {
     pub name: Option<Arc<str>>,
     pub material: Option<Material>,

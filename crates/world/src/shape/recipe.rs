@@ -1,11 +1,10 @@
-//! A shape is saved as what it was made from, and is checked and built again when it is read.
+//! What a shape was made from.
 
-use super::{Part, Shape, ShapeKind, TileMap};
-use crate::{Error, TreeKind, TriMesh, Vec3};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use super::{Part, ShapeKind, TileMap};
+use crate::Vec3;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Recipe {
+#[derive(Debug)]
+pub(crate) enum Recipe {
     Sphere { radius: f64 },
     Cuboid { size: Vec3 },
     Capsule { radius: f64, length: f64 },
@@ -15,12 +14,6 @@ pub(super) enum Recipe {
     Prism { points: Vec<[f64; 2]>, height: f64 },
     Compound { parts: Vec<Part> },
     Tiles { map: TileMap },
-}
-
-#[derive(Serialize, Deserialize)]
-enum Saved {
-    Recipe(Recipe),
-    Mesh { vertices: Vec<Vec3>, faces: Vec<[u32; 3]>, tree: TreeKind },
 }
 
 impl Recipe {
@@ -36,44 +29,5 @@ impl Recipe {
             Self::Compound { ref parts } => ShapeKind::Compound { parts },
             Self::Tiles { ref map } => ShapeKind::Tiles { map },
         }
-    }
-
-    fn build(self) -> Result<Shape, Error> {
-        match self {
-            Self::Sphere { radius } => Shape::sphere(radius),
-            Self::Cuboid { size } => Shape::cuboid(size),
-            Self::Capsule { radius, length } => Shape::capsule(radius, length),
-            Self::Cylinder { radius, length } => Shape::cylinder(radius, length),
-            Self::Plane { normal } => Shape::plane(normal),
-            Self::Hull { points } => Shape::hull(&points),
-            Self::Prism { points, height } => Shape::prism(&points, height),
-            Self::Compound { parts } => Shape::compound(parts),
-            Self::Tiles { map } => Shape::tiles(map),
-        }
-    }
-}
-
-impl Serialize for Shape {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let saved = match self.kind() {
-            ShapeKind::Mesh { mesh, tree } => {
-                Some(Saved::Mesh { vertices: mesh.vertices().to_vec(), faces: mesh.faces().to_vec(), tree })
-            }
-            _ => self.0.recipe.clone().map(Saved::Recipe),
-        };
-        saved.expect("every shape but a mesh has a recipe").serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Shape {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use serde::de::Error as _;
-        match Saved::deserialize(deserializer)? {
-            Saved::Recipe(recipe) => recipe.build(),
-            Saved::Mesh { vertices, faces, tree } => {
-                Shape::mesh_with_tree(TriMesh::new(vertices, faces).map_err(D::Error::custom)?, tree)
-            }
-        }
-        .map_err(D::Error::custom)
     }
 }

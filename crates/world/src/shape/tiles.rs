@@ -5,20 +5,19 @@ use crate::error::positive;
 use crate::{Aabb, Error, Material, Vec3};
 use carom_geometry::Solid;
 use carom_narrowphase::pair::Form;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// A grid of square blocks.
 ///
 /// Row r, column c covers x from c to c + 1 and y from -r - 1 to -r, times the size, and z from 0 to the height.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct TileMap {
-    columns: usize,
-    tiles: Vec<u32>,
-    size: f64,
-    height: f64,
-    legend: BTreeMap<u32, Material>,
+    pub(crate) columns: usize,
+    pub(crate) tiles: Vec<u32>,
+    pub(crate) size: f64,
+    pub(crate) height: f64,
+    pub(crate) legend: BTreeMap<u32, Material>,
 }
 
 impl TileMap {

@@ -1,0 +1,239 @@
+//! From the lasting part of a snapshot to a world. Nothing in it is trusted.
+
+use super::catalog::{build_all, pose, shape_at};
+use super::format::{self, Doing};
+use super::refusal;
+use crate::body::Traits;
+use crate::collider::Collider;
+use crate::course::{Course, Regime, placed, with_twist};
+use crate::error::{LARGEST, OVERFLOW, not_negative, require, valid_pose};
+use crate::group::{Calm, Load, Remains};
+use crate::model::{Model, Relation};
+use crate::rigid::Rigid;
+use crate::rolling::{Phase, Rolling};
+use crate::{Error, Impact, Kind, Pose, Settings, Shape, Touch, Vec3, World};
+use carom_geometry::Motion;
+use carom_solver::Twist;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+/// A state may have grown past what an argument may be, as far as the engine goes before it calls that an overflow.
+fn bounded(name: &'static str, vector: format::Vector) -> Result<Vec3, Error> {
+    vector.iter().try_for_each(|&x| require(x.abs() <= OVERFLOW, name, "finite", x).map(drop))?;
+    Ok(vector.into())
+}
+
+fn at_odds(body: u32, why: &str) -> Error {
+    refusal(format!("body {body} {why}"))
+}
+
+impl format::World {
+    /// `number` gives the numbers of a body's colliders, from its slot and how many it has.
+    pub fn model(&self, mut number: impl FnMut(usize, usize) -> SmallVec<[u32; 1]>) -> Result<Model, Error> {
+        let (settings, shapes) = (Settings::from(&self.settings), build_all(&self.shapes)?);
+        settings.check()?;
+        let mut model = Model::new(settings);
+        for (index, slot) in self.slots.iter().enumerate() {
+            let mut rigid = slot.body.as_ref().map_or_else(Rigid::vacant, |body| body.rigid(&shapes))?;
+            (rigid.generation, rigid.colliders) = (slot.generation, number(index, rigid.shape.leaves().len()));
+            for (leaf, &collider) in rigid.colliders.iter().enumerate() {
+                model.colliders.resize(model.colliders.len().max(collider as usize + 1), Collider::vacant());
+                model.colliders[collider as usize] = Collider::new(index as u32, &rigid, leaf, &model.paired_names);
+            }
+            model.bodies.push(rigid);
+        }
+        let mut free = self.free.clone();
+        free.sort_unstable();
+        if !(0..).zip(&self.slots).filter(|(_, slot)| slot.body.is_none()).map(|(index, _)| index).eq(free) {
+            return Err(refusal("its free slots aren't those with no body"));
+        }
+        model.free_bodies.clone_from(&self.free);
+        Ok(model)
+    }
+
+    pub fn rebuild(&self) -> Result<World, Error> {
+        let mut numbers = 0..;
+        let mut world = World::of(self.model(|_, count| numbers.by_ref().take(count).collect())?);
+        // The agenda orders times by their bits, which minus zero would upset.
+        world.cast.time = not_negative("time", self.time)?.abs();
+        world.ledger.target = world.cast.time;
+
+        for (index, slot) in (0..).zip(&self.slots) {
+            world.restore_place(index, slot.body.as_ref())?;
+        }
+        for (index, body) in self.bodies() {
+            world.restore_doing(index, body.doing)?;
+        }
+        self.restore_pairs(&mut world)?;
+        // Sleepers come first, so that each pair of a sleeper and a body that is awake is left to the latter.
+        for asleep in [true, false] {
+            for pile in self.piles.iter().filter(|pile| pile.asleep == asleep) {
+                self.restore_pile(&mut world, pile)?;
+            }
+        }
+        world.admit_as_they_are(|body| self.is_new(body));
+        if let Some(body) = world.scratch.overflowed {
+            return Err(at_odds(body, "has a state that isn't finite"));
+        }
+
+        require(self.impacts <= u64::MAX / 2, "impacts", "under 2^63", self.impacts as f64)?;
+        world.ledger.impacts = self.impacts;
+        world.ledger.time_lost = require(self.time_lost >= 0.0, "time_lost", "zero or more", self.time_lost)?;
+        world.events.clear();
+        Ok(world)
+    }
+
+    fn bodies(&self) -> impl Iterator<Item = (u32, &format::Body)> {
+        (0..).zip(&self.slots).filter_map(|(index, slot)| Some((index, slot.body.as_ref()?)))
+    }
+
+    fn is_new(&self, body: u32) -> bool {
+        self.slots[body as usize].body.as_ref().is_some_and(|body| body.new)
+    }
+
+    fn restore_pairs(&self, world: &mut World) -> Result<(), Error> {
+        for &[a, b] in &self.passing {
+            let pair = world.model.pair(world.saved_collider(a)?, world.saved_collider(b)?);
+            if !matches!(world.model.relation(pair), Relation::Solid | Relation::Sensing) {
+                return Err(at_odds(a[0], "passes through a body that it can't meet"));
+            }
+            world.cast.passing.insert(pair);
+        }
+        for &[a, b] in &self.began_touching {
+            world.cast.began_touching.insert([world.saved_in_play(a.min(b))?, world.saved_in_play(a.max(b))?]);
+        }
+        Ok(())
+    }
+
+    fn restore_pile(&self, world: &mut World, pile: &format::Pile) -> Result<(), Error> {
+        let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
+        for &format::Member { body, resting, calm_since, drift: [moved, turned] } in &pile.members {
+            let is_flying = matches!(world.stage().course(world.saved_in_play(body)?).regime, Regime::Flying { .. });
+            if !is_flying || self.is_new(body) || !seen.insert(body) {
+                return Err(at_odds(body, "can't be in a pile"));
+            }
+            let since = require(calm_since.abs() <= OVERFLOW, "calm_since", "finite", calm_since)?;
+            let drift = Twist { velocity: bounded("drift", moved)?, spin: bounded("drift", turned)? };
+            members.push(Calm { body, resting, since, drift });
+        }
+        if members.is_empty() {
+            return Err(refusal("a pile has no bodies"));
+        }
+        let loads = pile.loads.iter().map(|load| world.saved_load(load)).collect::<Result<_, _>>()?;
+        let remains = Remains { members, loads };
+        if pile.asleep {
+            // One that has been removed is still, and carries nothing.
+            let is_kinematic = |body: &u32| {
+                world.model.bodies.get(*body as usize).is_some_and(|rigid| rigid.traits.kind == Kind::Kinematic)
+            };
+            let carrier = pile.carrier.filter(is_kinematic);
+            world.revive_asleep(&remains, carrier);
+        } else {
+            let checked = |impact: &format::Impact| self.checked_touch(&impact.touch).map(|_| Impact::from(impact));
+            world.revive_awake(&remains, pile.unreported.iter().map(checked).collect::<Result<_, _>>()?);
+        }
+        Ok(())
+    }
+
+    pub fn checked_touch(&self, touch: &format::Touch) -> Result<Touch, Error> {
+        match touch.bodies.iter().find(|[body, _]| *body as usize >= self.slots.len()) {
+            Some(&[body, _]) => Err(at_odds(body, "is touched, but isn't there")),
+            None => Ok(touch.into()),
+        }
+    }
+}
+
+impl format::Body {
+    fn rigid(&self, shapes: &[Shape]) -> Result<Rigid, Error> {
+        let &Self { mass, skin, lock: locked, sensor, layers, mask, stop_on_contact, .. } = self;
+        let (name, kind, material) = (self.name.clone(), self.kind.into(), (&self.material).into());
+        let (collides, sink) = (self.collides.into(), self.sink.map(Into::into));
+        let traits =
+            Traits { name, kind, material, mass, skin, locked, collides, sensor, sink, layers, mask, stop_on_contact };
+        Rigid::new(shape_at(shapes, self.shape)?, traits)
+    }
+}
+
+impl World {
+    /// Fills the next slot, with a body that is as if it had just been added.
+    fn restore_place(&mut self, index: u32, body: Option<&format::Body>) -> Result<(), Error> {
+        let Some(body) = body else {
+            self.enrol(index, Motion::still(Pose::default()));
+            return Ok(());
+        };
+        let turned = valid_pose(pose([0.0; 3], body.rotation))?;
+        let pose = Pose { position: bounded("position", body.position)?, ..turned };
+        let twist = Twist {
+            velocity: bounded("velocity", body.velocity)?,
+            spin: bounded("angular_velocity", body.angular_velocity)?,
+        };
+        let (rigid, torque) = (self.model.body(index), bounded("torque", body.torque)?);
+        let (force, kind) = (bounded("force", body.force)?, rigid.traits.kind);
+        if kind == Kind::Static && twist != Twist::default() || kind != Kind::Dynamic && torque != Vec3::zeros() {
+            return Err(at_odds(index, "has a velocity or a torque that its kind can't have"));
+        }
+        let motion = placed(rigid, pose, twist, self.cast.time);
+        self.enrol(index, motion);
+        self.cast.body_mut(index).acceleration = self.acceleration(index, force);
+        self.ledger.torques.extend((torque != Vec3::zeros()).then_some((index, torque)));
+        self.put_in_place(index, motion);
+        Ok(())
+    }
+
+    fn restore_doing(&mut self, body: u32, doing: Doing) -> Result<(), Error> {
+        let (rigid, motion) = (self.model.body(body), self.stage().instant(body));
+        let still = with_twist(&motion, Twist::default());
+        let course = match (doing, rigid.traits.kind) {
+            (Doing::Free, _) => return Ok(()),
+            (Doing::Steered { until }, Kind::Kinematic) if (self.cast.time..=4.0 * LARGEST).contains(&until) => {
+                Course { motion, regime: Regime::Driven { ends: until.abs() } }
+            }
+            (Doing::Frozen, Kind::Dynamic) => Course { motion: still, regime: Regime::Driven { ends: f64::INFINITY } },
+            (Doing::OnPlane { plane, sliding }, Kind::Dynamic) => {
+                let pair = [self.saved_collider(plane)?, rigid.colliders[0]];
+                // The ball is then left in flight, and meets the plane like any other body.
+                let Some(footing) = self.stage().footing(pair) else { return Ok(()) };
+                let motion = Motion { acceleration: self.cast.body(body).acceleration, ..motion };
+                // Rounding mustn't make a ball that rolls slide again, and report that it rolls a second time.
+                let after = (!sliding).then_some(Phase::Sliding);
+                Rolling::begin(rigid, motion, footing, &self.model.law(pair, || [0.0; 2]), after)
+            }
+            (Doing::Sunk { sink }, Kind::Dynamic) => {
+                rigid.colliders.iter().for_each(|&collider| self.boxes.remove(collider));
+                Course { motion: still, regime: Regime::Out(Some(sink.into())) }
+            }
+            _ => return Err(at_odds(body, "does what it can't do")),
+        };
+        self.set_course(body, course);
+        Ok(())
+    }
+
+    fn saved_load(&self, load: &format::Load) -> Result<Load, Error> {
+        let [a, b] = [self.saved_collider(load.pair[0])?, self.saved_collider(load.pair[1])?];
+        let pair = self.model.pair(a, b);
+        let directed = |name, vector| Ok::<_, Error>(bounded(name, vector)? * if pair[0] == a { 1.0 } else { -1.0 });
+        let point = |&(point, force)| {
+            Ok((
+                bounded("a point", point)?,
+                require((0.0..=OVERFLOW).contains(&force), "a force", "zero or more", force)?,
+            ))
+        };
+        Ok(Load {
+            pair,
+            normal: directed("a normal", load.normal)?,
+            points: load.points.iter().map(point).collect::<Result<_, Error>>()?,
+            friction: directed("a friction", load.friction)?,
+            torque: directed("a torque", load.torque)?,
+        })
+    }
+
+    fn saved_in_play(&self, body: u32) -> Result<u32, Error> {
+        let live = self.cast.bodies.get(body as usize).filter(|live| !matches!(live.course.regime, Regime::Out(_)));
+        live.map(|_| body).ok_or_else(|| at_odds(body, "is named, but isn't in play"))
+    }
+
+    fn saved_collider(&self, [body, leaf]: format::Collider) -> Result<u32, Error> {
+        let colliders = &self.model.body(self.saved_in_play(body)?).colliders;
+        colliders.get(leaf as usize).copied().ok_or_else(|| at_odds(body, "lacks a part that is named"))
+    }
+}
