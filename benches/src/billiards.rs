@@ -59,7 +59,7 @@ impl Drill {
         let mut totals = [0; 2];
         for direction in self.directions(count) {
             let mut trial = position.clone();
-            let outcome = trial.shoot(&Shot::along(direction, self.speed))?;
+            let outcome = trial.shoot(&Shot::direction(direction, self.speed))?;
             totals = [totals[0] + trial.world().impacts(), totals[1] + outcome.pocketed().count() as u64];
         }
         Ok(totals.map(|total| total as f64 / f64::from(count)))

@@ -3,7 +3,7 @@
 use crate::timing::on_threads;
 use anyhow::Result;
 use carom_trial::{Arena, Engine, Mesh, Report, STEP, Scene, State, Wall};
-use carom_world::{Body, Material, Quat, Settings, Shape, TriMesh, Vec3, World};
+use carom_world::{Body, Material, Quat, Settings, Shape, TriMesh, Vec3, World, internal};
 use nalgebra::Quaternion;
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ impl Engine for Carom {
             world.add(body.material(material.clone()))?;
         }
         world.prepare()?;
-        world.measure_costs();
+        internal::measure_costs(&mut world);
         Ok(Self { world, movers: scene.movers.len() })
     }
 
@@ -48,7 +48,7 @@ impl Engine for Carom {
     }
 
     fn annotate(&self, report: &mut Report) {
-        let costs = self.world.costs();
+        let costs = internal::costs(&self.world);
         let stages =
             [("Events", costs.events), ("Contacts", costs.contacts), ("Solver", costs.solver), ("Guard", costs.guard)];
         let counts = [("Substeps", costs.substeps), ("Retries", costs.retries), ("Sweeps", costs.sweeps)];

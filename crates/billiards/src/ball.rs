@@ -29,7 +29,7 @@ impl Ball {
     }
 
     /// Moves it to another point of the cloth, in metres.
-    pub fn at(self, location: [f64; 2]) -> Self {
+    pub fn position(self, location: [f64; 2]) -> Self {
         Self { location, ..self }
     }
 

@@ -1,33 +1,6 @@
-//! Pool, snooker and carom tables, made of ordinary bodies in an ordinary [`World`](carom_world::World).
+//! Pool, snooker and carom tables for Carom.
 //!
-//! ```
-//! # mod carom { pub use carom_billiards as billiards; }
-//! use carom::billiards::{Position, Preset, Rack, Shot, Table};
-//!
-//! let table = Table::new(Preset::Pool9ft);
-//! let mut position = Position::new(&table, &table.rack(Rack::NineBall, Rack::USUAL_GAP, 7)?)?;
-//!
-//! // Try some breaks on copies, and play the one that pots the most.
-//! let mut best = (0, 0.0);
-//! for cut in -10..=10 {
-//!     let outcome = position.clone().shoot(&Shot::at("1", 7.0).cut(cut.into()))?;
-//!     if outcome.pocketed().count() > best.0 {
-//!         best = (outcome.pocketed().count(), cut.into());
-//!     }
-//! }
-//! let outcome = position.shoot(&Shot::at("1", 7.0).cut(best.1))?;
-//! assert_eq!(outcome.first_hit(), Some("1"));
-//! println!("{outcome}");
-//!
-//! // The next shot starts where the balls stopped.
-//! if position.location("cue")?.is_some() {
-//!     position.shoot(&Shot::along(90.0, 1.5).top(-0.4))?;
-//! }
-//! # Ok::<(), carom::billiards::Error>(())
-//! ```
-//!
-//! The origin is the middle of the cloth. The table runs along x from its head to its foot, so +y is on the left of
-//! a player who breaks. Units are SI, but a shot's angles are in degrees.
+//! This crate is internal to Carom and may change in any release. Depend on `carom`.
 
 mod ball;
 mod error;
@@ -48,3 +21,9 @@ pub use position::Position;
 pub use rack::Rack;
 pub use shot::Shot;
 pub use table::{Preset, Table};
+
+/// A copy of a position with the balls as these describe them, which is much quicker than a new one. `None` unless they
+/// have the names, radii and masses of its own, in the same order. This is for Carom's own tools.
+pub fn rearranged(position: &Position, balls: &[Ball]) -> Option<Result<Position, Error>> {
+    position.rearranged(balls)
+}

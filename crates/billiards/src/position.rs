@@ -57,9 +57,8 @@ impl Position {
         Ok(position)
     }
 
-    /// A copy with the balls as these describe them, which is much quicker than a new position. `None` unless they
-    /// have the names, radii and masses of this one's, in the same order.
-    pub fn rearranged(&self, balls: &[Ball]) -> Option<Result<Self, Error>> {
+    /// See [`crate::rearranged`].
+    pub(crate) fn rearranged(&self, balls: &[Ball]) -> Option<Result<Self, Error>> {
         let Roster { table, balls: members, .. } = &*self.roster;
         let is_same = |(ball, member): (&Ball, &Member)| {
             ball.name == self.roster.name(member.id) && ball.build(table) == [member.radius, member.mass]

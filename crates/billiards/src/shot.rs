@@ -44,16 +44,16 @@ impl Shot {
 
     /// A level stroke through the centre of the ball "cue", this many degrees from +x towards +y. `speed` is the
     /// stick's, in m/s.
-    pub fn along(degrees: f64, speed: f64) -> Self {
+    pub fn direction(degrees: f64, speed: f64) -> Self {
         Self::new(Aim::Degrees(degrees), speed)
     }
 
-    /// As [`Self::along`], full at another ball.
-    pub fn at(ball: impl AsRef<str>, speed: f64) -> Self {
+    /// As [`Self::direction`], full at another ball.
+    pub fn aim(ball: impl AsRef<str>, speed: f64) -> Self {
         Self::new(Aim::Ball(SmolStr::new(ball)), speed)
     }
 
-    /// As [`Self::along`], at a point of the cloth.
+    /// As [`Self::direction`], at a point of the cloth.
     pub fn towards(point: [f64; 2], speed: f64) -> Self {
         Self::new(Aim::Point(point), speed)
     }
@@ -63,7 +63,7 @@ impl Shot {
         Self { ball: SmolStr::new(name), ..self }
     }
 
-    /// For a shot [at](Self::at) a ball: the degrees by which it sends that ball to the left of the cue ball's path.
+    /// For a shot that is [aimed](Self::aim) at a ball: the degrees by which it sends that ball to the left of the cue ball's path.
     pub fn cut(self, cut: f64) -> Self {
         Self { cut, ..self }
     }

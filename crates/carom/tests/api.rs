@@ -2,7 +2,7 @@
 
 use carom::{
     Axis, Body, BodyId, BodyState, Error, EventKind, Material, Part, Pose, Quat, Settings, Shape, Status, TileMap,
-    Vec3, World,
+    TreeKind, TriMesh, Vec3, World,
 };
 
 const G: f64 = 9.81;
@@ -84,7 +84,8 @@ fn bad_arguments_leave_the_world_as_it_was() {
     let id = world.add(cube([0.0, 0.0, 0.5])).unwrap();
     let lift = world.add(Body::kinematic(slab(0.0).0).position([20.0, 0.0, 1.0])).unwrap();
     play(&mut world, 3);
-    let (before, nowhere) = (world.save(), Pose::at(NAN.into()));
+    let (before, nowhere) = (world.save(), Pose::at(NAN));
+    let triangle = TriMesh::new(vec![Vec3::x(), Vec3::y(), Vec3::z()], vec![[0, 1, 2]]).unwrap();
     let refusals = [
         world.add(ball(NAN)).map(drop),
         world.add(ball(ZERO).mass(0.0)).map(drop),
@@ -103,6 +104,7 @@ fn bad_arguments_leave_the_world_as_it_was() {
         Shape::sphere(0.0).map(drop),
         Shape::cuboid([1.0, 0.0, 1.0]).map(drop),
         Shape::plane(ZERO).map(drop),
+        Shape::mesh_with_tree(triangle, TreeKind::Sphere { depth: TreeKind::MAX_DEPTH + 1 }).map(drop),
         Shape::tiles(TileMap::from_rows(&["#"], 0.0, 1.0)).map(drop),
     ];
     for (index, refusal) in refusals.iter().enumerate() {

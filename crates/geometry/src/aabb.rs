@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use crate::{Frame, Vec3};
+use crate::{Frame, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box. Its sides may be infinite.
@@ -70,9 +70,17 @@ impl Aabb {
         (0..3).all(|i| self.min[i] <= other.min[i] && other.max[i] <= self.max[i])
     }
 
-    /// The smallest axis-aligned box round this finite one when it is placed in `frame`.
+    /// The smallest axis-aligned box round this finite one when it has `pose`.
     #[inline]
-    pub fn placed(&self, frame: &Frame) -> Self {
-        Self::around(frame.to_world(self.center()), frame.basis.abs() * (self.size() * 0.5))
+    pub fn placed(&self, pose: &Pose) -> Self {
+        Frame::from(*pose).bounds(self)
+    }
+}
+
+impl Frame {
+    /// The smallest axis-aligned box round a finite one that is in this frame.
+    #[inline]
+    pub fn bounds(&self, local: &Aabb) -> Aabb {
+        Aabb::around(self.to_world(local.center()), self.basis.abs() * (local.size() * 0.5))
     }
 }

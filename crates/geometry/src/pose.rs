@@ -54,12 +54,13 @@ impl Default for Pose {
 
 impl Pose {
     /// A pose from its two parts.
-    pub fn new(position: Vec3, rotation: Quat) -> Self {
-        Self { position, rotation }
+    #[inline]
+    pub fn new(position: impl Into<Vec3>, rotation: Quat) -> Self {
+        Self { position: position.into(), rotation }
     }
 
     /// A pose that is not turned.
-    pub fn at(position: Vec3) -> Self {
+    pub fn at(position: impl Into<Vec3>) -> Self {
         Self::new(position, Quat::identity())
     }
 

@@ -21,4 +21,4 @@ pub use morph::MorphTree;
 pub use near::{near_pairs, nearest};
 pub use snapshot::Moving;
 pub use sweep::{earliest, earliest_by_window};
-pub use tree::{DepthError, RoundedBox, Tree, TreeKind};
+pub use tree::{RoundedBox, Tree, TreeKind};

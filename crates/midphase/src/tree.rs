@@ -22,19 +22,9 @@ pub enum TreeKind {
     },
 }
 
-/// An octree was asked to be deeper than [`TreeKind::MAX_DEPTH`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a sphere tree's depth is at most {}, not {}", TreeKind::MAX_DEPTH, self.0)]
-pub struct DepthError(u32);
-
 impl TreeKind {
     /// The deepest octree, with 4,096 cells along a side.
     pub const MAX_DEPTH: u32 = 12;
-
-    /// The sphere octree of this depth, if that is allowed.
-    pub fn sphere(depth: u32) -> Result<Self, DepthError> {
-        if depth <= Self::MAX_DEPTH { Ok(Self::Sphere { depth }) } else { Err(DepthError(depth)) }
-    }
 }
 
 /// One volume of a tree, in the tree's axes: the points within `radius` of a box.

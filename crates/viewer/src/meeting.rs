@@ -39,7 +39,7 @@ impl Guest {
     }
 
     fn bounds_at(&self, time: f64) -> Aabb {
-        self.tree.mesh().bounds().placed(&self.pose_at(time).into())
+        self.tree.mesh().bounds().placed(&self.pose_at(time))
     }
 
     /// The leaf sphere that `point` is deepest in.

@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A handle to a body. Once the body is removed the handle is refused, even if another body takes its place.
+///
+/// Handles follow from the order of a world's additions and removals alone. So they hold in its clones, in its snapshots
+/// and in a world that is built by the same calls, and can be stored or sent. For the same reason, no world can tell
+/// that a handle is from an unrelated one, where it may name some other body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BodyId {
     pub(crate) index: u32,

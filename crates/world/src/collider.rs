@@ -132,7 +132,7 @@ impl Collider {
             None => {
                 let (center, radius) = self.geometry.sphere();
                 let reach = (center - motion.pivot).norm() + radius;
-                let turned = self.geometry.bounds().placed(&frame).grown(motion.spin.norm() * (until - from) * reach);
+                let turned = frame.bounds(self.geometry.bounds()).grown(motion.spin.norm() * (until - from) * reach);
                 Aabb { min: turned.min.sup(&Vec3::repeat(-reach)), max: turned.max.inf(&Vec3::repeat(reach)) }
             }
         };

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-/// The wall-clock seconds that each stage has taken since [`World::measure_costs`](crate::World::measure_costs).
+/// The wall-clock seconds that each stage has taken since [`measure_costs`](crate::internal::measure_costs).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Costs {

@@ -20,7 +20,7 @@ pub enum Error {
     /// Arguments make no sense together, or don't describe a shape.
     #[error("{0}")]
     Invalid(String),
-    /// A handle names a body that has been removed, or that this world never had.
+    /// A handle names a body that has been removed, or none that this world has had. See [`BodyId`](crate::BodyId).
     #[error("there is no such body: it was removed, or was never in this world")]
     NoSuchBody,
     /// Two meshes cross where they were put, or touch with no room to part them.

@@ -1,9 +1,8 @@
 //! Reading a world.
 
-use crate::costs::{Costs, Stopwatch};
 use crate::course::{Course, Regime, twist_of};
 use crate::error::require;
-use crate::{Aabb, BodyId, Error, Event, Kind, Pose, Shape, Sink, Stop, Vec3, World};
+use crate::{BodyId, Error, Event, Kind, Pose, Shape, Sink, Stop, Vec3, World};
 use std::borrow::Cow;
 
 /// Whether a body moves, and whether it is in play.
@@ -39,8 +38,8 @@ pub struct BodyState {
 /// One body of a world.
 #[derive(Clone, Copy, Debug)]
 pub struct BodyRef<'a> {
-    world: &'a World,
-    index: u32,
+    pub(crate) world: &'a World,
+    pub(crate) index: u32,
 }
 
 impl<'a> BodyRef<'a> {
@@ -80,12 +79,6 @@ impl<'a> BodyRef<'a> {
         traits.sensor || traits.sink.is_some()
     }
 
-    /// Whether one of [`Shape::geometries`] is a sensor. This is for Carom's own tools.
-    #[doc(hidden)]
-    pub fn is_sensor_at(&self, geometry: usize) -> bool {
-        self.shape().leaves().get(geometry).and_then(|leaf| leaf.own.sensor).unwrap_or(self.is_sensor())
-    }
-
     /// Whether it sleeps, and costs nothing.
     pub fn is_asleep(&self) -> bool {
         matches!(self.world.stage().course(self.index).regime, Regime::Asleep { .. })
@@ -100,12 +93,6 @@ impl<'a> BodyRef<'a> {
             .own
             .name
             .as_deref()
-    }
-
-    /// The boxes that the broadphase has round its parts, which hold the next stretch of its path.
-    pub fn swept_boxes(&self) -> impl Iterator<Item = Aabb> + 'a {
-        let world = self.world;
-        world.model.body(self.index).colliders.iter().map(|&collider| *world.boxes.bounds(collider))
     }
 
     /// How it is now.
@@ -219,21 +206,5 @@ impl World {
                 .chain([status as u64])
         };
         digest(self.bodies().filter(|body| body.kind() != Kind::Static).flat_map(|body| words(body.state())))
-    }
-
-    /// Turns [`Settings::history`](crate::Settings::history) on from the next step. This is for Carom's own tools.
-    #[doc(hidden)]
-    pub fn keep_history(&mut self) {
-        std::sync::Arc::make_mut(&mut self.model).settings.history = true;
-    }
-
-    /// Starts timing the stages of each step, from zero.
-    pub fn measure_costs(&mut self) {
-        self.stopwatch = Stopwatch { costs: Costs::default(), lap: Some(std::time::Instant::now()) };
-    }
-
-    /// What the stages have cost since [`Self::measure_costs`].
-    pub fn costs(&self) -> Costs {
-        self.stopwatch.costs
     }
 }

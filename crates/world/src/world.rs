@@ -198,6 +198,11 @@ impl World {
         self.hook = None;
     }
 
+    /// Changes [`Settings::history`], from the next step on.
+    pub fn set_history(&mut self, history: bool) {
+        Arc::make_mut(&mut self.model).settings.history = history;
+    }
+
     #[inline]
     pub(crate) fn stage(&self) -> Stage<'_> {
         Stage { model: &self.model, cast: &self.cast }

@@ -1,5 +1,5 @@
 use crate::{MODELS, models, thread};
-use carom_geometry::TriMesh;
+use carom_geometry::{Survey, TriMesh};
 use parry3d_f64::math::{Pose, Vector};
 use parry3d_f64::{query, shape};
 use std::f64::consts::{PI, TAU};
@@ -17,7 +17,7 @@ fn all_but_the_shells_are_closed_and_face_outward() {
     for model in &MODELS {
         let mesh = (model.make)();
         let closed = !["funnel", "sheet"].contains(&model.name);
-        assert_eq!(mesh.solid().is_some(), closed, "{}", model.name);
+        assert_eq!(Survey::of(&mesh).solid.is_some(), closed, "{}", model.name);
         let signed_volume: f64 = mesh.triangles().map(|[a, b, c]| a.dot(&b.cross(&c))).sum();
         assert!(!closed || signed_volume > 0.0, "{} is inside out", model.name);
         assert!(mesh.triangles().all(|[a, b, c]| (b - a).cross(&(c - a)).norm() > 1e-8), "{}", model.name);
@@ -26,7 +26,7 @@ fn all_but_the_shells_are_closed_and_face_outward() {
 
 #[test]
 fn the_torus_has_nearly_the_volume_of_a_smooth_one() {
-    let share = models::torus().solid().unwrap().mass / (TAU * 0.1 * PI * 0.02 * 0.02);
+    let share = Survey::of(&models::torus()).solid.unwrap().mass / (TAU * 0.1 * PI * 0.02 * 0.02);
     assert!((0.94..1.0).contains(&share), "{share}");
 }
 

@@ -15,7 +15,7 @@ fn rolls(position: &Position, ball: &str) -> Position {
 /// The cue ball is about to hit "1" along +x, and send it this many degrees to the left.
 fn cut(table: &Table, cue: Ball, cut: f64) -> Position {
     let (sin, cos) = cut.to_radians().sin_cos();
-    Position::new(table, &[cue.at([-1e-9, 0.0]), Ball::new("1", [2.0 * R * cos, 2.0 * R * sin])]).unwrap()
+    Position::new(table, &[cue.position([-1e-9, 0.0]), Ball::new("1", [2.0 * R * cos, 2.0 * R * sin])]).unwrap()
 }
 
 fn stun(speed: f64) -> Ball {
@@ -100,7 +100,7 @@ fn a_large_ball_rides_up_on_a_small_one() {
 #[test]
 fn follow_into_a_touching_row_takes_few_impacts() {
     for gap in [0.0, 1e-6, 1e-4, 1e-3] {
-        let mut balls = vec![stun(0.5).at([-0.1, 0.0]).angular_velocity([0.0, 1.5 / R, 0.0])];
+        let mut balls = vec![stun(0.5).position([-0.1, 0.0]).angular_velocity([0.0, 1.5 / R, 0.0])];
         balls.extend((0..4).map(|place| Ball::new(place.to_string(), [f64::from(place) * (2.0 * R + gap), 0.0])));
         let mut position = Position::new(&Table::new(Preset::Open), &balls).unwrap();
         position.settle().unwrap();

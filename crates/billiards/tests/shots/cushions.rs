@@ -34,7 +34,7 @@ fn a_smooth_cushion_on_smooth_cloth_is_a_mirror() {
 #[test]
 fn side_takes_off_the_cushion() {
     let mut position = pool(&[Ball::new("cue", [0.0; 2])]);
-    position.strike(&Shot::along(0.0, 2.0).side(0.4)).unwrap();
+    position.strike(&Shot::direction(0.0, 2.0).side(0.4)).unwrap();
     let to_the_right = degrees(-state(&after_impact(&position), "cue").velocity);
     assert!((8.0..35.0).contains(&to_the_right), "{to_the_right}");
 }
@@ -73,7 +73,7 @@ fn jaws_rattle_some_balls_in_and_others_out() {
 #[test]
 fn a_ball_that_clears_the_rail_is_off_the_table() {
     let mut position = pool(&[Ball::new("cue", [0.6, 0.3])]);
-    let outcome = position.shoot(&Shot::along(90.0, 4.0).elevation(45.0)).unwrap();
+    let outcome = position.shoot(&Shot::direction(90.0, 4.0).elevation(45.0)).unwrap();
     assert_eq!(outcome.off_table().collect::<Vec<_>>(), ["cue"]);
     assert_eq!(state(&position, "cue").status, Status::OffTable);
 }

@@ -50,10 +50,10 @@ fn random_shot(position: &Position, random: &mut Pcg64) -> Option<Shot> {
     let (cue, target) = (names.first()?, names.choose(random)?);
     let speed = 0.1 * 100f64.powf(random.random::<f64>().sqrt());
     let shot = match random.random_range(0..8) {
-        0 => Shot::along(f64::from(random.random_range(0..4)) * 90.0, speed),
-        1 | 2 if target != cue => Shot::at(target, speed),
-        3..=6 if target != cue => Shot::at(target, speed).cut(random.random_range(-80.0..80.0)),
-        _ => Shot::along(random.random_range(0.0..360.0), speed),
+        0 => Shot::direction(f64::from(random.random_range(0..4)) * 90.0, speed),
+        1 | 2 if target != cue => Shot::aim(target, speed),
+        3..=6 if target != cue => Shot::aim(target, speed).cut(random.random_range(-80.0..80.0)),
+        _ => Shot::direction(random.random_range(0.0..360.0), speed),
     };
     let mut sometimes = |share: f64, range| if random.random_bool(share) { random.random_range(range) } else { 0.0 };
     let shot = shot.side(sometimes(0.6, -0.35..0.35)).top(sometimes(0.7, -0.35..0.35));

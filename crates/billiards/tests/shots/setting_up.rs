@@ -1,7 +1,7 @@
 //! Racks, placing balls, and playing on.
 
 use crate::R;
-use carom_billiards::{Ball, Position, Preset, Rack, Shot, Table};
+use carom_billiards::{Ball, Position, Preset, Rack, Shot, Table, rearranged};
 
 fn distance([a, b]: [&Ball; 2]) -> f64 {
     (a.location()[0] - b.location()[0]).hypot(a.location()[1] - b.location()[1])
@@ -55,25 +55,25 @@ fn a_rearranged_position_plays_as_a_new_one() {
     let table = Table::new(Preset::Pool9ft);
     let [first, second] = [1, 2].map(|seed| table.rack(Rack::EightBall, Rack::USUAL_GAP, seed).unwrap());
     let template = Position::new(&table, &first).unwrap();
-    let hashes = [Position::new(&table, &second), template.rearranged(&second).unwrap()].map(|position| {
+    let hashes = [Position::new(&table, &second), rearranged(&template, &second).unwrap()].map(|position| {
         let mut position = position.unwrap();
-        position.shoot(&Shot::at("1", 7.0)).unwrap();
+        position.shoot(&Shot::aim("1", 7.0)).unwrap();
         position.world().hash()
     });
     assert_eq!(hashes[0], hashes[1]);
-    assert!(template.rearranged(&second[1..]).is_none());
+    assert!(rearranged(&template, &second[1..]).is_none());
 }
 
 #[test]
 fn play_goes_on_after_a_scratch() {
     let balls = [Ball::new("cue", [0.0, 0.0]), Ball::new("8", [0.0, 0.4])];
     let mut position = Position::new(&Table::new(Preset::Pool9ft), &balls).unwrap();
-    let scratch = position.shoot(&Shot::along(-90.0, 1.0)).unwrap();
+    let scratch = position.shoot(&Shot::direction(-90.0, 1.0)).unwrap();
     assert_eq!(scratch.to_string(), "cue hits no ball\ncue drops in right-side-pocket at 0.65 s\n");
-    assert!(position.shoot(&Shot::at("8", 1.0)).unwrap_err().to_string().contains("has left play"));
+    assert!(position.shoot(&Shot::aim("8", 1.0)).unwrap_err().to_string().contains("has left play"));
 
     position.place("cue", [0.0, 0.2]).unwrap();
-    let pot = position.shoot(&Shot::at("8", 1.0).top(-0.3)).unwrap();
+    let pot = position.shoot(&Shot::aim("8", 1.0).top(-0.3)).unwrap();
     assert_eq!((pot.first_hit(), pot.pocketed().collect()), (Some("8"), vec![("8", "left-side-pocket")]));
     assert_eq!(position.balls().map(|(name, _)| name).collect::<Vec<_>>(), ["cue"]);
 }

@@ -2,6 +2,7 @@
 
 use crate::common::{ball, cube, elastic, floor, mesh_box, state, weightless};
 use carom::{Body, Collides, EventKind, Kind, Part, Quat, Settings, Shape, Status, Vec3, World};
+use carom_world::internal::{costs, measure_costs};
 
 fn count(world: &World, wanted: impl Fn(&EventKind) -> bool) -> usize {
     world.events().iter().filter(|event| wanted(&event.kind)).count()
@@ -29,10 +30,10 @@ fn a_crush_takes_few_substeps() {
     world.add(floor()).unwrap();
     world.add(cube(Kind::Dynamic, 1.0).position([0.0, 0.0, 0.5]).collides(Collides::Lite)).unwrap();
     world.add(cube(Kind::Dynamic, 0.8).position([0.0, 0.0, 1.5])).unwrap();
-    world.measure_costs();
+    measure_costs(&mut world);
     world.step(0.5).unwrap();
     assert_eq!(count(&world, |kind| matches!(kind, EventKind::Crush { .. })), 1);
-    assert!(world.costs().retries < 40, "{:?}", world.costs());
+    assert!(costs(&world).retries < 40, "{:?}", costs(&world));
 }
 
 #[test]

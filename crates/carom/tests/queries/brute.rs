@@ -2,12 +2,13 @@
 
 use carom::{Pose, Shape, ShapeKind, Vec3};
 use carom_narrowphase::convex::gap;
+use carom_world::internal::geometries;
 use std::f64::consts::PI;
 
 /// The least gap of any piece of one shape to any piece of the other.
 pub fn least_gap(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose) -> f64 {
     let mut least = f64::INFINITY;
-    for ((a, in_a), (b, in_b)) in a.geometries().flat_map(|a| b.geometries().map(move |b| (a, b))) {
+    for ((a, in_a), (b, in_b)) in geometries(a).flat_map(|a| geometries(b).map(move |b| (a, b))) {
         let frame = pose_a.then(&in_a).relative(&pose_b.then(&in_b)).into();
         for placed in (0..b.piece_count()).map(|j| b.piece(j).placed(&frame)) {
             least = (0..a.piece_count()).map(|i| gap(&a.piece(i), &placed, None).distance).fold(least, f64::min);
@@ -24,27 +25,29 @@ pub fn probe(shape: &Shape, pose: &Pose, point: Vec3) -> (f64, bool) {
     let to_box = |p: Vec3, size: Vec3| solid(p.zip_map(&(size * 0.5), beyond).norm());
     let either = |a: (f64, bool), b: (f64, bool)| (a.0.min(b.0), a.1 || b.1);
     match shape.kind() {
-        ShapeKind::Sphere { radius } => solid(p.norm() - radius),
-        ShapeKind::Cuboid { size } => to_box(p, size),
-        ShapeKind::Capsule { radius, length } => solid(p.xy().norm().hypot(beyond(p.z, 0.5 * length)) - radius),
-        ShapeKind::Cylinder { radius, length } => solid(beyond(p.xy().norm(), radius).hypot(beyond(p.z, 0.5 * length))),
-        ShapeKind::Plane { normal } => solid(normal.dot(&p)),
-        ShapeKind::Hull { points: &[a, b, c, d] } => {
+        ShapeKind::Sphere { radius, .. } => solid(p.norm() - radius),
+        ShapeKind::Cuboid { size, .. } => to_box(p, size),
+        ShapeKind::Capsule { radius, length, .. } => solid(p.xy().norm().hypot(beyond(p.z, 0.5 * length)) - radius),
+        ShapeKind::Cylinder { radius, length, .. } => {
+            solid(beyond(p.xy().norm(), radius).hypot(beyond(p.z, 0.5 * length)))
+        }
+        ShapeKind::Plane { normal, .. } => solid(normal.dot(&p)),
+        ShapeKind::Hull { points: &[a, b, c, d], .. } => {
             let (distance, inside) = to_surface([[a, b, c], [b, a, d], [c, b, d], [a, c, d]].into_iter(), p);
             solid(if inside { 0.0 } else { distance })
         }
         ShapeKind::Mesh { mesh, .. } => to_surface(mesh.triangles(), p),
-        ShapeKind::Prism { points, height } => {
+        ShapeKind::Prism { points, height, .. } => {
             let corner = |i: usize| Vec3::new(points[i % points.len()][0], points[i % points.len()][1], p.z) - p;
             let sides = (0..points.len()).map(|i| (corner(i), corner(i + 1)));
             let angle: f64 = sides.clone().map(|(a, b)| a.cross(&b).z.atan2(a.dot(&b))).sum();
             let across = sides.map(|(a, b)| to_segment(a, b)).fold(f64::INFINITY, f64::min);
             solid(beyond(p.z - 0.5 * height, 0.5 * height).hypot(if angle.abs() > PI { 0.0 } else { across }))
         }
-        ShapeKind::Compound { parts } => {
+        ShapeKind::Compound { parts, .. } => {
             parts.iter().map(|part| probe(part.shape(), &part.pose(), p)).reduce(either).unwrap()
         }
-        ShapeKind::Tiles { map } => {
+        ShapeKind::Tiles { map, .. } => {
             let ([rows, columns], size) = (map.dimensions(), Vec3::new(map.size(), map.size(), map.height()));
             let tiles = (0..rows * columns).map(|i| (i / columns, i % columns)).filter(|&(r, c)| map.tile(r, c) != 0);
             let middle = |(r, c)| Vec3::new(c as f64 + 0.5, -(r as f64) - 0.5, 0.5).component_mul(&size);

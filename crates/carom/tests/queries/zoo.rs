@@ -21,7 +21,7 @@ pub fn pose(rng: &mut Pcg64, size: f64) -> Pose {
 }
 
 pub fn at(position: [f64; 3]) -> Pose {
-    Pose::at(position.into())
+    Pose::at(position)
 }
 
 /// A grid of squares whose corners are `place(u, v)`, for `u` and `v` from 0 to 1. If it `wraps`, it is closed.

@@ -58,7 +58,7 @@ impl TriMesh {
         &self.faces
     }
 
-    /// The corners of one triangle.
+    /// The corners of one triangle. It panics if there is no such triangle.
     #[inline]
     pub fn triangle(&self, index: u32) -> Triangle {
         let [a, b, c] = self.faces[index as usize];
@@ -74,19 +74,11 @@ impl TriMesh {
     pub fn bounds(&self) -> Aabb {
         self.bounds
     }
+}
 
-    /// The surface as a shell with unit mass for each unit of area, so that `mass` is the area.
-    pub fn shell(&self) -> MassProperties {
-        MassProperties::shell(self.triangles(), self.bounds.center())
-    }
-
-    /// The enclosed solid at density 1, or `None` if the mesh is open or encloses nothing. See [`Survey`].
-    pub fn solid(&self) -> Option<MassProperties> {
-        self.survey().solid
-    }
-
-    /// Finds how the triangles hang together, and the solid that they bound.
-    pub fn survey(&self) -> Survey {
-        Survey::of(self)
+impl MassProperties {
+    /// A mesh as a shell with unit mass for each unit of area, so that `mass` is the area.
+    pub fn shell_of(mesh: &TriMesh) -> Self {
+        Self::shell(mesh.triangles(), mesh.bounds.center())
     }
 }

@@ -41,7 +41,8 @@ struct Copies {
 }
 
 impl Survey {
-    pub(super) fn of(mesh: &TriMesh) -> Self {
+    /// Finds how the triangles hang together, and the solid that they bound.
+    pub fn of(mesh: &TriMesh) -> Self {
         let (faces, equal) = weld::equal(mesh);
         let (exact, rim) = Self::of_welded(mesh, &faces, equal);
         if rim.is_empty() {
@@ -157,7 +158,7 @@ mod tests {
     fn survey(parts: &[Vec<Triangle>]) -> Survey {
         let vertices = parts.concat().concat();
         let faces = (0..vertices.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
-        TriMesh::new(vertices, faces).unwrap().survey()
+        Survey::of(&TriMesh::new(vertices, faces).unwrap())
     }
 
     fn assert_volume(parts: &[Vec<Triangle>], volume: f64) {

@@ -1,6 +1,6 @@
 use crate::{KINDS, pose, soup, vector};
 use carom_geometry::{Aabb, Frame, Motion, Pose, TriMesh, Vec3};
-use carom_midphase::{Moving, Tree, TreeKind, earliest, earliest_by_window, near_pairs, nearest};
+use carom_midphase::{Moving, Tree, earliest, earliest_by_window, near_pairs, nearest};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use std::collections::{BTreeMap, BTreeSet};
@@ -195,10 +195,4 @@ fn the_tree_is_the_same_on_any_number_of_threads() {
         let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         assert!(pool(1).install(|| Tree::of_mesh(&mesh, kind)) == pool(3).install(|| Tree::of_mesh(&mesh, kind)));
     }
-}
-
-#[test]
-fn too_deep_an_octree_is_refused() {
-    assert_eq!(TreeKind::sphere(12), Ok(TreeKind::Sphere { depth: 12 }));
-    assert_eq!(TreeKind::sphere(13).unwrap_err().to_string(), "a sphere tree's depth is at most 12, not 13");
 }

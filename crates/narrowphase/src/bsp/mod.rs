@@ -8,7 +8,7 @@ mod build;
 mod fragment;
 
 use crate::mesh::MeshTree;
-use carom_geometry::Vec3;
+use carom_geometry::{Survey, Vec3};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -77,7 +77,7 @@ impl Bsp {
     ///
     /// There are at most 32 nodes for each triangle, in at most 64 levels, which bounds the time and the memory.
     pub fn new(mesh: Arc<MeshTree>) -> Option<Self> {
-        mesh.mesh().solid()?;
+        Survey::of(mesh.mesh()).solid?;
         let bounds = mesh.mesh().bounds();
         let per_metre = 2.0 / bounds.size().max();
         let half = (bounds.size() * (0.5 * per_metre)).add_scalar(OUTER - 1.0);

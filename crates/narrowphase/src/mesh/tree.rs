@@ -4,8 +4,6 @@ use carom_geometry::{Frame, TriMesh, Triangle};
 use carom_midphase::{Tree, TreeKind};
 
 /// A triangle mesh and the bounding-volume tree over its triangles.
-///
-/// It is saved as the mesh and the kind alone, since the same two always build the same tree.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MeshTree {
     mesh: TriMesh,

@@ -2,7 +2,7 @@
 
 use crate::convex::{Core, Piece};
 use crate::mesh::MeshTree;
-use carom_geometry::{Aabb, Frame, Hull, MassProperties, Solid, Vec3};
+use carom_geometry::{Aabb, Frame, Hull, MassProperties, Solid, Survey, Vec3};
 use carom_midphase::Tree;
 use std::sync::OnceLock;
 
@@ -113,7 +113,8 @@ impl Geometry {
         *self.matter.get_or_init(|| match &self.form {
             Form::Solid(solid) => solid.mass().map(Matter::Volume),
             Form::Mesh(mesh) => {
-                Some(mesh.mesh().solid().map_or_else(|| Matter::Shell(mesh.mesh().shell()), Matter::Volume))
+                let shell = || Matter::Shell(MassProperties::shell_of(mesh.mesh()));
+                Some(Survey::of(mesh.mesh()).solid.map_or_else(shell, Matter::Volume))
             }
             Form::Union(solids) => {
                 Some(Matter::Volume(MassProperties::sum(&solids.iter().filter_map(Solid::mass).collect::<Vec<_>>())))

@@ -95,7 +95,7 @@ fn grazing_triangles_are_neither_missed_nor_stopped_short() {
 
 fn meet(a: &TriMesh, b: &TriMesh, kind: TreeKind, [position, velocity, spin]: [[f64; 3]; 3]) -> Option<Touch> {
     let [a, b] = [a, b].map(|mesh| MeshTree::new(mesh.clone(), kind));
-    let motion = Motion::steady(Pose::at(position.into()), velocity.into(), spin.into());
+    let motion = Motion::steady(Pose::at(position), velocity.into(), spin.into());
     first_touch(&a, &Motion::still(Pose::default()), &b, &motion, 0.0, 1.0)
 }
 

@@ -41,8 +41,11 @@ pub(super) fn start(
     let settings = settings(description, schedule, table.settings())?;
     let racked = racked.filter(|racked| *racked.position.table() == table && racked.settings == settings);
     let copied = racked.and_then(|racked| {
-        let position =
-            if racked.balls == balls { Ok(racked.position.clone()) } else { racked.position.rearranged(&balls)? };
+        let position = if racked.balls == balls {
+            Ok(racked.position.clone())
+        } else {
+            carom_billiards::rearranged(&racked.position, &balls)?
+        };
         Some(position.map(|position| (position, racked.actors.clone())))
     });
     let fresh = || {
@@ -115,8 +118,8 @@ fn strike(position: &mut Position, keys: &ShotKeys) -> Result<Outcome> {
     let Some(speed) = keys.speed else { refuse!("the key \"speed\" is missing") };
     let shot = match (&keys.aim, keys.direction) {
         (Some(_), Some(_)) => refuse!("it has both an aim and a direction; with an aim, turn the shot by its cut"),
-        (Some(ball), None) => Shot::at(ball, speed.0),
-        (None, direction) => Shot::along(direction.unwrap_or(0.0), speed.0),
+        (Some(ball), None) => Shot::aim(ball, speed.0),
+        (None, direction) => Shot::direction(direction.unwrap_or(0.0), speed.0),
     };
     let shot = shot
         .ball(&keys.ball)

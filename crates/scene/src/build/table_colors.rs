@@ -15,7 +15,7 @@ pub(super) fn actors(position: &Position, rack: Option<Rack>) -> Vec<Actor> {
             _ if body.kind() != Kind::Static => ball_color(&name, rack, preset).map(opaque),
             ShapeKind::Plane { .. } => Some(opaque(cloth[0])),
             ShapeKind::Compound { .. } if body.is_sensor() => Some([0; 4]),
-            ShapeKind::Compound { parts: all } => {
+            ShapeKind::Compound { parts: all, .. } => {
                 let label = |name: Option<&str>| PartLabel {
                     name: name.map(Into::into),
                     color: (name == Some("rail")).then_some(opaque(0x5c3a21)),

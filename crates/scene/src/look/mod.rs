@@ -10,7 +10,7 @@ pub use surface::{Surface, narrow};
 use crate::{Actor, Simulation};
 use carom_geometry::{Aabb, Pose, Solid, Triangle, Vec3};
 use carom_narrowphase::pair::{Form, Geometry};
-use carom_world::{BodyRef, Kind, ShapeKind};
+use carom_world::{BodyRef, Kind, ShapeKind, internal};
 use plane::Planes;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -61,7 +61,7 @@ pub struct Piece {
 /// The box round a body at `pose`, unless it has no end.
 pub fn bounds_at(body: &BodyRef, pose: &Pose) -> Option<Aabb> {
     let own = body.shape().bounds();
-    own.size().norm().is_finite().then(|| own.placed(&(*pose).into()))
+    own.size().norm().is_finite().then(|| own.placed(pose))
 }
 
 /// The pieces of each actor, in order. A plane reaches `plane_reach` times the size of the scene from its middle.
@@ -81,7 +81,7 @@ struct Tailor {
 impl Tailor {
     fn dress(&mut self, actor: &Actor, body: &BodyRef) -> Vec<Piece> {
         let mut pieces = Vec::new();
-        for (index, (geometry, place)) in body.shape().geometries().enumerate() {
+        for (index, (geometry, place)) in internal::geometries(body.shape()).enumerate() {
             let is_plane = geometry.plane().is_some();
             let (color, opacity) = paint(actor, body, index, is_plane);
             let surfaces = match geometry.form() {
@@ -139,5 +139,5 @@ fn paint(actor: &Actor, body: &BodyRef, index: usize, is_plane: bool) -> (Color,
         None if actor.kind == Kind::Static => (Color::SCENERY, 1.0),
         None => (Color::nth(actor.id.index()), 1.0),
     };
-    (color, if body.is_sensor_at(index) { opacity.min(SENSOR_OPACITY) } else { opacity })
+    (color, if internal::is_sensor_at(body, index) { opacity.min(SENSOR_OPACITY) } else { opacity })
 }

@@ -14,7 +14,7 @@ pub(super) struct Planes {
 
 /// A point on the body and its normal, if it is a static plane that things can't pass.
 fn wall(body: &BodyRef) -> Option<[Vec3; 2]> {
-    let (ShapeKind::Plane { normal }, pose) = (body.shape().kind(), body.state().pose) else { return None };
+    let (ShapeKind::Plane { normal, .. }, pose) = (body.shape().kind(), body.state().pose) else { return None };
     (body.kind() == Kind::Static && !body.is_sensor()).then(|| [pose.position, pose.rotation * normal])
 }
 

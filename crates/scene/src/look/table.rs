@@ -3,7 +3,7 @@
 use super::{Color, Piece, Surface};
 use crate::Simulation;
 use carom_geometry::{Aabb, Pose, Triangle, Vec3};
-use carom_world::{BodyRef, ShapeKind};
+use carom_world::{BodyRef, ShapeKind, internal};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -72,8 +72,8 @@ fn wall(outline: &[Vec3], bottom: f64) -> impl Iterator<Item = Triangle> {
 impl Plan {
     fn of(fixtures: &[BodyRef]) -> Option<Self> {
         let rails = fixtures.iter().flat_map(|body| {
-            let parts = (0..).zip(body.shape().geometries()).filter(|(part, _)| is_rail(body, *part));
-            parts.map(|(_, (geometry, pose))| geometry.bounds().placed(&pose.into()))
+            let parts = (0..).zip(internal::geometries(body.shape())).filter(|(part, _)| is_rail(body, *part));
+            parts.map(|(_, (geometry, pose))| geometry.bounds().placed(&pose))
         });
         let rails: Vec<Aabb> = rails.collect();
         let rail_width = rails.first()?.size().xy().min();

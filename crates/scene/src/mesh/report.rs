@@ -1,7 +1,7 @@
 //! What `carom inspect` says of a mesh.
 
 use crate::output::readable::{Columns, counted, number, vector};
-use carom_geometry::{Survey, TriMesh};
+use carom_geometry::{MassProperties, Survey, TriMesh};
 use serde::Serialize;
 use std::fmt::{self, Display};
 
@@ -37,13 +37,13 @@ pub struct MeshReport {
 impl MeshReport {
     /// Measures a mesh.
     pub fn new(mesh: &TriMesh) -> Self {
-        let survey = mesh.survey();
+        let survey = Survey::of(mesh);
         Self {
             version: crate::FORMAT_VERSION,
             triangles: mesh.faces().len(),
             min: mesh.bounds().min.into(),
             max: mesh.bounds().max.into(),
-            area: mesh.shell().mass,
+            area: MassProperties::shell_of(mesh).mass,
             closed: survey.solid.is_some(),
             volume: survey.solid.map(|solid| solid.mass),
             center_of_mass: survey.solid.map(|solid| solid.center.into()),

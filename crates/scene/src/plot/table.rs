@@ -5,7 +5,7 @@ use super::outline::outline;
 use super::trails::{Trails, draw_body, ink, is_in_play, most_pieces};
 use crate::{Actor, Simulation};
 use carom_billiards::Table;
-use carom_world::{Aabb, BodyRef, Kind, ShapeKind, Status, Vec3};
+use carom_world::{Aabb, BodyRef, Kind, ShapeKind, Status, Vec3, internal};
 
 /// The most pixels that the table is wide and high.
 const ROOM: [f64; 2] = [1160.0, 800.0];
@@ -85,14 +85,14 @@ fn parts<'a>(
     name: &'a str,
 ) -> impl Iterator<Item = (&'a carom_narrowphase::pair::Geometry, carom_world::Pose, Ink)> {
     fixtures(simulation).flat_map(move |(actor, body)| {
-        let labelled = body.shape().geometries().zip(actor.parts.iter().flat_map(|parts| parts.iter()));
+        let labelled = internal::geometries(body.shape()).zip(actor.parts.iter().flat_map(|parts| parts.iter()));
         let named = labelled.filter(move |(_, label)| label.name.as_deref() == Some(name));
         named.map(|((geometry, pose), label)| (geometry, pose, label.color.map_or(ink(actor), Ink)))
     })
 }
 
 fn extent(simulation: &Simulation, part: &str) -> Aabb {
-    let each = parts(simulation, part).map(|(geometry, pose, _)| geometry.bounds().placed(&pose.into()));
+    let each = parts(simulation, part).map(|(geometry, pose, _)| geometry.bounds().placed(&pose));
     each.fold(Aabb::EMPTY, |all, each| all.union(&each))
 }
 
@@ -131,7 +131,7 @@ fn draw_diamonds([length, width]: [f64; 2], simulation: &Simulation, view: &View
 /// A ball in the air has a band round its path, which is as wide as the ball is high.
 fn draw_flights(simulation: &Simulation, trails: &Trails, view: &View, canvas: &mut Canvas) {
     for (trail, body, ink) in trails.each(simulation) {
-        let ShapeKind::Sphere { radius } = body.shape().kind() else { continue };
+        let ShapeKind::Sphere { radius, .. } = body.shape().kind() else { continue };
         let (path, rise): (Vec<_>, _) = (trail.path(&body).collect(), |point: &Vec3| point.z - radius);
         let band = |two: &[Vec3]| {
             let across = Vec3::z().cross(&(two[1] - two[0])).try_normalize(0.0)?;
@@ -157,7 +157,7 @@ fn draw_mover(
     dropped: &mut Vec<Vec3>,
 ) {
     let (mut pose, ink) = (body.state().pose, ink(actor));
-    let ShapeKind::Sphere { radius } = body.shape().kind() else {
+    let ShapeKind::Sphere { radius, .. } = body.shape().kind() else {
         let ink = if is_in_play(body) { ink } else { ink.faded(0.5) };
         return draw_body(body, pose, view, canvas, most_pieces(simulation), |_| ink);
     };

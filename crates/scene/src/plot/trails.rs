@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Figure, Ink, Pixel, View};
 use super::outline::outline;
 use crate::{Actor, Recorder, Result, Simulation};
-use carom_world::{Aabb, BodyId, BodyRef, EventKind, Pose, ShapeKind, Status, Vec3};
+use carom_world::{Aabb, BodyId, BodyRef, EventKind, Pose, ShapeKind, Status, Vec3, internal};
 
 /// More paths than this would hide each other, so a larger scene has those of an even share of its bodies.
 const MOST_TRAILS: usize = 100;
@@ -62,8 +62,7 @@ impl Trails {
 
     /// The box round every path and every body that ends, and round the nearest point to them on each plane.
     pub fn bounds(&self, simulation: &Simulation) -> Aabb {
-        let (world, placed) =
-            (simulation.world(), |body: &BodyRef, pose: Pose| body.shape().bounds().placed(&pose.into()));
+        let (world, placed) = (simulation.world(), |body: &BodyRef, pose: Pose| body.shape().bounds().placed(&pose));
         let ends = world.bodies().map(|body| placed(&body, body.state().pose));
         let paths = self
             .each(simulation)
@@ -71,7 +70,7 @@ impl Trails {
         let bounds = ends.chain(paths).filter(|it| it.size().norm().is_finite()).reduce(|all, each| all.union(&each));
         let bounds = bounds.unwrap_or(Aabb::around(Vec3::zeros(), Vec3::repeat(0.5)));
         let foot = |body: BodyRef| {
-            let (ShapeKind::Plane { normal }, pose) = (body.shape().kind(), body.state().pose) else { return None };
+            let (ShapeKind::Plane { normal, .. }, pose) = (body.shape().kind(), body.state().pose) else { return None };
             let (normal, center) = (pose.rotation * normal, bounds.center());
             Some(center - normal * normal.dot(&(center - pose.position)))
         };
@@ -114,7 +113,7 @@ impl Recorder for Trails {
             let EventKind::Impact(carom_world::Impact { touch, .. }) = event.kind else { continue };
             self.impacts.extend((self.impacts.len() < MOST_IMPACTS).then_some(touch.point));
             for (body, outward) in [(touch.a, -touch.normal), (touch.b, touch.normal)] {
-                if let ShapeKind::Sphere { radius } = simulation.world().body(body)?.shape().kind()
+                if let ShapeKind::Sphere { radius, .. } = simulation.world().body(body)?.shape().kind()
                     && let Some(trail) = self.of(body)
                 {
                     trail.extend(event.time, touch.point + outward * radius);
@@ -160,7 +159,9 @@ pub(super) fn draw_body(
     most_pieces: u32,
     ink: impl Fn(usize) -> Ink,
 ) {
-    for (part, (geometry, place)) in body.shape().geometries().enumerate().filter(|&(part, _)| ink(part).0[3] > 0) {
+    for (part, (geometry, place)) in
+        internal::geometries(body.shape()).enumerate().filter(|&(part, _)| ink(part).0[3] > 0)
+    {
         let edge = Ink::TEXT.faded(0.6 * f64::from(ink(part).0[3]) / 255.0);
         match outline(geometry, pose.then(&place), view, most_pieces) {
             Some(line @ Figure::Line(_)) => canvas.stroke(line, ink(part), 3.0),

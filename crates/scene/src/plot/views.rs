@@ -53,7 +53,7 @@ fn draw_bodies(simulation: &Simulation, view: &View, canvas: &mut Canvas, wanted
 fn draw_names(simulation: &Simulation, view: &View, canvas: &mut Canvas) {
     let mut taken: Vec<([f64; 2], f64)> = Vec::new();
     for (actor, body) in simulation.movers() {
-        let bounds = body.shape().bounds().placed(&body.state().pose.into());
+        let bounds = body.shape().bounds().placed(&body.state().pose);
         let ([x, _], [_, top]) = (view.pixel(bounds.center()), view.pixel(bounds.max));
         let (y, reach) = (top - 9.0, 4.0 * actor.name.chars().count() as f64);
         if taken.iter().all(|([u, v], other)| (u - x).abs() > reach + other || (v - y).abs() > 12.0) && y.is_finite() {

@@ -81,7 +81,7 @@ impl Cue {
 
     fn shot(&self) -> Shot {
         let [side, top] = self.tip;
-        Shot::along(self.direction, self.speed).ball(&self.ball).elevation(self.elevation).side(side).top(top)
+        Shot::direction(self.direction, self.speed).ball(&self.ball).elevation(self.elevation).side(side).top(top)
     }
 
     /// A copy of `world` with a change made. A change that is refused leaves its reason.
@@ -120,7 +120,7 @@ impl Cue {
 }
 
 fn radius_at_rest(body: &BodyRef) -> Option<f64> {
-    let ShapeKind::Sphere { radius } = body.shape().kind() else { return None };
+    let ShapeKind::Sphere { radius, .. } = body.shape().kind() else { return None };
     (body.state().status == Status::Resting).then_some(radius)
 }
 

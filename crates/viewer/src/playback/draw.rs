@@ -6,7 +6,7 @@ use crate::overlays::{ASLEEP, CONTACT, IMPACT, NORMAL_LENGTH, Overlays, SWEPT_BO
 use crate::picture::{Finish, Paint, Pen, Picture};
 use carom_geometry::Frame;
 use carom_narrowphase::pair::Form;
-use carom_world::{Kind, ShapeKind, Status, Stop};
+use carom_world::{Kind, ShapeKind, Status, Stop, internal};
 
 impl Playback {
     pub(super) fn draw_body(&self, picture: &mut Picture, overlays: &Overlays, figure: &Figure) {
@@ -25,11 +25,11 @@ impl Playback {
             picture.surface(&piece.surface, &state.pose.then(&piece.pose).into(), piece.scale, paint);
         }
         if overlays.boxes && actor.kind != Kind::Static {
-            let finite = body.swept_boxes().filter(|bounds| bounds.size().norm().is_finite());
+            let finite = internal::swept_boxes(body).filter(|bounds| bounds.size().norm().is_finite());
             finite.for_each(|bounds| picture.wire_box(&bounds, &Frame::IDENTITY, SWEPT_BOX));
         }
         if overlays.tree.is_some() && overlays.covers(&actor.name) {
-            for (geometry, place) in body.shape().geometries() {
+            for (geometry, place) in internal::geometries(body.shape()) {
                 if let Form::Mesh(mesh) = geometry.form() {
                     self.levels.draw(picture, overlays, mesh.mesh(), &state.pose.then(&place));
                 }

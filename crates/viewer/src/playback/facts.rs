@@ -3,7 +3,7 @@
 use super::{Figure, Playback};
 use crate::show::Facts;
 use carom_geometry::Vec3;
-use carom_world::{Kind, Status};
+use carom_world::{Kind, Status, internal};
 
 /// Five significant digits, in plain form where that is short.
 fn measure(value: f64, unit: &str) -> String {
@@ -43,7 +43,7 @@ impl Playback {
     }
 
     pub(super) fn costs(&self) -> Facts {
-        let (costs, time) = (self.reel.world().costs(), self.reel.world().time());
+        let (costs, time) = (internal::costs(self.reel.world()), self.reel.world().time());
         let stages =
             [("events", costs.events), ("contacts", costs.contacts), ("solver", costs.solver), ("guard", costs.guard)];
         let rate = |seconds: f64| format!("{:.3} ms", if time > 0.0 { 1e3 * seconds / time } else { 0.0 });

@@ -16,7 +16,7 @@ use crate::show::{CueAction, Facts, Show};
 use carom_geometry::{Aabb, Frame, Vec3};
 use carom_scene::look::{self, Piece};
 use carom_scene::{Actor, Result, Scene, Simulation};
-use carom_world::{BodyRef, BodyState, Kind, Status};
+use carom_world::{BodyRef, BodyState, Kind, Status, internal};
 use cue::{Cue, Tool};
 use kiss3d::egui::Ui;
 use reel::Reel;
@@ -47,8 +47,8 @@ impl Playback {
     pub fn new(scene: &Scene) -> Result<Self> {
         let start = scene.start()?;
         let mut world = start.world().clone();
-        world.keep_history();
-        world.measure_costs();
+        world.set_history(true);
+        internal::measure_costs(&mut world);
         Ok(Self {
             stage: look::stage(&world),
             looks: look::of_actors(&start, PLANE_REACH),

@@ -23,7 +23,8 @@ use smallvec::SmallVec;
 /// that is wholly inside one doesn't overlap it. `B` is what answers name a body by: nothing, for a bare shape.
 ///
 /// ```
-/// use carom_world::{Body, Shape, World};
+/// # use carom_world as carom;
+/// use carom::{Body, Shape, World};
 ///
 /// let mut world = World::default();
 /// let floor = world.add(Body::stationary(Shape::plane([0.0, 0.0, 1.0])?))?;
@@ -31,7 +32,7 @@ use smallvec::SmallVec;
 ///
 /// let below = world.query().without(player).cast_ray([0.0, 0.0, 2.0], [0.0, 0.0, -1.0], 10.0)?.unwrap();
 /// assert_eq!((below.place.body, below.distance), (floor, 2.0));
-/// # Ok::<(), carom_world::Error>(())
+/// # Ok::<(), carom::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]

@@ -119,7 +119,7 @@ pub(super) fn refuse_plane(shape: &Shape) -> Result<(), Error> {
 pub(super) fn swept(own: &Leaf, motion: &Motion) -> Aabb {
     let (center, radius) = own.geometry.sphere();
     let reach = own.pose.to_world(center).norm() + radius;
-    let start = own.geometry.bounds().placed(&Pose::new(Vec3::zeros(), motion.rotation).then(&own.pose).into());
+    let start = own.geometry.bounds().placed(&Pose::new(Vec3::zeros(), motion.rotation).then(&own.pose));
     let (turned, path) = (start.grown(motion.spin.norm() * reach), motion.path_bounds(0.0, 1.0));
     let min = path.min + turned.min.sup(&Vec3::repeat(-reach));
     padded(Aabb { min, max: path.max + turned.max.inf(&Vec3::repeat(reach)) })

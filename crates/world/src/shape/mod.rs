@@ -13,9 +13,9 @@ pub(crate) use recipe::Recipe;
 
 use crate::error::{finite, not_negative, positive, require};
 use crate::{Aabb, Error, TreeKind, TriMesh, Vec3};
-use carom_geometry::{Frame, Hull, Solid};
+use carom_geometry::{Hull, Solid};
 use carom_narrowphase::mesh::MeshTree;
-use carom_narrowphase::pair::{Form, Geometry};
+use carom_narrowphase::pair::Form;
 use std::sync::Arc;
 
 /// The shape of a body, in its own axes. Lengths are in metres. A clone shares the triangles and the trees.
@@ -36,24 +36,34 @@ struct Built {
 #[allow(missing_docs, reason = "the fields are the arguments of each constructor")]
 pub enum ShapeKind<'a> {
     /// See [`Shape::sphere`].
+    #[non_exhaustive]
     Sphere { radius: f64 },
     /// See [`Shape::cuboid`].
+    #[non_exhaustive]
     Cuboid { size: Vec3 },
     /// See [`Shape::capsule`].
+    #[non_exhaustive]
     Capsule { radius: f64, length: f64 },
     /// See [`Shape::cylinder`].
+    #[non_exhaustive]
     Cylinder { radius: f64, length: f64 },
     /// See [`Shape::plane`]. The normal has unit length.
+    #[non_exhaustive]
     Plane { normal: Vec3 },
     /// See [`Shape::hull`].
+    #[non_exhaustive]
     Hull { points: &'a [Vec3] },
     /// See [`Shape::mesh_with_tree`].
+    #[non_exhaustive]
     Mesh { mesh: &'a TriMesh, tree: TreeKind },
     /// See [`Shape::prism`].
+    #[non_exhaustive]
     Prism { points: &'a [[f64; 2]], height: f64 },
     /// See [`Shape::compound`].
+    #[non_exhaustive]
     Compound { parts: &'a [Part] },
     /// See [`Shape::tiles`].
+    #[non_exhaustive]
     Tiles { map: &'a TileMap },
 }
 
@@ -110,7 +120,7 @@ impl Shape {
     /// As [`Shape::mesh`], with a chosen kind of tree.
     pub fn mesh_with_tree(mesh: TriMesh, tree: TreeKind) -> Result<Self, Error> {
         if let TreeKind::Sphere { depth } = tree {
-            TreeKind::sphere(depth).map_err(|error| Error::Invalid(error.to_string()))?;
+            require(depth <= TreeKind::MAX_DEPTH, "depth", "at most 12", depth.into())?;
         }
         let bounds = mesh.bounds();
         positive("the size of a mesh", (finite("a vertex", bounds.max)? - finite("a vertex", bounds.min)?).norm())?;
@@ -162,7 +172,7 @@ impl Shape {
     pub fn bounds(&self) -> Aabb {
         let bounds = |leaf: &Leaf| match leaf.geometry.plane() {
             Some(_) => Aabb::EVERYWHERE,
-            None => leaf.geometry.bounds().placed(&Frame::from(leaf.pose)),
+            None => leaf.geometry.bounds().placed(&leaf.pose),
         };
         self.leaves().iter().map(bounds).fold(Aabb::EMPTY, |all, each| all.union(&each))
     }
@@ -170,12 +180,6 @@ impl Shape {
     /// A number that is the same for a shape and its clones, and for no other shape that exists at the same time.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
-    }
-
-    /// The geometry of each part, with its pose in the shape's axes. This is for Carom's own tools.
-    #[doc(hidden)]
-    pub fn geometries(&self) -> impl Iterator<Item = (&Geometry, crate::Pose)> {
-        self.leaves().iter().map(|leaf| (&*leaf.geometry, leaf.pose))
     }
 
     pub(crate) fn recipe(&self) -> Option<&Recipe> {
