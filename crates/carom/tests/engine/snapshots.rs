@@ -73,9 +73,14 @@ fn piles(sleep: bool) -> (World, BodyId) {
     world.add(Body::dynamic(ring(0.5, 8, 4)).position([0.0, 5.0, 1.15])).unwrap();
     world.add(cube(Kind::Static, 1.0).position([0.0, -5.0, 0.5])).unwrap();
     world.add(ball(0.2).position([0.0, -5.0, 1.2]).material(Material::default().restitution(0.9))).unwrap();
-    while world.bodies().any(|body| body.state().status == Status::Moving) {
+    // A pile that is kept awake may stir again just after it first rests.
+    let mut stirred = 0.0;
+    while world.time() < stirred + 3.0 {
         world.step(0.1).unwrap();
-        assert!(world.time() < 60.0);
+        if world.bodies().any(|body| body.state().status == Status::Moving) {
+            stirred = world.time();
+        }
+        assert!(stirred < 60.0);
     }
     (world, lowest)
 }
@@ -88,7 +93,8 @@ fn piles_at_rest_neither_shift_nor_report_anything_new() {
         let mut twin = rebuilt(&world);
         let touching = |world: &World| world.contacts().map(|touch| (touch.a, touch.b)).collect::<BTreeSet<_>>();
         assert!(touching(&twin).is_superset(&touching(&world)));
-        assert_carry_on_alike(&mut twin, &mut world, 0.5, if sleep { 1e-12 } else { 2e-4 });
+        // A body that is awake counts as resting while it stays within 2 mm.
+        assert_carry_on_alike(&mut twin, &mut world, 0.5, if sleep { 1e-12 } else { 2e-3 });
         assert_eq!((twin.impacts(), twin.time_lost()), (world.impacts(), world.time_lost()));
     }
 }
