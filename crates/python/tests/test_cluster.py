@@ -45,6 +45,18 @@ def test_workers_need_no_files_and_failures_keep_their_messages(command, bowl, r
     pd.testing.assert_frame_equal(rows.to_pandas(), pd.read_parquet("expected.parquet"), check_exact=True)
 
 
+@pytest.mark.parametrize("whole_shape", [False, True])
+def test_every_mesh_that_the_cases_name_is_sent(bowl, ready, whole_shape):
+    names = [f"flat{level}.obj" for level in range(70)]
+    for level, name in enumerate(names):
+        Path("scene", name).write_text(f"v -9 -9 {level / 100}\nv 9 -9 {level / 100}\nv 0 9 {level / 100}\nf 1 2 3\n")
+    shapes = [{"type": "mesh", "file": name} for name in names]
+    cases = {"bodies.body0.shape": shapes} if whole_shape else {"bodies.body0.shape.file": names}
+    rows = carom.batch(bowl, cases=cases, client=ready, chunk_size=35)
+    assert rows.failed == 0
+    assert rows["hash"].tolist() == carom.batch(bowl, cases=cases)["hash"].tolist()
+
+
 def test_an_interrupted_batch_is_finished_here(drop, ready):
     def interrupt(done, total):
         raise KeyboardInterrupt

@@ -64,6 +64,17 @@ impl Assets {
         Ok(soup)
     }
 
+    /// Counts a file among those that have been read, without building anything. What is wrong with it shows when it is used.
+    pub(crate) fn note(&self, name: &str) {
+        let path = self.path(name);
+        if ["gltf", "glb"].contains(&text::extension(&path).as_str()) {
+            // It may name other files.
+            let _ = self.soup(name);
+        } else if !lock(&self.digests).contains_key(&path) {
+            let _ = self.bytes(&path);
+        }
+    }
+
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
         lock(&self.digests).keys().cloned().collect()
     }

@@ -105,6 +105,7 @@ impl Batch {
         // What is wrong with the scene shows next, unless every case puts it right.
         let _ = scene.prepare();
         let (names, warnings) = case::try_out(&scene, &plan)?;
+        plan.file_names().for_each(|name| scene.assets.note(&name));
         let mut inputs = scene.files();
         if let Some(Cases::File(path)) = &options.cases {
             inputs.push(path.clone());

@@ -3,7 +3,7 @@
 use super::spread::Spread;
 use super::{BatchOptions, Cases};
 use crate::error::refuse;
-use crate::setting::{Data, Key, Setting, Sort};
+use crate::setting::{Data, Key, Setting, Sort, Text, Value};
 use crate::sheet::Sheet;
 use crate::{Error, Result, limits, text};
 use std::collections::BTreeSet;
@@ -111,23 +111,41 @@ impl Plan {
         }
     }
 
+    /// Each different text that a key takes, with the first case that has it.
+    fn texts<'a>(&'a self, axis: &'a Axis) -> impl Iterator<Item = (u64, String)> {
+        let mut seen = BTreeSet::new();
+        (0..axis.count).map(|place| place * axis.stride).filter_map(move |case| match self.value(axis, case) {
+            Data::Typed(text) if seen.insert(text.clone()) => Some((case, text.into())),
+            _ => None,
+        })
+    }
+
     /// The first case, and for each word that a key takes the first case with it. Words can change what bodies there are.
+    /// So too for each whole table, such as a shape, that names a file.
     pub fn representatives(&self) -> BTreeSet<u64> {
         const MOST_WORDS: usize = 64;
         let mut cases = BTreeSet::from([0]);
-        for axis in self.axes.iter().filter(|axis| axis.is_verbal()) {
-            let mut seen = BTreeSet::new();
-            let is_new = |&case: &u64| matches!(self.value(axis, case), Data::Typed(word) if seen.insert(word.clone()));
-            cases.extend((0..axis.count).map(|place| place * axis.stride).filter(is_new).take(MOST_WORDS));
+        for axis in &self.axes {
+            if axis.is_verbal() {
+                cases.extend(self.texts(axis).take(MOST_WORDS).map(|(case, _)| case));
+            } else if axis.key.sort() == Sort::Several {
+                cases.extend(self.texts(axis).filter(|(_, text)| text.contains("file")).map(|(case, _)| case));
+            }
         }
         cases
+    }
+
+    /// Every name that the cases give to a shape's `file`.
+    pub fn file_names(&self) -> impl Iterator<Item = Text> {
+        let axes = self.axes.iter().filter(|axis| axis.is_verbal() && axis.key.text().ends_with(".file"));
+        axes.flat_map(|axis| self.texts(axis)).filter_map(|(_, text)| Text::read(&Value::typed(&text).ok()?).ok())
     }
 
     /// A hash of the case file's values, however they were saved.
     pub fn sheet_digest(&self) -> u128 {
         let columns = self.axes.iter().filter(|axis| matches!(axis.source, Source::Column(_)));
         columns.fold(0, |digest, axis| {
-            let cells = (0..axis.count).map(|place| crate::setting::Value::from(self.value(axis, place * axis.stride)));
+            let cells = (0..axis.count).map(|place| Value::from(self.value(axis, place * axis.stride)));
             let digests =
                 [crate::digest(axis.key.text().as_bytes())].into_iter().chain(cells.map(|cell| cell.digest()));
             digests.fold(digest, crate::chain)
