@@ -8,6 +8,8 @@ mod batch;
 mod ccd;
 mod contact;
 mod error;
+mod hook;
+mod names;
 mod query;
 mod scene;
 mod work;

@@ -1,9 +1,10 @@
 //! Queries. Single answers cross as JSON, and those in bulk as arrays.
 
 use crate::arrays::{Array, Flat, flattened, points, pose, pose_row};
-use crate::error::Result;
+use crate::error::{Result, refused};
+use crate::names::merged;
 use crate::work::{briefly, each};
-use crate::world::{Shape, World, merged};
+use crate::world::{Shape, World};
 use carom_world::{BodyId, HitKind, Nearest, Place, RayHit, ShapeHit, Slide, Trace, Vec3};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -28,8 +29,14 @@ impl Query {
         self.gap.into_iter().fold(query, carom_world::Query::gap)
     }
 
+    fn idle_world<'py>(&'py self, py: Python<'py>) -> Result<PyRef<'py, World>> {
+        self.world
+            .try_borrow(py)
+            .map_err(|_| refused("the world is busy: its hook and other threads can't use it during a step"))
+    }
+
     fn ask(&self, py: Python, question: impl FnOnce(&carom_world::Query, &World) -> Answer + Send) -> Result<String> {
-        let world = &*self.world.try_borrow(py).map_err(PyErr::from)?;
+        let world = &*self.idle_world(py)?;
         briefly(py, || Ok(question(&self.of(world), world)?.to_string()))
     }
 }
@@ -47,7 +54,7 @@ impl Query {
     }
 
     fn contains<'py>(&self, py: Python<'py>, at: Flat) -> Result<Array<'py, bool>> {
-        let world = self.world.try_borrow(py).map_err(PyErr::from)?;
+        let world = self.idle_world(py)?;
         let query = self.of(&world);
         Ok(numpy::PyArray1::from_vec(py, each(py, &points(&at)?, |&point| Ok(query.contains(point)?))?))
     }
@@ -70,11 +77,11 @@ impl Query {
         max_distance: f64,
     ) -> Result<(Array<'py>, Vec<Option<Bound<'py, PyString>>>)> {
         const MISS: [f64; 7] = [f64::INFINITY, f64::NAN, f64::NAN, f64::NAN, f64::NAN, f64::NAN, f64::NAN];
-        let world = self.world.try_borrow(py).map_err(PyErr::from)?;
+        let world = self.idle_world(py)?;
         let (query, rays) = (self.of(&world), points(&origins)?.into_iter().zip(points(&directions)?));
         let hits = each(py, &Vec::from_iter(rays), |&(from, along)| Ok(query.cast_ray(from, along, max_distance)?))?;
         let row = |RayHit { distance, point: p, normal: n, .. }| [distance, p.x, p.y, p.z, n.x, n.y, n.z];
-        let name = |hit: &Option<RayHit>| Some(PyString::intern(py, &world.name(hit.as_ref()?.place.body)?));
+        let name = |hit: &Option<RayHit>| Some(PyString::intern(py, world.names.name(hit.as_ref()?.place.body)?));
         Ok((flattened(py, hits.iter().map(|hit| hit.map_or(MISS, row)).collect()), hits.iter().map(name).collect()))
     }
 
@@ -125,8 +132,8 @@ impl Query {
 }
 
 fn place(world: &World, &Place { body, part, tile, triangle, .. }: &Place) -> Value {
-    let part_name = world.part_name(body, part);
-    json!({ "body": world.name(body), "part": part, "part_name": part_name, "tile": tile, "triangle": triangle })
+    let part_name = world.names.part_name(body, part);
+    json!({ "body": world.names.name(body), "part": part, "part_name": part_name, "tile": tile, "triangle": triangle })
 }
 
 fn spot(world: &World, at: &Place, point: Vec3, normal: Vec3) -> Value {

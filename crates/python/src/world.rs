@@ -2,13 +2,15 @@
 
 use crate::arrays::{Array, flattened, pose, state_row};
 use crate::error::{Result, json, refused};
+use crate::hook::{self, Failure};
+use crate::names::Names;
 use crate::query::shape_hit;
 use crate::scene::{GivenMesh, Scene, assets_of, parse};
 use crate::work::{briefly, perform};
-use carom_world::{Body, BodyId, BodyRef, Event, EventKind, Kind, Status, Stop, Touch, Warning};
+use carom_world::{Body, BodyId, BodyRef, Kind, Status, Stop};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
-use std::collections::HashMap;
+use std::sync::Arc;
 
 #[pyclass(frozen, module = "carom._native")]
 pub struct Shape(pub carom_world::Shape);
@@ -36,7 +38,9 @@ impl Shape {
 #[derive(Clone)]
 pub struct World {
     pub world: carom_world::World,
-    ids: HashMap<String, BodyId>,
+    pub names: Arc<Names>,
+    /// Those of the last step as JSON, named before any of their bodies could be removed.
+    events: String,
 }
 
 /// Each body's name, its state as a word, and its mass; and their rows of numbers.
@@ -56,27 +60,69 @@ impl World {
         perform(py, |_| Ok(Self::of(carom_world::World::load(snapshot)?)))
     }
 
-    fn save(&self, py: Python) -> Vec<u8> {
-        py.detach(|| self.world.save())
+    fn save(&self, py: Python) -> Result<Vec<u8>> {
+        briefly(py, || Ok(self.world.save()))
     }
 
     fn copy(&self) -> Self {
         self.clone()
     }
 
-    /// The warnings about new bodies, and the events as JSON.
-    fn step_to(&mut self, py: Python, time: f64) -> Result<(Vec<String>, String)> {
-        perform(py, |watch| {
-            let warnings = self.world.prepare()?.into_iter().filter_map(|warning| self.warning(warning)).collect();
-            self.world.step_while(time, || !watch.is_cancelled())?;
-            Ok((warnings, json(&self.world.events().iter().filter_map(|it| self.event(it)).collect::<Vec<_>>())?))
-        })
+    fn set_history(&mut self, history: bool) {
+        self.world.set_history(history);
+    }
+
+    /// The warnings about new bodies.
+    fn prepare(&mut self, py: Python) -> Result<Vec<String>> {
+        let warnings = briefly(py, || Ok(self.world.prepare()?))?;
+        Ok(warnings.into_iter().filter_map(|warning| self.names.warning(warning)).collect())
+    }
+
+    /// However the step ends, its events are kept. The hook is held only meanwhile, so that Python can collect it.
+    fn step_to(&mut self, py: Python, time: f64, hook: Option<Py<PyAny>>) -> Result<()> {
+        let failure = Failure::default();
+        hook.into_iter().for_each(|hook| hook::set(&mut self.world, self.names.clone(), hook, failure.clone()));
+        let stepped = perform(py, |watch| {
+            let stepped = self.world.step_while(time, || !watch.is_cancelled() && !failure.has_happened());
+            self.events = json(&self.world.events().iter().filter_map(|it| self.names.event(it)).collect::<Vec<_>>())?;
+            Ok(stepped?)
+        });
+        self.world.clear_hook();
+        failure.raise()?;
+        stepped
+    }
+
+    /// Those of the last step, as JSON.
+    fn events(&self) -> &str {
+        &self.events
+    }
+
+    /// The points of lasting contact, as JSON.
+    fn contacts(&self, py: Python) -> Result<String> {
+        py.detach(|| json(&self.world.contacts().map(|touch| self.names.touch(&touch)).collect::<Vec<_>>()))
+    }
+
+    /// The worst overlap, as JSON.
+    fn verify(&self, py: Python) -> Result<String> {
+        json(&py.detach(|| self.world.verify()).map(|overlap| self.names.overlap(overlap)))
+    }
+
+    fn gravity(&self) -> [f64; 3] {
+        self.world.gravity().into()
+    }
+
+    fn is_asleep(&self, name: &str) -> Result<bool> {
+        Ok(self.body(name)?.is_asleep())
+    }
+
+    fn center_of_mass(&self, name: &str) -> Result<[f64; 3]> {
+        Ok(self.body(name)?.state().center_of_mass.into())
     }
 
     /// What a run's summary says of the whole world, as JSON.
     fn totals(&self) -> String {
         let (stopped, contact) = match self.world.stopped() {
-            Some(Stop::Contact(touch)) => (Some("contact"), self.touch(&touch)),
+            Some(Stop::Contact(touch)) => (Some("contact"), self.names.touch(&touch)),
             other => (other.map(|_| "rest"), Value::Null),
         };
         let (impacts, time_lost) = (self.world.impacts(), self.world.time_lost());
@@ -96,26 +142,26 @@ impl World {
     }
 
     fn has(&self, name: &str) -> bool {
-        self.ids.contains_key(name)
+        self.names.has(name)
     }
 
-    /// Of one body, or else of every body that isn't static.
-    fn states<'py>(&self, py: Python<'py>, name: Option<&str>) -> Result<States<'py>> {
+    /// Of one body, or else of every body that isn't static; now, or at an instant of the last step.
+    fn states<'py>(&self, py: Python<'py>, name: Option<&str>, time: Option<f64>) -> Result<States<'py>> {
         let bodies: Vec<BodyRef> = match name {
-            Some(name) => vec![self.world.body(self.id(name)?)?],
+            Some(name) => vec![self.body(name)?],
             None => self.world.bodies().filter(|body| body.kind() != Kind::Static).collect(),
         };
         let describe = |body: &BodyRef| {
-            let state = body.state();
+            let state = time.map_or_else(|| Ok(body.state()), |time| body.state_at(time))?;
             let word = match state.status {
                 Status::Resting => "resting",
                 Status::Pocketed => "pocketed",
                 Status::OffTable => "off_table",
                 _ => "moving",
             };
-            ((body.name().into(), word, body.mass()), state_row(&state))
+            Ok(((body.name().into(), word, body.mass()), state_row(&state)))
         };
-        let (labels, rows) = bodies.iter().map(describe).unzip();
+        let (labels, rows) = bodies.iter().map(describe).collect::<Result<_>>()?;
         Ok((labels, flattened(py, rows)))
     }
 
@@ -124,23 +170,24 @@ impl World {
         &mut self,
         py: Python,
         scene: &Scene,
-        name: String,
+        name: &str,
         body: &str,
         meshes: Vec<GivenMesh>,
         mut layers: Vec<String>,
     ) -> Result<Vec<String>> {
-        if self.has(&name) {
+        if self.has(name) {
             return Err(refused(format_args!("two bodies are named \"{name}\"")));
         }
         let (body, assets) = (parse(body)?, assets_of(&meshes)?);
         let id = perform(py, |_| Ok(self.world.add(scene.0.body(&body, assets, &mut layers)?)?))?;
-        self.ids.insert(name, id);
+        Arc::make_mut(&mut self.names).add(self.world.body(id)?);
         Ok(layers)
     }
 
     fn remove(&mut self, name: &str) -> Result<()> {
-        self.world.remove(self.id(name)?)?;
-        self.ids.remove(name);
+        let id = self.id(name)?;
+        self.world.remove(id)?;
+        Arc::make_mut(&mut self.names).remove(id);
         Ok(())
     }
 
@@ -176,59 +223,14 @@ impl World {
 
 impl World {
     fn of(world: carom_world::World) -> Self {
-        Self { ids: world.bodies().map(|body| (body.name().into(), body.id())).collect(), world }
+        Self { names: Arc::new(Names::of(&world)), world, events: "[]".into() }
     }
 
     pub fn id(&self, name: &str) -> Result<BodyId> {
-        self.ids.get(name).copied().ok_or_else(|| refused(format_args!("there is no body named \"{name}\"")))
+        self.names.id(name)
     }
 
-    pub fn name(&self, id: BodyId) -> Option<String> {
-        Some(self.world.body(id).ok()?.name().into())
+    fn body(&self, name: &str) -> Result<BodyRef<'_>> {
+        Ok(self.world.body(self.id(name)?)?)
     }
-
-    pub fn part_name(&self, id: BodyId, part: u32) -> Option<&str> {
-        self.world.body(id).ok()?.part_name(part)
-    }
-
-    fn warning(&self, warning: Warning) -> Option<String> {
-        let Warning::Overlap { a, b, depth, .. } = warning else { return None };
-        Some(format!("{} and {} start overlapping by {depth:.6} m, and are eased apart", self.name(a)?, self.name(b)?))
-    }
-
-    fn pair(&self, [a, b]: [BodyId; 2], parts: [u32; 2]) -> Value {
-        let (part_a, part_b) = (self.part_name(a, parts[0]), self.part_name(b, parts[1]));
-        json!({ "a": self.name(a), "b": self.name(b), "part_a": part_a, "part_b": part_b })
-    }
-
-    fn touch(&self, touch: &Touch) -> Value {
-        let place = json!({ "point": touch.point, "normal": touch.normal, "tile": touch.tile });
-        merged(self.pair([touch.a, touch.b], touch.parts), place)
-    }
-
-    /// As a run's events are written. Those know only the bodies that the scene began with.
-    fn event(&self, event: &Event) -> Option<Value> {
-        let (kind, more) = match event.kind {
-            EventKind::Impact(it) => {
-                ("impact", merged(self.touch(&it.touch), json!({ "speed": it.speed, "impulse": it.impulse })))
-            }
-            EventKind::Enter { b, parts, .. } => ("enter", self.pair([event.a, b], parts)),
-            EventKind::Exit { b, parts, .. } => ("exit", self.pair([event.a, b], parts)),
-            EventKind::Roll => ("roll", Value::Null),
-            EventKind::Rest => ("rest", Value::Null),
-            EventKind::Pocket { pocket, .. } => ("pocket", json!({ "pocket": self.name(pocket) })),
-            EventKind::OffTable => ("off_table", Value::Null),
-            EventKind::Crush { b, .. } => ("crush", json!({ "b": self.name(b) })),
-            _ => return None,
-        };
-        Some(merged(json!({ "time": event.time, "type": kind, "a": self.name(event.a) }), more))
-    }
-}
-
-/// The keys of both objects.
-pub fn merged(mut first: Value, second: Value) -> Value {
-    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
-        first.extend(second);
-    }
-    first
 }

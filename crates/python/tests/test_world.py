@@ -1,6 +1,8 @@
 import copy
+import json
 import math
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -138,3 +140,84 @@ def test_points_and_rays_in_bulk_agree_with_a_sphere():
     square = 0.25 - (points[..., :2] ** 2).sum(axis=-1)
     assert hits.distance == pytest.approx(np.where(square > 0, 1 - np.sqrt(np.abs(square)), np.inf))
     assert ((hits.body == "shape") == (square > 0)).all()
+
+
+def test_the_hook_changes_contacts_and_drops_them():
+    world, met = carom.World({"bodies": [{"name": "floor", "shape": {"type": "plane"}}]}), {}
+    world.add("bouncer", shape=BALL, position=[0, 0, 0.5 + 9.81 / 2])
+    world.add("ghost", shape={"type": "compound", "parts": [{"name": "foot", "shape": CUBE}]}, position=[0, 5, 1])
+    world.add("skater", shape=CUBE, position=[0, 10, 0.5], velocity=[3, 0, 0])
+
+    def hook(meeting):
+        met[meeting.b] = meeting
+        if meeting.b == "ghost":
+            meeting.ignore()
+        meeting.set_restitution(meeting.b == "bouncer")
+        meeting.set_friction(0)
+
+    world.set_hook(hook)
+    unhooked = world.copy()
+    unhooked.clear_hook()
+    for each in (world.copy(), copy.deepcopy(world), world):
+        each.step(2)
+        assert each.bodies.position == pytest.approx(np.array([[0, 0, 5.405], [0, 5, -18.62], [6, 10, 0.5]]), abs=1e-3)
+    assert (met["ghost"].a, met["ghost"].part_b) == ("floor", "foot")
+    assert [*met["bouncer"].normal, *met["bouncer"].velocity] == pytest.approx([0, 0, 1, 0, 0, -9.81])
+    unhooked.step(2)
+    assert unhooked.bodies.position[:, 2] == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_hook_that_raises_ends_the_step_and_keeps_its_events(endless):
+    world = carom.World(endless)
+    query = world.query()
+    for hook, error, message in [
+        (lambda _: 1 / 0, ZeroDivisionError, "division"),
+        (lambda _: world.body("ball"), carom.InputError, "the world is busy"),
+        (lambda _: query.contains([0, 0, 0]), carom.InputError, "the world is busy"),
+    ]:
+        world.set_hook(hook)
+        before = world.impacts
+        with pytest.raises(error, match=message):
+            world.step(1e9)
+        assert len(world.events) == world.impacts - before > 0
+    with pytest.raises(carom.InputError, match="a hook is a function"):
+        world.set_hook(None)
+
+
+def test_any_instant_of_the_last_step_can_be_read(drop):
+    world, forgetful = carom.World(drop), carom.World(drop, history=False)
+    bounce = world.step(0.6)[0].time
+    assert world.state_at("ball", 0.2).position[2] == pytest.approx(1.1 - 9.81 * 0.02)
+    assert world.bodies_at(bounce).velocity[0, 2] == pytest.approx(0.5 * 9.81 * bounce)
+    forgetful.step(0.6)
+    for each, time, message in [(world, 0.7, "within the last step"), (forgetful, 0.2, "history is off")]:
+        with pytest.raises(carom.InputError, match=message):
+            each.state_at("ball", time)
+
+
+def test_snapshots_pass_between_python_and_the_command(command, drop):
+    command("run", "drop.json", "--set", "world.duration=0.5", "--save", "half")
+    world = carom.World.load(Path("half").read_bytes(), drop)
+    world.step_to(1)
+    Path("later").write_bytes(world.save())
+    assert json.loads(command("run", "drop.json", "--load", "later", "--json"))["hash"] == carom.run(drop).hash
+    for bad, message in [(world.save()[:-1], "damaged"), ("half", "bytes, not a str")]:
+        with pytest.raises(carom.InputError, match=message):
+            carom.World.load(bad)
+
+
+def test_overlaps_contacts_and_sleep_can_be_read(level):
+    level.add(
+        "crate", shape={"type": "compound", "parts": [{"shape": CUBE, "position": [0, 0, 1]}]}, position=[0, 5, -0.7]
+    )
+    assert level.center_of_mass("crate") == pytest.approx([0, 5, 0.3])
+    worst = level.verify()
+    assert (worst.a, worst.b, worst.depth) == ("floor", "crate", pytest.approx(0.2))
+    with pytest.raises(carom.InputError, match="not in the past"):
+        level.step_to(-1)
+    with pytest.warns(carom.SceneWarning, match="floor and crate start overlapping"):
+        level.prepare()
+    level.step(3)
+    assert level.is_asleep("crate")
+    assert [(touch.a, touch.b) for touch in level.contacts()] == [("floor", "crate")] * 4
+    assert level.gravity.tolist() == [0, 0, -9.81]

@@ -109,7 +109,10 @@ impl<'a> BodyRef<'a> {
             return Ok(self.read(course, time, world.cast.body(self.index).resting));
         }
         let forgotten = || {
-            Error::Invalid(format!("the motion of {} at {time} s wasn't kept: see `Settings::history`", self.name()))
+            Error::Invalid(format!(
+                "the motion of {} at {time} s wasn't kept: history is off, or the step was too long",
+                self.name()
+            ))
         };
         world
             .history

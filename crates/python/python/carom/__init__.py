@@ -14,11 +14,12 @@ from carom._batch import Rows, SavedRows, batch
 from carom._contact import Contact, Contacts, contact
 from carom._errors import Error, InputError, RunError, SceneWarning
 from carom._hits import Nearest, Place, RayHit, RayHits, ShapeHit, Slide, Trace
+from carom._hook import Meeting
 from carom._mesh import Mesh
 from carom._native import VERSION as _VERSION
 from carom._plot import Plot
 from carom._query import Query, Shape
-from carom._records import Bodies, BodyState, Event, Touch, Trajectory
+from carom._records import Bodies, BodyState, Event, Overlap, Touch, Trajectory
 from carom._run import Result, run
 from carom._scene import Scene
 from carom._world import World
@@ -33,8 +34,10 @@ __all__ = [
     "Error",
     "Event",
     "InputError",
+    "Meeting",
     "Mesh",
     "Nearest",
+    "Overlap",
     "Place",
     "Plot",
     "Query",

@@ -105,7 +105,7 @@ class _Common(TypedDict, total=False):
     cases: "Cases | None"
     samples: int
     seed: int
-    shard: tuple[int, int]
+    shard: tuple[int, int] | str
     time_limit: float
     client: "Client | None"
     chunk_size: int | None
@@ -133,7 +133,7 @@ def batch(
     cases: "Cases | None" = None,
     samples: int = 1,
     seed: int = 0,
-    shard: tuple[int, int] = (0, 1),
+    shard: tuple[int, int] | str = (0, 1),
     time_limit: float = 600.0,
     output: PathLike | None = None,
     resume: bool = False,
@@ -153,7 +153,7 @@ def batch(
         cases: A CSV file, a DataFrame, a dict of columns or a list of dicts, with keys for its columns' names.
         samples: How many times each combination runs, with fresh draws.
         seed: What the draws come from.
-        shard: `(i, n)` runs only the cases whose number leaves i when divided by n.
+        shard: `(i, n)` or `"i/n"` runs only the cases whose number leaves i when divided by n.
         time_limit: The seconds by the clock after which a case fails.
         output: Where to write the rows, which are otherwise kept in memory: a `.csv`, `.jsonl` or `.parquet` file.
             With a client, or if it is a folder or has no suffix, it is a folder of Parquet files.
@@ -177,10 +177,12 @@ def batch(
         vary=[(key, spread(key, values)) for key, values in (vary or {}).items()],
         samples=whole("samples", samples, 1),
         seed=whole("seed", seed, 0),
-        shard="/".join(map(str, shard)),
+        shard=shard if isinstance(shard, str) else "/".join(map(str, shard)),
         time_limit=time_limit,
     )
-    job = Job(Scene(scene, set)._recipe, options)
+    read = Scene(scene, set)
+    # A Scene that was given shares its record of files with all that were made from it, so a batch needs its own.
+    job = Job(read._recipe, read._recipe.build() if isinstance(scene, Scene) else read._built, options)
     usual_size = min(job.rows // _CHUNKS + 1, _LARGEST_CHUNK)
     size = usual_size if chunk_size is None else whole("chunk_size", chunk_size, 1)
     runner = _Runner(job, client, manner(threads, progress))

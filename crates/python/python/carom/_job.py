@@ -72,8 +72,9 @@ def _cells(key: str, values: object) -> list[str]:
 class Job:
     """A batch that pickles with every file that it reads. It is built again, once, wherever it is unpickled."""
 
-    def __init__(self, recipe: Recipe, options: Options) -> None:
-        self._built: _native.Batch | None = _native.Batch(recipe.build(), options)
+    def __init__(self, recipe: Recipe, scene: _native.Scene, options: Options) -> None:
+        """`scene` is what `recipe` builds, and has read no other files."""
+        self._built: _native.Batch | None = _native.Batch(scene, options)
         self._recipe, self._options, self._lock = recipe, options, threading.Lock()
         self._paths = self._built.files()
         self.rows, self.fingerprint = self._built.count(), self._built.fingerprint()

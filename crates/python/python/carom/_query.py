@@ -28,9 +28,16 @@ class Shape:
         except InputError as error:
             raise InputError(str(error).removeprefix("bodies.alone.")) from None
 
-    def query(self, position: ArrayLike = ZERO, rotation: ArrayLike = UNTURNED, *, gap: float | None = None) -> "Query":
-        """Begins a query of this shape alone. Its answers name the body "shape". See `World.query` for `gap`."""
-        return Query(_native.Query(self._built.alone(pose(position, rotation)), EVERY_LAYER, False, [], gap))
+    def query(
+        self,
+        position: ArrayLike = ZERO,
+        rotation: ArrayLike = UNTURNED,
+        *,
+        sensors: bool = False,
+        gap: float | None = None,
+    ) -> "Query":
+        """Begins a query of this shape alone. Its answers name the body "shape". See `World.query` for the rest."""
+        return Query(_native.Query(self._built.alone(pose(position, rotation)), EVERY_LAYER, sensors, [], gap))
 
     def __getstate__(self) -> Scene:
         return self._scene

@@ -43,6 +43,17 @@ class Event(Touch):
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Overlap:
+    """How far two bodies overlap, and their tolerance, in metres. It is `broken` if that is more than is promised."""
+
+    a: str
+    b: str
+    depth: float
+    tolerance: float
+    broken: bool
+
+
 @dataclass(frozen=True)
 class Pot:
     """A ball that dropped, with its pocket and the time in seconds."""

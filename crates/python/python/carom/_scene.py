@@ -42,6 +42,8 @@ class Scene:
     """
 
     def __init__(self, source: "SceneLike", set: Changes | None = None, *, folder: PathLike = "") -> None:
+        if os.fspath(folder) and not isinstance(source, Mapping):
+            raise InputError("folder is for a scene that is a dict; a file's own folder is where its files are")
         changes = tuple((key, typed(key, value)) for key, value in (set or {}).items())
         if isinstance(source, Scene):
             recipe = replace(source._recipe, changes=source._recipe.changes + changes)

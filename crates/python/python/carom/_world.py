@@ -2,48 +2,121 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from carom import _native
 from carom._document import Document
 from carom._errors import InputError
 from carom._hits import ShapeHit
+from carom._hook import Hook, ask
 from carom._query import EVERY_LAYER, Query
-from carom._records import Bodies, BodyState, Event, Touch
+from carom._records import Bodies, BodyState, Event, Overlap, Touch
 from carom._scene import Changes, Scene, SceneLike, warn
-from carom._values import ZERO, optional, pose, records, vector
+from carom._values import ZERO, Floats, optional, pose, records, vector
+
+# In seconds.
+_LATEST = 1e30
 
 
 class World:
     """A scene's bodies, which go by their names, and the time that they have reached.
 
     No result depends on how time is cut into steps. A world pickles and copies at any instant, and the copy carries on
-    bit for bit. A call that is refused leaves it as it was. It serves one thread at a time.
+    bit for bit, with the same hook. A call that is refused leaves it as it was. It serves one thread at a time.
     """
 
-    def __init__(self, scene: SceneLike | None = None, set: Changes | None = None) -> None:
-        """Starts a scene, or an empty world, at time 0. The scene's `duration` plays no part."""
-        self._scene = Scene({} if scene is None else scene, set)
-        self._built, warnings = _native.World.start(self._scene._built)
-        self._layers = self._scene._built.layers()
-        self._unnamed = 0
+    def __init__(self, scene: SceneLike | None = None, set: Changes | None = None, *, history: bool = True) -> None:
+        """Starts a scene, or an empty world, at time 0. The scene's `duration` plays no part.
+
+        `history` keeps the last step's motions for `state_at`. Without it, long steps take less time and memory.
+        """
+        built_scene = Scene({} if scene is None else scene, set)
+        built, warnings = _native.World.start(built_scene._built)
+        self._begin(built_scene, built, history)
         warn(warnings)
+
+    def _begin(self, scene: Scene, built: _native.World, history: bool) -> None:
+        built.set_history(history)
+        self._scene, self._engine, self._layers = scene, built, scene._built.layers()
+        self._unnamed, self._stepping = 0, False
+        self._hook: Hook | None = None
+
+    @property
+    def _built(self) -> _native.World:
+        if self._stepping:
+            raise InputError("the world is busy: its hook and other threads can't use it during a step")
+        return self._engine
+
+    def save(self) -> bytes:
+        """A snapshot, as `carom run --save` writes. Every later release can load it, which isn't so of a pickle."""
+        return self._built.save()
+
+    @classmethod
+    def load(cls, snapshot: bytes, scene: SceneLike | None = None, *, history: bool = True) -> Self:
+        """The world of a snapshot, with no hook.
+
+        A snapshot has no names for layers, nor the materials that no body has. `scene` gives them to `add` and `query`,
+        and should be the one that the world began with.
+        """
+        world = object.__new__(cls)
+        if not isinstance(snapshot, bytes | bytearray | memoryview):
+            raise InputError(f"a snapshot is bytes, not a {type(snapshot).__name__}")
+        world._begin(Scene({} if scene is None else scene), _native.World.load(bytes(snapshot)), history)
+        return world
 
     def step(self, dt: float) -> list[Event]:
         """Moves on by `dt` seconds, which may be of any size. Gives the step's events, in time order."""
-        if not dt >= 0:
+        if not 0 <= dt <= _LATEST - self.time:
             raise InputError(f"dt must be a number from 0 to 1e30, not {dt}")
-        warnings, events = self._built.step_to(self.time + dt)
-        warn(warnings)
-        return records(Event, events)
+        warn(self._built.prepare())
+        return self._step_to(self.time + dt)
 
     def step_to(self, time: float) -> list[Event]:
         """As `step`, to a time in seconds."""
-        warnings, events = self._built.step_to(time)
-        warn(warnings)
-        return records(Event, events)
+        if not self.time <= time <= _LATEST:
+            raise InputError(f"the time to step to must be finite and not in the past, not {time}")
+        warn(self._built.prepare())
+        return self._step_to(time)
+
+    def _step_to(self, time: float) -> list[Event]:
+        built, self._stepping = self._built, True
+        try:
+            built.step_to(time, None if self._hook is None else partial(ask, self._hook))
+        finally:
+            self._stepping = False
+        return self.events
+
+    def prepare(self) -> None:
+        """Sees to the bodies that have been added or moved, with the warnings or the error that the next step would."""
+        warn(self._built.prepare())
+
+    def set_hook(self, hook: Hook) -> None:
+        """Has `hook` called with each `Meeting` just before it first acts, to drop it or to change its material.
+
+        Calls come one at a time on another thread, in an order that depends only on the scene. The hook can't use the
+        world. If it raises, that contact is left as it is, the step ends early, and `step` raises the same.
+        """
+        if not callable(hook):
+            raise InputError(f"a hook is a function, not a {type(hook).__name__}")
+        self._hook = hook
+
+    def clear_hook(self) -> None:
+        """Takes the hook away."""
+        self._hook = None
+
+    @property
+    def events(self) -> list[Event]:
+        """Those of the last step, even if an exception or Ctrl-C ended it early."""
+        return records(Event, self._built.events())
+
+    @property
+    def gravity(self) -> Floats:
+        """In m/s²."""
+        return np.array(self._built.gravity())
 
     @property
     def time(self) -> float:
@@ -87,11 +160,35 @@ class World:
     @property
     def bodies(self) -> Bodies:
         """A copy of the state of every body that isn't static."""
-        return Bodies(*self._built.states(None))
+        return Bodies(*self._built.states(None, None))
 
     def body(self, name: str) -> BodyState:
         """A copy of the state of one body, of any kind."""
-        return Bodies(*self._built.states(name))[name]
+        return Bodies(*self._built.states(name, None))[name]
+
+    def state_at(self, name: str, time: float) -> BodyState:
+        """How a body was at an instant of the last step. At the instant of an impact, it is the state after it."""
+        return Bodies(*self._built.states(name, time))[name]
+
+    def bodies_at(self, time: float) -> Bodies:
+        """As `state_at`, for every body that isn't static."""
+        return Bodies(*self._built.states(None, time))
+
+    def center_of_mass(self, name: str) -> Floats:
+        """In world axes, in metres. For a body that isn't dynamic, its shape's origin."""
+        return np.array(self._built.center_of_mass(name))
+
+    def is_asleep(self, name: str) -> bool:
+        """Whether a body sleeps, and costs nothing."""
+        return self._built.is_asleep(name)
+
+    def contacts(self) -> list[Touch]:
+        """Each point where bodies are in lasting contact. A ball that rolls or rests by itself on a plane has none."""
+        return records(Touch, self._built.contacts())
+
+    def verify(self) -> Overlap | None:
+        """The worst overlap now among the pairs that the promise covers, found by brute force."""
+        return optional(Overlap, json.loads(self._built.verify()))
 
     def add(self, name: str | None = None, **keys: Any) -> str:
         """Adds a body with the keys that it would have in a scene, and gives its name."""
@@ -174,19 +271,19 @@ class World:
     def copy(self) -> Self:
         """A world that carries on as this one would. It shares the shapes, so it is cheap."""
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, _built=self._built.copy())
+        twin.__dict__.update(self.__dict__, _engine=self._built.copy())
         return twin
 
     __copy__ = copy
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_built": self._built.save()}
+        return {**self.__dict__, "_engine": self.save()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _built=_native.World.load(state["_built"]))
+        self.__dict__.update(state, _engine=_native.World.load(state["_engine"]))
 
     def __repr__(self) -> str:
-        return f"<carom.World at {self.time:g} s>"
+        return "<carom.World in a step>" if self._stepping else f"<carom.World at {self.time:g} s>"
 
 
 def _names(names: str | Iterable[str]) -> list[str]:

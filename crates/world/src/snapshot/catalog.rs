@@ -41,6 +41,7 @@ impl Catalog {
                 let tree = match tree {
                     TreeKind::Aabb => format::Tree::Aabb,
                     TreeKind::Sphere { depth } => format::Tree::Sphere { depth },
+                    // The compiler can't tell of a new kind here, which would need a word of its own.
                     _ => format::Tree::Obb,
                 };
                 format::Shape::Mesh { vertices: plain(mesh.vertices()), faces: mesh.faces().to_vec(), tree }
