@@ -22,7 +22,7 @@ const GRAVITY: f64 = 9.81;
 
 impl Table {
     /// The names of the materials of the balls, the cloth and the cushions, for a [`Pairing`] with another body's.
-    pub const MATERIALS: [&str; 3] = [BALL, CLOTH, CUSHION];
+    pub const MATERIALS: &[&str] = &[BALL, CLOTH, CUSHION];
 
     /// The settings of a world that has this table in it: it stops at rest, keeps no history, bounces from 1 mm/s up,
     /// and has the table's pairings.
