@@ -32,7 +32,7 @@ pub(crate) fn aligned(points: &[Vec3]) -> Volume {
     rounded_box(bounds.center(), bounds.size() * 0.5, IDENTITY, 0.0)
 }
 
-/// The box along a lone triangle's longest edge, or along the principal axes unless the aligned box is smaller.
+/// The box along a lone face's longest edge, or along the principal axes unless the aligned box is smaller.
 pub(crate) fn oriented(points: &[Vec3]) -> Volume {
     let along = |[x, y, z]: [Vec3; 3]| {
         let bounds = extent(points, |point| Vec3::new(x.dot(point), y.dot(point), z.dot(point)));
@@ -40,19 +40,22 @@ pub(crate) fn oriented(points: &[Vec3]) -> Volume {
         let center = x * middle.x + y * middle.y + z * middle.z;
         rounded_box(center, bounds.size() * 0.5, [narrow(x), narrow(y), narrow(z)], 0.0)
     };
-    if let [a, b, c] = *points {
-        return along(triangle_axes([b - a, c - b, a - c]));
+    match *points {
+        [a, b, c] => return along(face_axes([b - a, c - b, a - c])),
+        [a, b, c, d] if c == d => return along(face_axes([b - a, c - b, a - c])),
+        [a, b, c, d] => return along(face_axes([b - a, c - b, d - c, a - d])),
+        _ => {}
     }
     let area = |Volume { half: [x, y, z], .. }: Volume| x * y + y * z + z * x;
     let (turned, plain) = (along(principal_axes(points)), aligned(points));
     if area(turned) < area(plain) { turned } else { plain }
 }
 
-fn triangle_axes(edges: [Vec3; 3]) -> [Vec3; 3] {
-    let longest = (1..3).fold(0, |best, i| if edges[i].norm_squared() > edges[best].norm_squared() { i } else { best });
+fn face_axes<const N: usize>(edges: [Vec3; N]) -> [Vec3; 3] {
+    let longest = (1..N).fold(0, |best, i| if edges[i].norm_squared() > edges[best].norm_squared() { i } else { best });
     // The thresholds are far below what f32 resolves, and far above where f64 would bend the axes.
     let along = edges[longest].try_normalize(1e-9).unwrap_or(Vec3::x());
-    let normal = along.cross(&edges[(longest + 1) % 3]).try_normalize(1e-7);
+    let normal = along.cross(&edges[(longest + 1) % N]).try_normalize(1e-7);
     let normal = normal.unwrap_or_else(|| perpendiculars(along)[0]);
     [along, normal.cross(&along), normal]
 }

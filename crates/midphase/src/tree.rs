@@ -62,6 +62,12 @@ impl Tree {
         tree.build(mesh.faces().len(), corners, kind)
     }
 
+    /// The tree of oriented boxes whose items are `count` quadrilaterals within `bounds`.
+    pub fn of_quads(bounds: &Aabb, count: usize, corners: impl Fn(usize) -> [Vec3; 4]) -> Self {
+        let tree = Self::spanning(bounds);
+        tree.clone().build(count, |index| corners(index).map(|corner| tree.measure(corner)), TreeKind::Obb)
+    }
+
     /// The tree whose items are the boxes. A single box takes no allocation.
     #[inline]
     pub fn of_boxes(boxes: &[Aabb]) -> Self {

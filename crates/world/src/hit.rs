@@ -109,6 +109,7 @@ fn facets(stage: Stage, pair: Pair) -> SmallVec<[Facet; 1]> {
             drift: Default::default(),
             rest,
             slop: terms.slop(),
+            warp: None,
             grounds,
         },
         Patches::new(),

@@ -74,6 +74,10 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
             let above = normal * (normal.dot(&(point - p)) / normal.norm_squared());
             (on_a, if (offset - above).norm_squared() <= 1e-18 * above.norm_squared() { above } else { offset })
         }
+        Core::Quad([p, q, r, s]) => {
+            let [first, second] = [[p, q, s], [q, r, s]].map(|half| to_point(&Core::Triangle(half), point, guess));
+            return if second.distance < first.distance { second } else { first };
+        }
         Core::Cuboid(ref frame, half) => {
             let local = frame.to_local(point);
             let offset = frame.rotate(local - local.sup(&-half).inf(&half));

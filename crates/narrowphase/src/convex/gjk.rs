@@ -4,7 +4,7 @@
 //! points is noise, so the axis is taken from the simplex's own edges, and the gap is always measured along it.
 
 use super::Core;
-use super::piece::corner_of;
+use super::piece::{corner_of, corner_of_quad};
 use carom_geometry::Vec3;
 
 /// Polyhedra finish in a handful of rounds. A curved side halves its error in each.
@@ -118,6 +118,9 @@ pub(super) fn closest(a: &Core, b: &Core, shift: Vec3, guess: Vec3, precision: f
     match (a, b) {
         (Core::Triangle(a), Core::Triangle(b)) => {
             search(|to| corner_of(a, to), |to| corner_of(b, to), shift, guess, precision)
+        }
+        (Core::Quad(a), Core::Quad(b)) => {
+            search(|to| corner_of_quad(a, to), |to| corner_of_quad(b, to), shift, guess, precision)
         }
         _ => search(|to| a.support(to), |to| b.support(to), shift, guess, precision),
     }

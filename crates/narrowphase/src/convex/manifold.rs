@@ -1,6 +1,6 @@
 //! The points at which two convex pieces meet across an axis.
 
-use super::piece::Feature;
+use super::piece::Outline;
 use super::{Core, Piece};
 use carom_geometry::Vec3;
 use smallvec::SmallVec;
@@ -14,8 +14,6 @@ pub struct Touching {
     pub gap: f64,
 }
 
-type Outline = SmallVec<[Vec3; 12]>;
-
 /// Adds the corners of the patch in which the pieces face each other across `axis`, where they are within `margin`.
 pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, mut found: impl FnMut(Touching)) {
     let mut add = |on_core: Vec3, between_cores: f64| {
@@ -27,27 +25,26 @@ pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, mut found: impl FnMut
     if let Core::Plane { point, .. } = a.core {
         return b.core.corners(-axis, |corner| add(corner, axis.dot(&(corner - point))));
     }
-    let (lower, upper) = (a.core.feature(axis), b.core.feature(-axis));
-    let height_over =
-        |face: &Feature, point: Vec3| face.normal.dot(&(point - face.corners[0])) / face.normal.dot(&axis);
-    let mut outlines = [Outline::new(), Outline::new()];
-    match (&lower.corners[..], &upper.corners[..]) {
-        ([_, _, _, ..], _) => {
-            inside(&lower, &upper.corners, axis, &mut outlines).iter().for_each(|&p| add(p, height_over(&lower, p)));
+    let (mut lower, mut upper, mut spare) = (Outline::new(), Outline::new(), Outline::new());
+    let normals = [a.core.feature(axis, &mut lower), b.core.feature(-axis, &mut upper)];
+    match (&lower[..], &upper[..]) {
+        (&[base, _, _, ..], _) => {
+            let slope = normals[0] / normals[0].dot(&axis);
+            over(&lower, axis, &mut upper, &mut spare).iter().for_each(|&p| add(p, slope.dot(&(p - base))));
         }
-        (_, [_, _, _, ..]) => inside(&upper, &lower.corners, -axis, &mut outlines).iter().for_each(|&p| {
-            let height = -height_over(&upper, p);
-            add(p + axis * height, height);
-        }),
+        (_, &[base, _, _, ..]) => {
+            let slope = normals[1] / normals[1].dot(&axis);
+            for &p in over(&upper, -axis, &mut lower, &mut spare) {
+                let height = slope.dot(&(base - p));
+                add(p + axis * height, height);
+            }
+        }
         (&[p, q], &[r, s]) => {
             // Only edges that lie along each other meet at more than their closest points.
             let (along, other) = (q - p, s - r);
             let flat = along - axis * along.dot(&axis);
             if along.cross(&other).norm_squared() < 1e-2 * along.norm_squared() * other.norm_squared() {
-                let [first, ends] = &mut outlines;
-                behind(&[r, s], p, -flat, first);
-                behind(first, q, flat, ends);
-                for &end in ends.iter() {
+                for &end in behind([(p, -flat), (q, flat)].into_iter(), &mut upper, &mut spare) {
                     let offset = end - p - along * ((end - p).dot(&flat) / flat.norm_squared());
                     let height = offset.dot(&axis);
                     if (offset - axis * height).norm() <= margin + 0.05 * height {
@@ -61,35 +58,48 @@ pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, mut found: impl FnMut
 }
 
 /// The part of an outline that lies over a face, seen along `outward`.
-#[inline]
-fn inside<'a>(face: &Feature, outline: &[Vec3], outward: Vec3, room: &'a mut [Outline; 2]) -> &'a [Vec3] {
-    let [mut kept, mut spare] = room.each_mut();
-    let mut from = face.corners[face.corners.len() - 1];
-    for (index, &to) in face.corners.iter().enumerate() {
-        behind(if index == 0 { outline } else { kept }, from, (to - from).cross(&outward), spare);
-        (kept, spare, from) = (spare, kept, to);
-    }
-    kept
+#[inline(always)]
+fn over<'a>(face: &[Vec3], outward: Vec3, outline: &'a mut Outline, spare: &'a mut Outline) -> &'a [Vec3] {
+    let mut from = face[face.len() - 1];
+    let side = |&to: &Vec3| {
+        let from = std::mem::replace(&mut from, to);
+        (from, (to - from).cross(&outward))
+    };
+    behind(face.iter().map(side), outline, spare)
 }
 
-/// Cuts a point, a segment or a polygon by the plane through `point`, and keeps what is behind `normal`.
-#[inline]
-fn behind(outline: &[Vec3], point: Vec3, normal: Vec3, kept: &mut Outline) {
-    kept.clear();
-    let Some(&(mut from)) = outline.last() else { return };
-    // Flush edges must not be lost to rounding.
-    let slack = 1e-10 * normal.norm_squared();
-    let mut before = normal.dot(&(from - point)) - slack;
-    for (index, &to) in outline.iter().enumerate() {
-        let after = normal.dot(&(to - point)) - slack;
-        if (before > 0.0) != (after > 0.0) && (outline.len() > 2 || index == 1) {
-            kept.push(from.lerp(&to, before / (before - after)));
+/// Cuts a point, a segment or a polygon by planes, each a point and a normal, and keeps what is behind them all.
+#[inline(always)]
+fn behind<'a>(
+    planes: impl Iterator<Item = (Vec3, Vec3)>,
+    mut outline: &'a mut Outline,
+    mut spare: &'a mut Outline,
+) -> &'a [Vec3] {
+    for (point, normal) in planes {
+        // Flush edges must not be lost to rounding.
+        let slack = 1e-10 * normal.norm_squared();
+        let height = |corner: &Vec3| normal.dot(&(corner - point)) - slack;
+        let corners = &outline[..];
+        match corners.iter().filter(|corner| height(corner) > 0.0).count() {
+            0 => continue,
+            outside if outside == corners.len() => return &[],
+            _ => spare.clear(),
         }
-        if after <= 0.0 {
-            kept.push(to);
+        let mut from = corners[corners.len() - 1];
+        let mut before = height(&from);
+        for (index, &to) in corners.iter().enumerate() {
+            let after = height(&to);
+            if (before > 0.0) != (after > 0.0) && (corners.len() > 2 || index == 1) {
+                spare.push(from + (to - from) * (before / (before - after)));
+            }
+            if after <= 0.0 {
+                spare.push(to);
+            }
+            (from, before) = (to, after);
         }
-        (from, before) = (to, after);
+        std::mem::swap(&mut outline, &mut spare);
     }
+    outline
 }
 
 /// At most four points that hold the pair as all would: the deepest, then those that a tilt brings down first.

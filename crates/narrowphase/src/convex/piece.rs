@@ -1,7 +1,7 @@
 //! The convex pieces that every shape is made of.
 
 use carom_geometry::{Frame, Hull, Mat3, Solid, Triangle, Vec3, farthest, perpendiculars};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// A convex set with sharp edges.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +12,8 @@ pub enum Core<'a> {
     Segment([Vec3; 2]),
     /// One triangle of a mesh.
     Triangle(Triangle),
+    /// Two triangles of a mesh that make a flat, convex figure, or one with its last corner repeated.
+    Quad([Vec3; 4]),
     /// A box about a frame's origin, with its half lengths.
     Cuboid(Frame, Vec3),
     /// A cylinder.
@@ -47,13 +49,8 @@ pub struct Piece<'a> {
     pub radius: f64,
 }
 
-/// The corner, edge or face with which a core meets something.
-pub(super) struct Feature {
-    /// In order round the outline.
-    pub corners: SmallVec<[Vec3; 8]>,
-    /// The outward normal, if there are three corners or more.
-    pub normal: Vec3,
-}
+/// The corners of a point, an edge or a face, in order round it.
+pub(super) type Outline = SmallVec<[Vec3; 12]>;
 
 /// A face tilted further than this cosine from the contact normal counts only by its highest edge.
 const EDGE_ON: f64 = 0.1;
@@ -92,6 +89,9 @@ impl<'a> Piece<'a> {
             Core::Point(point) => Core::Point(frame.to_world(point)),
             Core::Segment([p, q]) => Core::Segment([frame.to_world(p), frame.to_world(q)]),
             Core::Triangle([p, q, r]) => Core::Triangle([frame.to_world(p), frame.to_world(q), frame.to_world(r)]),
+            Core::Quad([p, q, r, s]) => {
+                Core::Quad([frame.to_world(p), frame.to_world(q), frame.to_world(r), frame.to_world(s)])
+            }
             Core::Cuboid(ref own, half) => Core::Cuboid(inner(own), half),
             Core::Cylinder { center, axis, radius, half } => {
                 Core::Cylinder { center: frame.to_world(center), axis: frame.rotate(axis), radius, half }
@@ -112,6 +112,7 @@ impl Core<'_> {
             Self::Point(point) | Self::Plane { point, .. } => point,
             Self::Segment(ref ends) => ends[farthest(ends, direction)],
             Self::Triangle(ref corners) => corner_of(corners, direction),
+            Self::Quad(ref corners) => corner_of_quad(corners, direction),
             Self::Cuboid(ref frame, half) => frame.to_world(half.zip_map(&frame.unrotate(direction), f64::copysign)),
             Self::Cylinder { center, axis, radius, half } => {
                 center + axis * half.copysign(axis.dot(&direction)) + outwards(axis, direction) * radius
@@ -129,6 +130,9 @@ impl Core<'_> {
         let higher = |a: f64, b: f64| if a > b { a } else { b };
         match self {
             Self::Triangle([p, q, r]) => higher(higher(p.dot(&direction), q.dot(&direction)), r.dot(&direction)),
+            Self::Quad([p, q, r, s]) => {
+                higher(higher(p.dot(&direction), q.dot(&direction)), higher(r.dot(&direction), s.dot(&direction)))
+            }
             Self::Cuboid(frame, half) => frame.origin.dot(&direction) + frame.unrotate(direction).abs().dot(half),
             Self::Hull(frame, hull) => frame.origin.dot(&direction) + hull.height(frame.unrotate(direction)),
             _ => self.support(direction).dot(&direction),
@@ -146,6 +150,11 @@ impl Core<'_> {
                 let from = |corner: Vec3| (corner - center).norm_squared();
                 (center, from(p).max(from(q)).max(from(r)).sqrt())
             }
+            Self::Quad([p, q, r, s]) => {
+                let center = (p + q + r + s) * 0.25;
+                let from = |corner: Vec3| (corner - center).norm_squared();
+                (center, from(p).max(from(q)).max(from(r).max(from(s))).sqrt())
+            }
             Self::Cuboid(ref frame, half) => (frame.origin, half.norm()),
             Self::Cylinder { center, radius, half, .. } => (center, (radius * radius + half * half).sqrt()),
             Self::Hull(ref frame, hull) => (frame.to_world(hull.sphere().0), hull.sphere().1),
@@ -158,6 +167,7 @@ impl Core<'_> {
         let mut both = |normal: Vec3| [normal, -normal].into_iter().for_each(&mut visit);
         match *self {
             Self::Triangle([p, q, r]) => (q - p).cross(&(r - p)).try_normalize(0.0).into_iter().for_each(both),
+            Self::Quad([p, q, r, s]) => (r - p).cross(&(s - q)).try_normalize(0.0).into_iter().for_each(both),
             Self::Cuboid(ref frame, _) => (0..3).for_each(|i| both(frame.basis.column(i).into())),
             Self::Cylinder { axis, .. } => both(axis),
             Self::Hull(ref frame, hull) if hull.faces().len() <= most => {
@@ -169,49 +179,55 @@ impl Core<'_> {
 
     /// The normal of the flat side that faces most along the unit vector `direction`, if one faces that way.
     pub fn face_normal(&self, direction: Vec3) -> Option<Vec3> {
-        let feature = self.feature(direction);
-        (feature.corners.len() > 2).then_some(feature.normal)
+        let mut corners = Outline::new();
+        Some(self.feature(direction, &mut corners)).filter(|_| corners.len() > 2)
     }
 
-    /// What the core shows to something that lies along the unit vector `direction`.
-    pub(super) fn feature(&self, direction: Vec3) -> Feature {
-        let (mut corners, normal): (SmallVec<[Vec3; 8]>, _) = match *self {
-            Self::Point(_) | Self::Plane { .. } | Self::Cloud(..) => (smallvec![self.support(direction)], direction),
-            Self::Segment(ends) => (SmallVec::from_slice(&ends), direction),
-            Self::Triangle([p, q, r]) => {
+    /// Adds to an empty outline what the core shows to something that lies along the unit vector `direction`. If that
+    /// is a face, returns its outward normal.
+    pub(super) fn feature(&self, direction: Vec3, corners: &mut Outline) -> Vec3 {
+        let mut show = |points: &[Vec3], normal: Vec3| {
+            points.iter().for_each(|&point| corners.push(point));
+            normal
+        };
+        let normal = match *self {
+            Self::Point(_) | Self::Plane { .. } | Self::Cloud(..) => show(&[self.support(direction)], direction),
+            Self::Segment(ends) => show(&ends, direction),
+            Self::Quad([p, q, r, s]) if r != s => {
+                let normal = (r - p).cross(&(s - q)).normalize();
+                if normal.dot(&direction) < 0.0 { show(&[p, s, r, q], -normal) } else { show(&[p, q, r, s], normal) }
+            }
+            Self::Triangle([p, q, r]) | Self::Quad([p, q, r, _]) => {
                 let normal = (q - p).cross(&(r - p)).try_normalize(0.0).unwrap_or_default();
-                if normal.dot(&direction) < 0.0 { (smallvec![p, r, q], -normal) } else { (smallvec![p, q, r], normal) }
+                if normal.dot(&direction) < 0.0 { show(&[p, r, q], -normal) } else { show(&[p, q, r], normal) }
             }
             Self::Cuboid(ref frame, half) => {
                 let local = frame.unrotate(direction);
                 let (i, sign) = (local.iamax(), local[local.iamax()].signum());
                 let edge = |k: usize| frame.basis.column(k % 3) * half[k % 3];
                 let (middle, u, v) = (frame.origin + edge(i) * sign, edge(i + 1) * sign, edge(i + 2));
-                (
-                    smallvec![middle + u + v, middle - u + v, middle - u - v, middle + u - v],
-                    frame.basis.column(i) * sign,
-                )
+                show(&[middle + u + v, middle - u + v, middle - u - v, middle + u - v], frame.basis.column(i) * sign)
             }
             Self::Cylinder { center, axis, radius, half } => {
                 let (along, out) = (axis.dot(&direction), outwards(axis, direction) * radius);
                 let up = axis * along.signum();
                 if along.abs() < 0.7 {
-                    (smallvec![center + out + up * half, center + out - up * half], direction)
+                    show(&[center + out + up * half, center + out - up * half], direction)
                 } else {
-                    (rim(center + up * half, up, out).collect(), up)
+                    show(&rim(center + up * half, up, out), up)
                 }
             }
             Self::Hull(ref frame, hull) => {
                 let face = hull.face_towards(frame.unrotate(direction));
-                let corners = face.corners.iter().map(|&i| frame.to_world(hull.vertices()[i as usize]));
-                (corners.collect(), frame.rotate(face.normal))
+                face.corners.iter().for_each(|&i| corners.push(frame.to_world(hull.vertices()[i as usize])));
+                frame.rotate(face.normal)
             }
         };
         if corners.len() > 2 && normal.dot(&direction) < EDGE_ON {
             corners.sort_by(|p, q| q.dot(&direction).total_cmp(&p.dot(&direction)));
             corners.truncate(2);
         }
-        Feature { corners, normal }
+        normal
     }
 
     /// Visits every point at which the core could rest on a plane that lies along `direction`.
@@ -220,10 +236,15 @@ impl Core<'_> {
             Self::Point(point) | Self::Plane { point, .. } => visit(point),
             Self::Segment(ends) => ends.into_iter().for_each(visit),
             Self::Triangle(corners) => corners.into_iter().for_each(visit),
+            Self::Quad(corners) => corners.into_iter().for_each(visit),
             Self::Cuboid(ref frame, half) => (0..8).for_each(|bits| {
                 visit(frame.to_world(Vec3::from_fn(|i, _| if bits >> i & 1 == 0 { half[i] } else { -half[i] })));
             }),
-            Self::Cylinder { .. } => self.feature(direction).corners.into_iter().for_each(visit),
+            Self::Cylinder { .. } => {
+                let mut corners = Outline::new();
+                self.feature(direction, &mut corners);
+                corners.iter().copied().for_each(visit);
+            }
             Self::Hull(ref frame, hull) => hull.vertices().iter().for_each(|&point| visit(frame.to_world(point))),
             Self::Cloud(ref frame, points, _) => points.iter().for_each(|&point| visit(frame.to_world(point))),
         }
@@ -237,6 +258,14 @@ pub(super) fn corner_of(corners: &Triangle, direction: Vec3) -> Vec3 {
     corners[std::hint::select_unpredictable((r > p) & (r > q), 2, usize::from(q > p))]
 }
 
+/// As [`corner_of`], for four.
+#[inline(always)]
+pub(super) fn corner_of_quad(corners @ [p, q, r, s]: &[Vec3; 4], direction: Vec3) -> Vec3 {
+    let (p, q, r, s) = (p.dot(&direction), q.dot(&direction), r.dot(&direction), s.dot(&direction));
+    let later = if s > r { s } else { r } > if q > p { q } else { p };
+    corners[std::hint::select_unpredictable(later, 2 + usize::from(s > r), usize::from(q > p))]
+}
+
 /// The unit vector across `axis` that is most along `direction`.
 #[inline]
 pub(super) fn outwards(axis: Vec3, direction: Vec3) -> Vec3 {
@@ -248,10 +277,9 @@ pub(super) fn outwards(axis: Vec3, direction: Vec3) -> Vec3 {
 }
 
 /// Eight points of a circle, from `center + first` on.
-fn rim(center: Vec3, axis: Vec3, first: Vec3) -> impl Iterator<Item = Vec3> {
+fn rim(center: Vec3, axis: Vec3, first: Vec3) -> [Vec3; 8] {
     const D: f64 = std::f64::consts::FRAC_1_SQRT_2;
     let second = axis.cross(&first);
     [(1.0, 0.0), (D, D), (0.0, 1.0), (-D, D), (-1.0, 0.0), (-D, -D), (0.0, -1.0), (D, -D)]
-        .into_iter()
-        .map(move |(cos, sin)| center + first * cos + second * sin)
+        .map(|(cos, sin)| center + first * cos + second * sin)
 }

@@ -1,8 +1,9 @@
 //! A shape as convex pieces under a tree.
 
+use super::quads::Quads;
 use crate::convex::{Core, Piece};
 use crate::mesh::MeshTree;
-use carom_geometry::{Aabb, Frame, Hull, MassProperties, Solid, Survey, Vec3};
+use carom_geometry::{Aabb, Frame, Hull, MassProperties, Solid, Survey, TriMesh, Vec3};
 use carom_midphase::Tree;
 use std::sync::OnceLock;
 
@@ -38,6 +39,7 @@ pub struct Geometry {
     thickness: f64,
     radius: f64,
     tree: OnceLock<Tree>,
+    quads: OnceLock<Option<Quads>>,
     outermost: OnceLock<(Vec<Vec3>, f64)>,
     matter: OnceLock<Option<Matter>>,
 }
@@ -62,8 +64,8 @@ impl Geometry {
             }
             Form::Union(_) => 0.5 * bounds.size().norm(),
         };
-        let (tree, outermost, matter) = Default::default();
-        Self { form, bounds, thickness, radius, tree, outermost, matter }
+        let (tree, quads, outermost, matter) = Default::default();
+        Self { form, bounds, thickness, radius, tree, quads, outermost, matter }
     }
 
     /// What it is made of.
@@ -148,9 +150,16 @@ impl Geometry {
             Form::Mesh(mesh) => mesh.tree(),
             Form::Solid(_) => self.tree.get_or_init(|| Tree::of_boxes(&[self.bounds])),
             Form::Union(solids) => {
-                self.tree.get_or_init(|| Tree::of_boxes(&solids.iter().map(Solid::bounds).collect::<Vec<_>>()))
+                build_once(&self.tree, || Tree::of_boxes(&solids.iter().map(Solid::bounds).collect::<Vec<_>>()))
             }
         }
+    }
+
+    /// A mesh as fewer pieces, if it can be.
+    #[inline]
+    pub(super) fn quads(&self) -> Option<(&Quads, &TriMesh)> {
+        let Form::Mesh(mesh) = &self.form else { return None };
+        build_once(&self.quads, || Quads::of(mesh.mesh())).as_ref().map(|quads| (quads, mesh.mesh()))
     }
 
     /// This shape and `other` as one convex piece each, if they are that to each other. A plane meets only the
@@ -181,4 +190,14 @@ impl Geometry {
         let reach = points.iter().map(Vec3::norm).fold(0.0, f64::max);
         (points, reach)
     }
+}
+
+/// A tree is built on several threads, and one that waits for the others may take up work that needs the same tree.
+/// Holding the lock meanwhile would deadlock, so a tree may be built twice instead.
+#[inline]
+fn build_once<T>(place: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
+    place.get().unwrap_or_else(|| {
+        let built = build();
+        place.get_or_init(|| built)
+    })
 }

@@ -7,6 +7,7 @@ mod geometry;
 mod patch;
 mod placed;
 mod proximity;
+mod quads;
 mod touch;
 
 pub use distance::{Closest, closest};

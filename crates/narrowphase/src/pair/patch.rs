@@ -11,6 +11,8 @@ use smallvec::SmallVec;
 
 /// The most patches that one pair of shapes is given. The closest are kept.
 const MAX_PATCHES: usize = 48;
+/// The cosine of the angle within which a face is square to an axis.
+const ALIGNED: f64 = 0.995;
 
 /// One corner of a [`Patch`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +50,9 @@ pub struct Reach<'a> {
     pub rest: f64,
     /// A step as low as this counts as level.
     pub slop: f64,
+    /// Two triangles that are flat to within this may be taken as one piece. That needs a second tree, which only a
+    /// lasting contact repays.
+    pub warp: Option<f64>,
     /// The normals, in the first shape's axes, of other ground that either shape stands on. A face that is flush
     /// with such ground continues it, so its edge is no obstacle.
     pub grounds: &'a [Vec3],
@@ -78,6 +83,8 @@ pub(super) enum Following {
 
 struct Leader {
     gap: Gap,
+    /// Followers that stay further apart than this add no points.
+    level: f64,
     pieces: [u32; 2],
 }
 
@@ -96,26 +103,32 @@ impl<'a> Gatherer<'a> {
     }
 
     /// If a leader's axis parts the pieces as well as it parts the leader's own, adds their points to its patch, and
-    /// returns that axis and the gap along it.
+    /// returns that axis and the gap along it. The pieces are known to be at least `apart`.
     #[inline]
-    pub fn follow(&mut self, a: &Piece, b: &Piece, sphere: (Vec3, f64)) -> Option<(Vec3, f64, Following)> {
-        let (place, leader, along) = self.leaders.iter().enumerate().find_map(|(place, Leader { gap, .. })| {
-            let along = gap_along(a, b, gap.normal);
-            (along >= gap.distance - self.reach.slop).then_some((place, gap, along))
-        })?;
-        // The leader's points shield those that are higher, unless these are coming down faster.
-        let (axis, reach) = (leader.normal, self.reach);
-        let shielded = leader.distance - reach.closing(axis, (leader.on_b, 0.0));
-        let level = shielded.max(reach.rest) + 2.0 * reach.slop + reach.closing(axis, sphere);
-        let before = self.points.len();
-        if along <= level {
-            clip(a, b, axis, level.min(reach.margin), |point| self.points.push((place, point)));
+    pub fn follow(&mut self, a: &Piece, b: &Piece, sphere: (Vec3, f64), apart: f64) -> Option<(Vec3, f64, Following)> {
+        let reach = self.reach;
+        for (place, Leader { gap: leader, level, .. }) in self.leaders.iter().enumerate() {
+            let (axis, along) = (leader.normal, gap_along(a, b, leader.normal));
+            if along < leader.distance - reach.slop {
+                continue;
+            }
+            let (level, before) = (level + reach.closing(axis, sphere), self.points.len());
+            if along.max(apart) > level {
+                return Some((axis, along, Following::Covered));
+            }
+            // On another part of a curved surface, the axis may part two pieces by chance, and not be their normal.
+            let faces = |core: &Core, up: Vec3| core.face_normal(up).is_some_and(|normal| normal.dot(&up) > ALIGNED);
+            let is_close = (sphere.0 - leader.on_b).norm() <= 2.0 * sphere.1 + reach.margin;
+            if is_close || faces(&a.core, axis) || faces(&b.core, -axis) {
+                clip(a, b, axis, level.min(reach.margin), |point| self.points.push((place, point)));
+                return Some((
+                    axis,
+                    along,
+                    if self.points.len() == before { Following::Beside } else { Following::Covered },
+                ));
+            }
         }
-        Some((
-            axis,
-            along,
-            if along <= level && self.points.len() == before { Following::Beside } else { Following::Covered },
-        ))
+        None
     }
 
     /// Starts a patch from two pieces that follow no leader.
@@ -135,7 +148,9 @@ impl<'a> Gatherer<'a> {
         if flush.is_some() || !matches!(b.core, Core::Point(_)) {
             clip(a, b, gap.normal, self.reach.margin, |point| self.points.push((place, point)));
         }
-        self.leaders.push(Leader { gap, pieces });
+        // The leader's points shield those that are higher, unless these are coming down faster.
+        let shielded = gap.distance - self.reach.closing(gap.normal, (gap.on_b, 0.0));
+        self.leaders.push(Leader { gap, level: shielded.max(self.reach.rest) + 2.0 * self.reach.slop, pieces });
     }
 
     /// The normal of a face that continues the ground, if the pieces meet only at that face's edge.
@@ -172,7 +187,7 @@ impl<'a> Gatherer<'a> {
     #[inline]
     pub fn finish(&self, b_in_a: &Frame, patches: &mut Patches) {
         let mut own = SmallVec::<[Touching; 16]>::new();
-        for (place, &Leader { gap: Gap { normal, .. }, pieces }) in self.leaders.iter().enumerate() {
+        for (place, &Leader { gap: Gap { normal, .. }, pieces, .. }) in self.leaders.iter().enumerate() {
             own.clear();
             own.extend(self.points.iter().filter(|(leader, _)| *leader == place).map(|(_, point)| *point));
             let point =

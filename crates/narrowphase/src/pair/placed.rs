@@ -1,18 +1,54 @@
-//! The pieces of one shape that a measurement has needed so far.
+//! The pieces by which a lasting contact knows a shape.
 
 use super::Geometry;
-use crate::convex::Piece;
-use carom_geometry::{Frame, Vec3};
+use super::quads::Quads;
+use crate::convex::{Core, Piece};
+use carom_geometry::{Frame, TriMesh, Vec3};
+use carom_midphase::Tree;
 use smallvec::SmallVec;
 
 const BUCKETS: usize = 256;
 
+/// A shape's own pieces, or a mesh's [`Quads`].
+#[derive(Clone, Copy)]
+pub(super) struct Pieces<'a> {
+    geometry: &'a Geometry,
+    quads: Option<(&'a Quads, &'a TriMesh)>,
+}
+
+impl<'a> Pieces<'a> {
+    /// Quads, if the shape has them and they are flat to within `warp`.
+    #[inline]
+    pub fn of(geometry: &'a Geometry, warp: Option<f64>) -> Self {
+        Self { geometry, quads: warp.and_then(|warp| geometry.quads().filter(|(quads, _)| quads.warp <= warp)) }
+    }
+
+    #[inline]
+    pub fn tree(&self) -> &'a Tree {
+        self.quads.map_or_else(|| self.geometry.tree(), |(quads, _)| &quads.tree)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: u32) -> Piece<'a> {
+        match self.quads {
+            Some((quads, mesh)) => Core::Quad(quads.corners(mesh, index)).into(),
+            None => self.geometry.piece(index),
+        }
+    }
+
+    /// The number by which the shape itself knows a piece.
+    #[inline]
+    pub fn own_index(&self, index: u32) -> u32 {
+        self.quads.map_or(index, |(quads, _)| quads.first_triangle(index))
+    }
+}
+
 /// A piece, with the centre and radius of a sphere round its core.
 pub(super) type Placed<'a> = (Piece<'a>, (Vec3, f64));
 
-/// A few dozen triangles of each mesh make hundreds of near pairs, so each is fetched and moved once.
+/// A few dozen pieces of each mesh make hundreds of near pairs, so each is fetched and moved once.
 pub(super) struct Placer<'a> {
-    geometry: &'a Geometry,
+    pub source: Pieces<'a>,
     frame: Option<&'a Frame>,
     /// By the low bits of a piece's index: that index plus one, and its place.
     buckets: [[u32; 2]; BUCKETS],
@@ -21,8 +57,8 @@ pub(super) struct Placer<'a> {
 
 impl<'a> Placer<'a> {
     #[inline(always)]
-    pub fn new(geometry: &'a Geometry, frame: Option<&'a Frame>) -> Self {
-        Self { geometry, frame, buckets: [[0; 2]; BUCKETS], pieces: SmallVec::new() }
+    pub fn new(source: Pieces<'a>, frame: Option<&'a Frame>) -> Self {
+        Self { source, frame, buckets: [[0; 2]; BUCKETS], pieces: SmallVec::new() }
     }
 
     #[inline(always)]
@@ -38,7 +74,7 @@ impl<'a> Placer<'a> {
             self.buckets = [[0; 2]; BUCKETS];
             self.pieces.clear();
         }
-        let piece = self.geometry.piece(index);
+        let piece = self.source.get(index);
         let piece = self.frame.map_or(piece, |frame| piece.placed(frame));
         self.buckets[index as usize % BUCKETS] = [index + 1, self.pieces.len() as u32];
         self.pieces.push((piece, piece.core.sphere()));

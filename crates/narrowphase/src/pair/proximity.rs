@@ -4,7 +4,7 @@
 //! moved against each other since. Gaps are stored with the odometer added, so that ageing them all is one addition.
 
 use super::patch::{Following, Gatherer};
-use super::placed::Placer;
+use super::placed::{Pieces, Placer};
 use super::touch::of_pieces;
 use super::{Geometry, Mover, Patches, Reach, first_touch};
 use crate::convex::{Gap, Outcome, Span, gap, gap_along};
@@ -38,6 +38,8 @@ pub struct Proximity {
     /// Pieces that are not listed were at least this far apart then.
     listed: f64,
     near: Vec<Near>,
+    /// The [`Reach::warp`] by which the listed pieces are numbered.
+    warp: Option<f64>,
     /// The axis of the closest pieces, in the first shape's axes.
     axis: Option<Vec3>,
 }
@@ -81,11 +83,14 @@ impl Proximity {
         reach: &Reach,
         patches: &mut Patches,
     ) -> f64 {
-        let (mut own, mut other) = (Placer::new(a, None), Placer::new(b, Some(b_in_a)));
+        let (mut own, mut other) =
+            (Placer::new(Pieces::of(a, reach.warp), None), Placer::new(Pieces::of(b, reach.warp), Some(b_in_a)));
         let relist = self.listed - self.odometer <= reach.margin;
+        // A list that wouldn't outlast this substep gets no room to spare, and no axes that only the next would use.
+        let spare = Some(0.2 * reach.margin + 12.0 * reach.slop).filter(|spare| reach.margin - reach.near < *spare);
         if relist {
-            let within = 1.2 * reach.margin + 12.0 * reach.slop;
-            self.list([a, b], b_in_a, within, [&mut own, &mut other]);
+            self.warp = reach.warp;
+            self.list(b_in_a, reach.margin + spare.unwrap_or(reach.slop), [&mut own, &mut other]);
         }
         // Each with its rank, its place in the list, and its place among the exact gaps if it has one.
         let mut queue = SmallVec::<[(f64, u32, Option<u32>); 128]>::new();
@@ -107,18 +112,19 @@ impl Proximity {
         let (mut gatherer, mut exact, mut leading) = (Gatherer::new(reach), SmallVec::<[Gap; 16]>::new(), None);
         while let Some((_, place, known)) = queue.pop() {
             let near = &mut self.near[place as usize];
+            let pieces = [own.source.own_index(near.pieces[0]), other.source.own_index(near.pieces[1])];
             let ((first, _), (second, sphere)) = (own.get(near.pieces[0]), other.get(near.pieces[1]));
-            let following = gatherer.follow(first, second, *sphere);
+            let following = gatherer.follow(first, second, *sphere, near.clear_until - self.odometer);
             if let Some((axis, bound, _)) = following.filter(|(_, bound, _)| bound + self.odometer > near.clear_until) {
                 (near.axis, near.clear_until) = (axis, bound + self.odometer);
             }
             match (following, known) {
                 (None, Some(index)) => {
-                    gatherer.lead(first, second, &exact[index as usize], near.pieces);
+                    gatherer.lead(first, second, &exact[index as usize], pieces);
                     leading.get_or_insert(exact[index as usize].normal);
                 }
                 // Pieces that pass each other by have an axis of their own, which keeps them out of the queue.
-                (Some((.., Following::Beside)), None) if near.exact => {}
+                (Some((.., Following::Beside)), None) if near.exact || spare.is_none() => {}
                 (None | Some((.., Following::Beside)), None) => {
                     let found = gap(first, second, Some(near.axis));
                     (near.axis, near.clear_until, near.exact) = (found.normal, found.distance + self.odometer, true);
@@ -137,11 +143,11 @@ impl Proximity {
     }
 
     /// Lists the pairs that may be `within` a gap. Those that have been measured exactly keep their axes.
-    fn list(&mut self, [a, b]: [&Geometry; 2], b_in_a: &Frame, within: f64, [own, other]: [&mut Placer; 2]) {
+    fn list(&mut self, b_in_a: &Frame, within: f64, [own, other]: [&mut Placer; 2]) {
         self.near.retain(|near| near.exact);
         self.near.sort_unstable_by_key(Near::key);
         let before = self.near.len();
-        near_pairs(a.tree(), b.tree(), b_in_a, within, |i, j| {
+        near_pairs(own.source.tree(), other.source.tree(), b_in_a, within, |i, j| {
             let ((first, (from, _)), (second, (to, _))) = (own.get(i), other.get(j));
             let with = |axis: Vec3, exact: bool| Near {
                 pieces: [i, j],
@@ -181,8 +187,9 @@ impl Proximity {
             [span.from, span.until].map(|time| Frame::from(a.motion.pose_at(time).relative(&b.motion.pose_at(time))));
         let level = span.level + chord_error(a, b, span);
         let (rotation, mut outcome) = (a.motion.rotation_at(span.from), Outcome::Clear);
+        let (own, other) = (Pieces::of(a.geometry, self.warp), Pieces::of(b.geometry, self.warp));
         for near in self.near.iter().filter(|near| near.clear_until <= safe) {
-            let (first, second) = (a.geometry.piece(near.pieces[0]), b.geometry.piece(near.pieces[1]));
+            let (first, second) = (own.get(near.pieces[0]), other.get(near.pieces[1]));
             if ends.iter().any(|end| gap_along(&first, &second.placed(end), near.axis) <= level) {
                 let span = Span { until: outcome.time().unwrap_or(span.until), ..span };
                 outcome = outcome.or_earlier(of_pieces(

@@ -195,7 +195,8 @@ impl Link {
         let velocity = motions[1].point_velocity(first.position, now) - motions[0].point_velocity(first.position, now);
         let drift = [local(&velocity) * length, local(&(motions[1].spin - motions[0].spin)) * length];
         let grounds: SmallVec<[Vec3; 6]> = grounds.iter().map(local).collect();
-        let reach = Reach { near, margin, drift, rest: terms.rest, slop: terms.slop(), grounds: &grounds };
+        let (rest, slop) = (terms.rest, terms.slop());
+        let reach = Reach { near, margin, drift, rest, slop, warp: Some(0.05 * slop), grounds: &grounds };
         let closeness = self.closeness.get_or_insert_default();
         self.clear = closeness.proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
         if patches.is_empty() {
