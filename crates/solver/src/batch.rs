@@ -34,6 +34,12 @@ impl Layout {
         let first = self.first_row as usize;
         first..first + usize::from(self.points + 2 + self.turning)
     }
+
+    /// The axis along which one of its rows pushes, unless that row only turns.
+    #[inline(always)]
+    pub fn axis_of(&self, row: usize) -> Option<usize> {
+        Some((row + 1).saturating_sub(self.points.into())).filter(|&axis| axis < 3)
+    }
 }
 
 /// What every sweep reads of one constraint.

@@ -6,11 +6,14 @@
 //! substep or at an instant.
 
 mod batch;
+mod direct;
+mod envelope;
 mod impact;
 mod lanes;
 mod machine;
 mod prepare;
 mod problem;
+mod slender;
 mod sweep;
 mod system;
 mod zone;

@@ -139,6 +139,8 @@ pub struct Step {
     /// If not zero, overlaps are undone by a pass of their own, of at most this many sweeps, whose impulses are thrown
     /// away. That is for solves that won't converge: there they would linger, and pump energy into a pile.
     pub pushing_sweeps: u32,
+    /// Whether a pass that is slow to converge is finished by a direct solve, if the bodies are few or in a line.
+    pub exact: bool,
 }
 
 /// How one body comes through a step.
@@ -157,6 +159,8 @@ pub struct Report {
     pub sweeps: u32,
     /// The greatest change of a contact's velocity in the last sweep of a pass, in m/s.
     pub residual: f64,
+    /// Whether any contact bounced.
+    pub rebounded: bool,
 }
 
 #[derive(Default)]

@@ -71,16 +71,11 @@ impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
         }
     }
 
-    #[inline(always)]
-    fn axis_of(&self, index: usize) -> Option<usize> {
-        Some((index + 1).saturating_sub(self.batch.layout.points.into())).filter(|&axis| axis < 3)
-    }
-
     /// Applies the impulses that the rows start with.
     #[inline(always)]
     pub fn warm_up(&mut self, rows: &[Row<T>]) {
         for (index, row) in rows.iter().enumerate() {
-            self.apply(row, self.axis_of(index), T::load(self.simd, &row.impulse));
+            self.apply(row, self.batch.layout.axis_of(index), T::load(self.simd, &row.impulse));
         }
     }
 
@@ -179,7 +174,8 @@ impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
         let mut sums = [T::splat(self.simd, 0.0); 2];
         for (index, (row, spare)) in rows.iter().zip(spares).enumerate() {
             let (impulse, before) = (T::load(self.simd, &row.impulse) * T::of(0.5), T::load(self.simd, &spare.first));
-            sums[0] += impulse * (before + T::load(self.simd, &spare.last) + self.velocity(row, self.axis_of(index)));
+            sums[0] += impulse
+                * (before + T::load(self.simd, &spare.last) + self.velocity(row, self.batch.layout.axis_of(index)));
             sums[1] += (impulse * before).abs();
         }
         sums

@@ -11,6 +11,7 @@ use crate::lanes::Real;
 use crate::machine::fork;
 use crate::prepare::{Packed, pack};
 use crate::problem::Problem;
+use crate::slender::{Seating, Slender};
 use crate::sweep::Change;
 use crate::zone::{Source, Tally, Zone};
 use crate::{Contacts, Impulses, Outcome, Report, Step, Twist};
@@ -23,6 +24,8 @@ const FIRST_CUT: usize = 600;
 const WORTH_PUSHING: f64 = 4.0;
 /// How many times its sweeps a pass may take while its residual is intolerable.
 const OVERTIME: u32 = 3;
+/// The sweeps after which a pass may be solved directly. That costs about as much as a hundred more.
+const PATIENCE: u32 = 24;
 
 #[derive(Default)]
 pub(crate) struct System<T: Real> {
@@ -44,6 +47,7 @@ pub(crate) struct System<T: Real> {
     halves: Vec<Change<T>>,
     /// The changes to the mean velocities.
     means: Vec<Change<T>>,
+    slender: Slender,
 }
 
 /// A part of the tree of zones, with its slots.
@@ -102,7 +106,8 @@ impl<T: Real> System<T> {
         for (change, half) in self.changes.iter_mut().zip(&self.halves) {
             *change = std::array::from_fn(|i| change[i] + half[i]);
         }
-        if rebound > 0.0 {
+        report.rebounded = rebound > 0.0;
+        if report.rebounded {
             self.rebound(level, step, &mut report);
         } else {
             self.pass(level, step.sweeps[1], step, &mut report);
@@ -139,7 +144,13 @@ impl<T: Real> System<T> {
                 zone.sweep(level, bodies, momentum)
             });
             (report.sweeps, residual) = (report.sweeps + 1, tally.most);
-            if tally.most <= step.precision || sweep >= sweeps && tally.most <= step.tolerable {
+            if step.exact && sweep == PATIENCE.min(sweeps) && residual > step.precision {
+                let seating = Seating { zones: &mut self.zones[..2 * self.starts.len() - 3], places: &self.places };
+                if self.slender.finish(level, seating, &mut self.changes, residual, step.precision) {
+                    residual = step.precision;
+                }
+            }
+            if residual <= step.precision || sweep >= sweeps && residual <= step.tolerable {
                 break;
             }
             // Fletcher and Reeves's ratio, or a fresh start if the last sweep made things worse.
@@ -190,7 +201,8 @@ impl<T: Real> System<T> {
             let height = u32::BITS - (leaf_a ^ leaf_b).leading_zeros();
             let first_leaf = leaf_a >> height << height;
             let (zone, first) = (2 * first_leaf + (1 << height) - 1, self.starts[first_leaf as usize]);
-            let members = &mut self.zones[zone as usize].members;
+            let Zone { members, first_slot, .. } = &mut self.zones[zone as usize];
+            *first_slot = first;
             self.places.push([zone, members.len() as u32]);
             members.push((index as u32, [a, b].map(|home| home.map_or(0, |[_, slot]| slot - first))));
         }

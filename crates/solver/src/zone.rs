@@ -17,6 +17,8 @@ const CACHED: usize = 500;
 pub(crate) struct Zone<T: Real> {
     /// Each contact's number, and its bodies' slots. Slot 0 stands for every body that doesn't move.
     pub members: Vec<(u32, [u32; 2])>,
+    /// What its slots are counted from.
+    pub first_slot: u32,
     /// For each member, eight times its batch plus its lane.
     seats: Vec<u32>,
     batches: Vec<Batch<T>>,
@@ -211,7 +213,22 @@ impl<T: Real> Zone<T> {
 
     #[inline]
     pub fn impulses(&self, member: u32) -> Impulses {
+        let (batch, lane) = self.seat_of(member);
+        batch.impulses(&self.rows.0, lane)
+    }
+
+    /// A member's batch and lane.
+    #[inline]
+    pub fn seat_of(&self, member: u32) -> (&Batch<T>, usize) {
         let seat = self.seats[member as usize] as usize;
-        self.batches[seat / 8].impulses(&self.rows.0, seat % 8)
+        (&self.batches[seat / 8], seat % 8)
+    }
+
+    pub fn rows(&self) -> &[Row<T>] {
+        &self.rows.0
+    }
+
+    pub fn rows_mut(&mut self) -> &mut [Row<T>] {
+        &mut self.rows.0
     }
 }

@@ -22,8 +22,9 @@ pub(crate) enum Regime {
     Flying { ends: f64, momentum: Option<Vec3> },
     /// A ball on a plane. Its motion has no spin, since that changes all the while and matters to no collision.
     Rolling(Rolling),
-    /// A substep of a group in lasting contact, over which the velocities go from `first` to `last`.
-    Solved { ends: f64, first: Twist, last: Twist },
+    /// A substep of a group in lasting contact, over which the velocities go from `first` to `last`. Half of a
+    /// rebound would be a loss of energy that never happened, so where it `jumps` they change only at the end.
+    Solved { ends: f64, first: Twist, last: Twist, jumps: bool },
     /// Still, or fixed to a kinematic body.
     Asleep { carrier: Option<u32> },
     /// Taken out of play by a sink, or with `None`, removed.
@@ -85,9 +86,14 @@ impl Course {
                 [spin, turned] = rolling.spin_and_turn(time - motion.start);
                 rotation = turn(turned) * rotation;
             }
-            Regime::Solved { ends, first, last } => {
-                let share = if time < ends { (time - motion.start) / (ends - motion.start) } else { 1.0 };
-                Twist { velocity, spin } = if share < 1.0 { first.plus(share, &last.plus(-1.0, &first)) } else { last };
+            Regime::Solved { ends, first, last, jumps } => {
+                Twist { velocity, spin } = match (time < ends, jumps) {
+                    (false, _) => last,
+                    (true, true) => first,
+                    (true, false) => {
+                        first.plus((time - motion.start) / (ends - motion.start), &last.plus(-1.0, &first))
+                    }
+                };
                 // The solver works in the axes that the body had at the start.
                 if rigid.tumbles {
                     spin = rotation * motion.rotation.inverse_transform_vector(&spin);

@@ -7,9 +7,12 @@ use crate::cast::Stage;
 use carom_geometry::Frame;
 use carom_solver::{Contact, Contacts, Coupling, Mover, Point, prefetch};
 
-/// The fastest that an overlap is undone, in allowances a second. It mustn't grow as substeps shrink, or a jam would
-/// shrink them without end.
+/// The fastest that an overlap of slow bodies is undone, in allowances a second. It mustn't grow as substeps shrink, or
+/// a jam would shrink them without end.
 const PUSH_SPEED: f64 = 50.0;
+/// A point that is followed along a straight line, while it turns a quarter of a radian, sinks at under this share of
+/// its speed. So fast bodies may be pushed that much faster.
+const SINKING: f64 = 0.25;
 
 /// A coupling's key is its link's place, and the contact's place in the link.
 pub(super) struct Linked<'a> {
@@ -59,6 +62,8 @@ impl Contacts for Linked<'_> {
         });
         // A solid ball that is to slow by µ g as it rolls needs a torque of µ (1 + 2/5) R for each newton.
         let radius = if b.anchored { arm + offset } else { arm }.dot(&normal).abs();
+        let speed =
+            (b.twist.velocity - a.twist.velocity).abs().sum() + (b.twist.spin - a.twist.spin).cross(&arm).abs().sum();
         Contact {
             normal,
             points,
@@ -72,7 +77,7 @@ impl Contacts for Linked<'_> {
             restitution: law.restitution,
             bounce_threshold: law.bounce_threshold,
             slop: terms.slop(),
-            push_speed: PUSH_SPEED * terms.allowance,
+            push_speed: PUSH_SPEED * terms.allowance + SINKING * speed,
             warm: link.forces(index).scaled(length),
         }
     }

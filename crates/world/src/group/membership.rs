@@ -18,7 +18,10 @@ impl World {
     #[inline]
     pub(crate) fn set_solved(&mut self, body: u32, instant: Motion) {
         let (first, ends) = (twist_of(&instant), self.cast.time);
-        self.set_course(body, Course { motion: instant, regime: Regime::Solved { ends, first, last: first } });
+        self.set_course(
+            body,
+            Course { motion: instant, regime: Regime::Solved { ends, first, last: first, jumps: false } },
+        );
     }
 
     /// Ends a group's substep, or its sleep, now. It takes its next substep at this same instant.

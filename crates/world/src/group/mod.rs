@@ -73,6 +73,8 @@ struct Member {
     footing: Option<Footing>,
     /// The normals of the static or kinematic faces that press on it.
     grounds: [Option<Vec3>; 2],
+    /// The sum of its contacts' forces, each times its arm along it, in N m. Only what is hooked can be stretched.
+    tension: f64,
     /// How far it has moved and turned against the carrier since `calm_since`.
     drift: Twist,
     calm_since: f64,

@@ -26,13 +26,15 @@ pub(super) struct Pace {
     pub beat: u8,
     /// Whether any member moves by a good part of its skin in the longest substep.
     pub lively: bool,
+    /// Whether most members are stretched, as a chain's are.
+    pub taut: bool,
     /// How many links are worth a thread.
     pub grain: usize,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { rate: 0.0, strain: 0, easy: 0, beat: 0, lively: true, grain: 256 }
+        Self { rate: 0.0, strain: 0, easy: 0, beat: 0, lively: true, taut: false, grain: 256 }
     }
 }
 
@@ -48,37 +50,52 @@ impl Pace {
 }
 
 impl Group {
+    /// Whether it is a crowd that can't be solved exactly, and needn't be. A long chain both can and must.
+    fn is_heap(&self) -> bool {
+        self.is_crowd() && !self.pace.taut
+    }
+
     /// The length that the next substep should have, in seconds.
     pub(super) fn stride(&mut self, stage: Stage) -> f64 {
         let longest = stage.model.settings.substep;
         let (mut rate, mut sag, mut lively) = (self.pace.rate, 0.0, false);
+        let (mut quiver, mut stretched) = (0.0, 0);
         for member in &self.members {
             let (rigid, live) = (stage.model.body(member.body), stage.cast.body(member.body));
             let spin = live.course.motion.spin.norm();
             // A contact's points are followed along straight lines, which holds for a quarter of a radian.
             rate = rate.max(if rigid.ball.is_some() { 0.0 } else { 4.0 * spin });
+            // A stretched body that turns is pulled back, so it quivers at this many rad/s. Contacts keep their
+            // directions through a substep, which feeds the quiver if that lasts 2 radians of it.
+            if member.tension > 0.0 {
+                quiver = f64::max(quiver, (member.tension / rigid.moments.min()).sqrt());
+                stretched += 1;
+            }
             // An unconverged solve lets a body fall a share of g h², which must be small beside its skin.
             sag = f64::max(sag, live.acceleration.norm() / rigid.skin);
             lively |= (live.course.motion.velocity.norm() + spin * rigid.reach) * longest > 0.5 * rigid.grain;
         }
-        self.pace.lively = lively;
+        (self.pace.lively, self.pace.taut) = (lively, 2 * stretched > self.members.len());
         let halvings = |rate: f64, most: u8| {
             (0..most).find(|&halvings| rate * longest <= f64::from(1 << halvings)).unwrap_or(most)
         };
-        let least = match (self.is_crowd(), lively) {
+        let least = match (self.is_heap(), lively) {
             // A crowd works overtime instead, when it has to.
             (true, _) => halvings(sag.sqrt(), 3),
             (false, false) => halvings(2.0 * sag.sqrt(), 3),
             // A few bodies that swing or roll can afford short steps, and would visibly lose energy in long ones.
             (false, true) => halvings(4.0 * sag.sqrt(), 3).max(2),
         };
-        longest / f64::from(1 << (least + self.pace.strain).max(halvings(rate, MOST_HALVINGS)))
+        longest
+            / f64::from(
+                1 << (least + self.pace.strain).max(halvings(quiver / 1.3, 7)).max(halvings(rate, MOST_HALVINGS)),
+            )
     }
 
     /// How hard to solve the present substep. A few bodies can afford to converge. A crowd relies on the last
     /// substep's forces as a start, and works overtime only while it is far from the answer.
     pub(super) fn effort(&self, contacts: usize, allowance: f64, attempt: u32) -> Step {
-        let (length, crowd) = (self.span[1] - self.span[0], self.is_crowd());
+        let (length, crowd) = (self.span[1] - self.span[0], self.is_heap());
         let is_sunk = |link: &Link| link.is_solved() && link.clear < link.terms.rest - 0.3 * link.terms.allowance;
         let (most, precision) = match (self.pace.lively, crowd) {
             (true, _) => (100, 0.1),
@@ -87,9 +104,9 @@ impl Group {
         };
         let sweeps = (8_000 / contacts.max(1)).clamp(4, most) as u32 * (1 + attempt);
         let later = if crowd { sweeps / 2 } else { sweeps };
-        // A body that is wedged into two overlaps can't be pushed out of both, and trying deepens one. So once the guard
-        // has refused a substep, it asks only that nothing gets worse, which is always possible.
-        let pushes = attempt == 0;
+        // A body that is wedged into two overlaps can't be pushed out of both, and trying deepens one. So every other
+        // attempt asks only that nothing gets worse, which is always possible.
+        let pushes = attempt.is_multiple_of(2);
         Step {
             length,
             push_share: if pushes { 0.4 } else { 0.0 },
@@ -97,6 +114,7 @@ impl Group {
             tolerable: if crowd { 0.3 } else { 0.03 } * allowance / length,
             sweeps: [sweeps, later],
             pushing_sweeps: if pushes && (crowd || self.links.iter().any(is_sunk)) { later } else { 0 },
+            exact: !crowd || attempt > 0,
         }
     }
 }

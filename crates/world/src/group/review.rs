@@ -1,6 +1,7 @@
 //! What a group learns from its substeps: who is idle, who is calm, and which parts can sleep or go their own way.
 
 use super::link::{Build, Link, Role};
+use super::patches::Hold;
 use super::{Group, Member};
 use crate::World;
 use crate::cast::Stage;
@@ -21,6 +22,7 @@ impl World {
         let (crowd, length) = (entry.is_crowd(), entry.span[1] - entry.span[0]);
         for member in &mut entry.members {
             (member.idle, member.footing, member.grounds) = (member.idle.saturating_add(1), None, [None; 2]);
+            member.tension = 0.0;
         }
         let (mut rate, mut concave) = (0.0, 0);
         entry.carrier = None;
@@ -36,6 +38,9 @@ impl World {
                     if link.build == Build::Plane { 0.0 } else { link.travel / f64::from(link.foresight) },
                 );
                 concave += usize::from(link.build == Build::Concave);
+                if link.build == Build::Concave && link.loaded {
+                    link.add_tension(stage, &mut entry.members);
+                }
                 if link.loaded || crowd {
                     entry.note_support(stage, index);
                 }
@@ -208,6 +213,26 @@ impl Group {
             let ground = if outside == 0 { normal } else { -normal };
             let place = member.grounds.iter_mut().find(|other| other.is_none_or(|other| other.dot(&ground) > 0.999));
             place.into_iter().for_each(|place| *place = Some(ground));
+        }
+    }
+}
+
+impl Link {
+    /// Adds what its forces do to stretch its members.
+    fn add_tension(&self, stage: Stage, members: &mut [Member]) {
+        let [first, second] = stage.poses(self.pair, stage.cast.time);
+        let centers = self.bodies.map(|body| stage.course(body).motion.position);
+        let mut tensions = [0.0; 2];
+        for Hold { patch, forces } in self.holds() {
+            let normal = first.rotation * patch.normal;
+            for (point, force) in patch.points.iter().zip(forces.normal).filter(|(_, force)| *force > 0.0) {
+                let point = second.to_world(point.on_b);
+                tensions[0] -= force * normal.dot(&(point - centers[0]));
+                tensions[1] += force * normal.dot(&(point - centers[1]));
+            }
+        }
+        for (slot, tension) in self.slots.into_iter().zip(tensions) {
+            members.get_mut(slot as usize).into_iter().for_each(|member| member.tension += tension);
         }
     }
 }

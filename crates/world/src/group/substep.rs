@@ -138,22 +138,23 @@ impl World {
         let report = solver.solve(&step, &contacts);
         self.stopwatch.costs.sweeps += u64::from(report.sweeps);
 
+        // A crowd has a rebound somewhere in most substeps.
+        let jumps = report.rebounded && !entry.is_crowd();
         for (slot, member) in (0..).zip(&entry.members) {
             let (mover, Outcome { mean, last }) = (&solver.movers()[slot as usize], solver.outcome(slot));
             let (first, live) = (mover.twist, self.cast.body_mut(member.body));
             let motion = &mut live.course.motion;
             (motion.velocity, motion.acceleration, motion.spin) = (mean.velocity, Vec3::zeros(), mean.spin);
             // A body that nothing has pushed follows its parabola, and not the chord of it.
-            if [(0.5, mean), (1.0, last)]
-                .iter()
-                .all(|(share, twist)| first.plus(*share, &mover.gain).velocity == twist.velocity)
-            {
+            let falls = |share: f64, twist: Twist| first.plus(share, &mover.gain).velocity == twist.velocity;
+            let free = falls(0.5, mean) && falls(1.0, last);
+            if free {
                 (motion.velocity, motion.acceleration) = (first.velocity, live.acceleration);
             }
-            (live.course.regime, live.until) = (Regime::Solved { ends, first, last }, ends);
+            (live.course.regime, live.until) = (Regime::Solved { ends, first, last, jumps: jumps && !free }, ends);
             if !(mean.at(Vec3::repeat(1.0)) + last.at(Vec3::repeat(1.0))).iter().all(|part| part.abs() <= OVERFLOW) {
-                (*motion, live.course.regime) =
-                    (with_twist(motion, Twist::default()), Regime::Solved { ends, first, last: Twist::default() });
+                let last = Twist::default();
+                (*motion, live.course.regime) = (with_twist(motion, last), Regime::Solved { ends, first, last, jumps });
                 self.scratch.overflowed = Some(member.body);
             }
         }

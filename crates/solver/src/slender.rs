@@ -1,0 +1,124 @@
+//! Handing a pass over from the sweeps to the direct solver, where the bodies hang together loosely enough for that.
+
+use crate::batch::Batch;
+use crate::direct::{Direct, Knot, Line};
+use crate::envelope::STILL;
+use crate::lanes::Real;
+use crate::sweep::Change;
+use crate::zone::Zone;
+use fearless_simd::Level;
+
+/// The work of factoring, in products of blocks, that is allowed for each contact, and on top of that. It keeps a
+/// step's cost in proportion to a sweep's.
+const AFFORDABLE: [usize; 2] = [4, 64];
+
+/// A solve's contacts, where its zones have them.
+pub(crate) struct Seating<'a, T: Real> {
+    pub zones: &'a mut [Zone<T>],
+    /// Each contact's zone and its place among that zone's members.
+    pub places: &'a [[u32; 2]],
+}
+
+#[derive(Default)]
+pub(crate) struct Slender {
+    direct: Direct,
+    pairs: Vec<[u32; 2]>,
+    /// By slot: the root of its inverse mass along each axis.
+    scales: Vec<[f64; 3]>,
+}
+
+impl<T: Real> Seating<'_, T> {
+    /// Each contact's zone, batch and lane, and its bodies' slots.
+    fn contacts(&self) -> impl Iterator<Item = (u32, &Batch<T>, usize, [u32; 2])> {
+        self.places.iter().map(|&[index, member]| {
+            let zone = &self.zones[index as usize];
+            let ((batch, lane), (_, slots)) = (zone.seat_of(member), zone.members[member as usize]);
+            (index, batch, lane, slots.map(|slot| if slot == 0 { STILL } else { zone.first_slot + slot }))
+        })
+    }
+}
+
+impl Slender {
+    /// Finishes a pass whose last sweep changed velocities by up to `error`. If it can't, or if that would be dear,
+    /// it changes nothing and returns false.
+    pub fn finish<T: Real>(
+        &mut self,
+        level: Level,
+        seating: Seating<T>,
+        changes: &mut [Change<T>],
+        error: f64,
+        precision: f64,
+    ) -> bool {
+        if !self.arrange(&seating, changes.len()) {
+            return false;
+        }
+        self.read(&seating, changes.len());
+        // An error that is spread along a line of bodies shows in a sweep only by its share at each contact. So this
+        // is as near as sweeps would have come.
+        let precision = precision * (0.5 * changes.len() as f64).clamp(1.0, 16.0);
+        if !self.direct.solve(level, changes.len(), error, precision) {
+            return false;
+        }
+        seating.zones.iter_mut().flat_map(Zone::rows_mut).for_each(|row| row.impulse = Default::default());
+        for &Line { impulse, home: [zone, row, lane], .. } in &self.direct.lines {
+            seating.zones[zone as usize].rows_mut()[row as usize].impulse[lane as usize] = T::of(impulse);
+        }
+        for ((slot, change), scale) in (0..).zip(changes).zip(&self.scales) {
+            let velocity = self.direct.velocity(slot);
+            (0..6).for_each(|i| change[i] = T::of(velocity[i] * scale.get(i).unwrap_or(&1.0)));
+        }
+        true
+    }
+
+    fn arrange<T: Real>(&mut self, seating: &Seating<T>, slots: usize) -> bool {
+        self.pairs.clear();
+        for (_, batch, lane, bodies) in seating.contacts() {
+            // A body that pushes another and feels nothing would make the matrix lopsided.
+            if (0..2).any(|side| bodies[side] != STILL && batch.yields[side][lane].into() == 0.0) {
+                return false;
+            }
+            self.pairs.extend(Some(bodies).filter(|bodies| !bodies.contains(&STILL)));
+        }
+        self.pairs.dedup();
+        self.direct.envelope.arrange(slots, &self.pairs) <= AFFORDABLE[0] * seating.places.len() + AFFORDABLE[1]
+    }
+
+    /// Copies the rows that can bind.
+    fn read<T: Real>(&mut self, seating: &Seating<T>, slots: usize) {
+        let Direct { lines, knots, .. } = &mut self.direct;
+        lines.clear();
+        knots.clear();
+        self.scales.clear();
+        self.scales.resize(slots, [0.0; 3]);
+        for (zone, batch, lane, bodies) in seating.contacts() {
+            let scales = batch.inverse_mass.each_ref().map(|inverse| T::get(inverse, lane).map(f64::sqrt));
+            for side in (0..2).filter(|&side| bodies[side] != STILL) {
+                self.scales[bodies[side] as usize] = scales[side].into();
+            }
+            let (rows, points) = (batch.layout.rows(), usize::from(batch.layout.points));
+            let line = |index: usize| {
+                let row = &seating.zones[zone as usize].rows()[rows.start + index];
+                let axis =
+                    batch.layout.axis_of(index).map_or(Default::default(), |axis| T::get(&batch.axes[axis], lane));
+                let [a, b] = row.turn.each_ref().map(|turn| T::get(turn, lane));
+                let parts = [-axis.component_mul(&scales[0]), a, axis.component_mul(&scales[1]), b];
+                let [bias, mass, impulse] = [row.bias, row.mass, row.impulse].map(|lanes| lanes[lane].into());
+                let grips = [batch.friction, row.lever, batch.rolling].map(|lanes| lanes[lane].into());
+                let home = [zone, (rows.start + index) as u32, lane as u32];
+                Line { jacobian: std::array::from_fn(|i| parts[i / 3][i % 3]), bias, mass, impulse, grips, home }
+            };
+
+            let first = lines.len();
+            lines.extend((0..points).map(line).filter(|point| point.mass > 0.0 && point.bias < 0.5 * T::FAR));
+            let own = first..lines.len();
+            let frictions = [(0, 0..2), (1, 2..3), (2, 3..5)].map(|(kind, after)| {
+                let before = lines.len();
+                if points + after.end <= rows.len() && lines[own.clone()].iter().any(|point| point.grips[kind] > 0.0) {
+                    lines.extend(after.map(|after| line(points + after)).filter(|line| line.mass > 0.0));
+                }
+                before..lines.len()
+            });
+            knots.extend((!own.is_empty()).then_some(Knot { bodies, points: own, frictions, limits: [0.0; 3] }));
+        }
+    }
+}
