@@ -1,6 +1,7 @@
 //! Convex polyhedra.
 
 use crate::{Aabb, MassProperties, Triangle, Vec3, perpendiculars};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 use parry3d_f64::math::Vector;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -82,12 +83,37 @@ impl Hull {
         higher(higher(best[0], best[2]), higher(best[1], best[3]))
     }
 
+    /// The index of a corner that is farthest along `direction`.
+    #[inline]
+    pub fn farthest(&self, direction: Vec3) -> usize {
+        dispatch!(Level::new(), simd => self.farthest_with(simd, direction))
+    }
+
+    /// As [`Self::farthest`], for a caller that has chosen its instructions. They don't change the answer.
+    #[inline(always)]
+    pub fn farthest_with<S: Simd>(&self, simd: S, direction: Vec3) -> usize {
+        let mut indices = f64x4::load_array(simd, [0.0, 1.0, 2.0, 3.0]);
+        let (mut best, mut winners) = (f64x4::splat(simd, f64::NEG_INFINITY), indices);
+        for [x, y, z] in &self.blocks {
+            let heights = f64x4::load_array_ref(simd, x) * direction.x
+                + f64x4::load_array_ref(simd, y) * direction.y
+                + f64x4::load_array_ref(simd, z) * direction.z;
+            let higher = heights.simd_gt(best);
+            (best, winners, indices) = (higher.select(heights, best), higher.select(indices, winners), indices + 4.0);
+        }
+        (winners.to_array()[highest_of_four(best.to_array())] as u32 as usize).min(self.vertices.len() - 1)
+    }
+
     /// Among the faces at the corner that is farthest along `direction`, the one that faces most that way.
     pub fn face_towards(&self, direction: Vec3) -> &Face {
-        let around = &self.faces_at[farthest(&self.vertices, direction)];
-        let facing = |face: &&Face| face.normal.dot(&direction);
-        let best = around.iter().map(|&i| &self.faces[i as usize]).max_by(|a, b| facing(a).total_cmp(&facing(b)));
-        best.unwrap_or(&self.faces[0])
+        let around = &self.faces_at[self.farthest(direction)];
+        let (mut best, mut most) = (0, f64::NEG_INFINITY);
+        for &face in around {
+            let facing = self.faces[face as usize].normal.dot(&direction);
+            best = std::hint::select_unpredictable(facing > most, face, best);
+            most = if facing > most { facing } else { most };
+        }
+        &self.faces[best as usize]
     }
 
     /// The surface as triangles that face outwards.
@@ -124,6 +150,13 @@ pub fn farthest(points: &[Vec3], direction: Vec3) -> usize {
         height = if along > height { along } else { height };
     }
     best
+}
+
+/// The place of the first of the greatest, chosen without a branch.
+#[inline(always)]
+pub fn highest_of_four([p, q, r, s]: [f64; 4]) -> usize {
+    let later = if s > r { s } else { r } > if q > p { q } else { p };
+    std::hint::select_unpredictable(later, 2 + usize::from(s > r), usize::from(q > p))
 }
 
 /// Grows polygons from the largest triangles first, since a sliver's own normal is mostly rounding.

@@ -12,7 +12,7 @@ mod solid;
 mod triangle;
 
 pub use aabb::Aabb;
-pub use hull::{Face, Hull, farthest};
+pub use hull::{Face, Hull, farthest, highest_of_four};
 pub use mass::MassProperties;
 pub use mesh::{MeshError, Survey, TriMesh};
 pub use motion::Motion;

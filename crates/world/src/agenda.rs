@@ -51,6 +51,13 @@ impl PartialOrd for Due {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
+
+    /// The heap asks only this. Times seldom tie, so its answer comes with no branch that could be guessed wrong.
+    #[inline]
+    fn le(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.time.to_bits(), other.time.to_bits());
+        if own == theirs { self.cmp(other).is_le() } else { own < theirs }
+    }
 }
 
 impl PartialEq for Due {

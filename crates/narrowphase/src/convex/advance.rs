@@ -3,7 +3,7 @@
 //! Each round takes the best axis, bounds the gap along it from below by a parabola in time, and moves on to that
 //! parabola's root. No step can pass a touch, and near one the steps converge as Newton's do.
 
-use super::{Core, Piece, gap, gap_along};
+use super::{Core, Piece, Witness, gap_again, gap_along};
 use crate::parabola::positive_for;
 use carom_geometry::{Frame, Motion, Vec3};
 
@@ -47,6 +47,22 @@ pub struct Span {
     pub until: f64,
     /// The gap that counts as a touch, in metres. A pair that starts within it touches only if it closes further.
     pub level: f64,
+}
+
+/// What is known of two pieces before a search.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Guess {
+    /// From the first to the second, in world axes when the search begins.
+    pub axis: Option<Vec3>,
+    /// New, or from these two pieces.
+    pub witness: Witness,
+}
+
+impl From<Option<Vec3>> for Guess {
+    #[inline]
+    fn from(axis: Option<Vec3>) -> Self {
+        Self { axis, witness: Witness::default() }
+    }
 }
 
 /// What one axis shows at one time.
@@ -186,7 +202,7 @@ struct PieceProbe<'a> {
     motions: [&'a Motion; 2],
     posed: [Posed<'a>; 2],
     time: f64,
-    axis: Option<Vec3>,
+    guess: Guess,
     gap: f64,
 }
 
@@ -203,14 +219,14 @@ impl Probe for PieceProbe<'_> {
         if time != self.time {
             (self.posed, self.time) = (Self::pose(self.pieces, self.motions, time), time);
         }
-        let found = gap(&self.posed[0].piece, &self.posed[1].piece, self.axis);
-        (self.axis, self.gap) = (Some(found.normal), found.distance);
+        let found = gap_again(&self.posed[0].piece, &self.posed[1].piece, self.guess.axis, &mut self.guess.witness);
+        (self.guess.axis, self.gap) = (Some(found.normal), found.distance);
         self.gap
     }
 
     fn safe_for(&self, room: f64, rounding: f64, mut limit: f64) -> (f64, bool) {
         let ([a, b], [first, second]) = (&self.posed, self.motions);
-        let axis = self.axis.unwrap_or_else(Vec3::z);
+        let axis = self.guess.axis.unwrap_or_else(Vec3::z);
         let velocity = second.velocity_at(self.time) - first.velocity_at(self.time);
         let acceleration = second.acceleration - first.acceleration;
         let (mut rate, pull) = (axis.dot(&velocity), -axis.dot(&acceleration));
@@ -267,9 +283,8 @@ impl Probe for PieceProbe<'_> {
     }
 }
 
-/// The first touch of two pieces, each in its own body's axes. `axis` is a guess, in world axes at `span.from`.
-/// Only `a` may be a plane.
-pub fn advance(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span, axis: Option<Vec3>) -> Outcome {
+/// The first touch of two pieces, each in its own body's axes. Only `a` may be a plane.
+pub fn advance(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span, guess: Guess) -> Outcome {
     let (pieces, motions) = ([a, b], [first, second]);
     let posed = PieceProbe::pose(pieces, motions, span.from);
     let extent = |posed: &Posed| {
@@ -279,8 +294,8 @@ pub fn advance(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span
     let curved = pieces.iter().any(|piece| matches!(piece.core, Core::Cylinder { .. }));
     let size = extent(&posed[0]) + extent(&posed[1]);
     let rounding = rounding(size, first, second, span.from) + if curved { 1e-10 * size } else { 0.0 };
-    let mut probe = PieceProbe { pieces, motions, posed, time: span.from, axis, gap: 0.0 };
-    if let Some(axis) = axis {
+    let mut probe = PieceProbe { pieces, motions, posed, time: span.from, guess, gap: 0.0 };
+    if let Some(axis) = guess.axis {
         probe.gap = gap_along(&probe.posed[0].piece, &probe.posed[1].piece, axis);
         let (room, length) = (probe.gap - span.level, span.until - span.from);
         if room > 0.0 && probe.safe_for(room, rounding, length).0 >= length {

@@ -1,6 +1,6 @@
 //! The signed distance between two convex pieces.
 
-use super::gjk::{Closest, closest};
+use super::gjk::{Closest, Witness, closest};
 use super::piece::outwards;
 use super::{Core, Piece};
 use carom_geometry::{Vec3, point_on_segment, point_on_triangle};
@@ -35,12 +35,18 @@ pub fn gap_along(a: &Piece, b: &Piece, axis: Vec3) -> f64 {
 /// At most one of the pieces may be a plane.
 #[inline]
 pub fn gap(a: &Piece, b: &Piece, guess: Option<Vec3>) -> Gap {
+    gap_again(a, b, guess, &mut Witness::default())
+}
+
+/// As [`gap`], for two pieces that are measured again and again with the same witness.
+#[inline]
+pub fn gap_again(a: &Piece, b: &Piece, guess: Option<Vec3>, witness: &mut Witness) -> Gap {
     let cores = match (&a.core, &b.core) {
         (&Core::Plane { normal, point }, other) => from_plane(normal, point, other),
         (other, &Core::Plane { normal, point }) => from_plane(normal, point, other).flipped(),
         (other, &Core::Point(point)) => to_point(other, point, guess),
         (&Core::Point(point), other) => to_point(other, point, guess.map(|axis| -axis)).flipped(),
-        (a, b) => between(a, b, guess),
+        (a, b) => between(a, b, guess, witness),
     };
     Gap {
         distance: cores.distance - a.radius - b.radius,
@@ -89,20 +95,20 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
             let offset = axis * (along - along.clamp(-half, half)) + out * (local.dot(&out) - radius).max(0.0);
             (point - offset, offset)
         }
-        _ => return between(core, &Core::Point(point), guess),
+        _ => return between(core, &Core::Point(point), guess, &mut Witness::default()),
     };
     let distance = offset.norm();
     if distance > 1e-9 * on_a.amax() && distance > 1e-100 {
         Gap { distance, normal: offset * (1.0 / distance), on_a, on_b: point }
     } else {
-        between(core, &Core::Point(point), guess)
+        between(core, &Core::Point(point), guess, &mut Witness::default())
     }
 }
 
 /// Cores that touch or overlap are drawn apart along the best axis so far, and their closest points then give a
 /// better one. The gap along it never falls, and for polyhedra it ends on the side of least overlap that is nearest
 /// to the guess. That keeps a resting contact's normal steady, with no expanding polytope.
-fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
+fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Gap {
     const MAX_CLIMBS: usize = 8;
     const FEW_FACES: usize = 12;
     let ((center_a, reach_a), (center_b, reach_b)) = (a.sphere(), b.sphere());
@@ -116,7 +122,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
     let mut best = along(axis);
     let unsure = guess.is_none() || best < -0.02 * reach_a.min(reach_b);
     if best > clear || unsure {
-        let found = closest(a, b, Vec3::zeros(), axis, precision);
+        let found = closest(a, b, Vec3::zeros(), axis, precision, witness);
         if found.gap > clear {
             return as_gap(found);
         }
@@ -134,7 +140,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
             }
         };
         // Drawn apart along the line of their middles, a shallow pair shows its axis even if that is between two edges.
-        let apart = |share: f64| closest(a, b, (center_b - center_a) * share, found_axis, precision);
+        let mut apart = |share: f64| closest(a, b, (center_b - center_a) * share, found_axis, precision, witness);
         let mut tries = [1e-3, 0.02, 0.3].into_iter().filter(|_| unsure).map(|share| (share, apart(share)));
         if let Some((_, found)) =
             tries.find(|(share, found)| found.gap + found.normal.dot(&(center_b - center_a)) * share > clear)
@@ -148,9 +154,9 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>) -> Gap {
     let room = (1e-3 * reach_a.min(reach_b)).max(100.0 * clear);
     let mut climbs = 0;
     loop {
-        let found = closest(a, b, axis * (room - best).max(0.0), axis, precision);
+        let found = closest(a, b, axis * (room - best).max(0.0), axis, precision, witness);
         if found.gap > clear && !found.flat {
-            return as_gap(closest(a, b, Vec3::zeros(), found.normal, precision));
+            return as_gap(closest(a, b, Vec3::zeros(), found.normal, precision, witness));
         }
         climbs += 1;
         if 1.0 - found.normal.dot(&axis) < if found.flat { 1e-4 } else { 1e-12 } || climbs == MAX_CLIMBS {

@@ -5,7 +5,9 @@
 
 use super::Core;
 use super::piece::{corner_of, corner_of_quad};
-use carom_geometry::Vec3;
+use carom_geometry::{Frame, Hull, Vec3};
+use fearless_simd::{Level, Simd, dispatch};
+use serde::{Deserialize, Serialize};
 
 /// Polyhedra finish in a handful of rounds. A curved side halves its error in each.
 const MAX_ROUNDS: usize = 48;
@@ -19,6 +21,42 @@ pub(super) struct Closest {
     pub on_b: Vec3,
     /// Whether `normal` is that of a flat side of the difference of the cores.
     pub flat: bool,
+}
+
+/// The vertices of two hulls at which a search ended. The next one mostly ends there too, in one round and not in six.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Witness {
+    vertices: [[u32; 2]; 3],
+    count: u8,
+}
+
+/// A core, as the search knows it.
+trait Support {
+    /// A point that is farthest along `direction`, and its number if it is a hull's vertex.
+    fn farthest(&self, direction: Vec3) -> (Vec3, u32);
+}
+
+impl<F: Fn(Vec3) -> Vec3> Support for F {
+    #[inline(always)]
+    fn farthest(&self, direction: Vec3) -> (Vec3, u32) {
+        (self(direction), 0)
+    }
+}
+
+struct PlacedHull<'a, S>(S, &'a Frame, &'a Hull);
+
+impl<S: Simd> PlacedHull<'_, S> {
+    #[inline(always)]
+    fn vertex(&self, index: u32) -> (Vec3, u32) {
+        (self.1.to_world(self.2.vertices()[index as usize]), index)
+    }
+}
+
+impl<S: Simd> Support for PlacedHull<'_, S> {
+    #[inline(always)]
+    fn farthest(&self, direction: Vec3) -> (Vec3, u32) {
+        self.vertex(self.2.farthest_with(self.0, self.1.unrotate(direction)) as u32)
+    }
 }
 
 /// A point of `b + shift - a`, with the point of `a` that it came from.
@@ -86,12 +124,16 @@ impl Simplex {
         Self::segment(corners, [i, j]).nearer(Self::segment(corners, [i, k]))
     }
 
-    /// The simplex with one more corner, which takes a free place, or `None` if they enclose the origin.
     #[inline(always)]
-    fn with(&self, corners: &mut Corners, corner: Corner) -> Option<Self> {
+    fn free_place(&self) -> u8 {
         let [p, q, r] = self.places;
-        let new = (1u8 << p | 1 << q | 1 << r).trailing_ones() as u8;
-        corners[usize::from(new & 3)] = corner;
+        (1u8 << p | 1 << q | 1 << r).trailing_ones() as u8
+    }
+
+    /// The simplex with one more corner, or `None` if they enclose the origin.
+    #[inline(always)]
+    fn with(&self, corners: &Corners, new: u8) -> Option<Self> {
+        let ([p, q, r], corner) = (self.places, &corners[usize::from(new & 3)]);
         match self.count {
             1 => Some(Self::segment(corners, [new, p])),
             2 => Some(Self::triangle(corners, [new, p, q])),
@@ -111,49 +153,95 @@ impl Simplex {
     }
 }
 
-/// The closest points of `a` and of `b` moved by `shift`, starting from the unit axis `guess`.
+/// The closest points of `a` and of `b` moved by `shift`, starting from the unit axis `guess`. The witness must be new,
+/// or from these two cores.
 ///
 /// If the two overlap, the gap is the best that was seen, and is not positive once the shift is counted.
-pub(super) fn closest(a: &Core, b: &Core, shift: Vec3, guess: Vec3, precision: f64) -> Closest {
+pub(super) fn closest(a: &Core, b: &Core, shift: Vec3, guess: Vec3, precision: f64, witness: &mut Witness) -> Closest {
+    let mut search = Search { shift, guess, precision, corners: Default::default(), vertices: Default::default() };
     match (a, b) {
-        (Core::Triangle(a), Core::Triangle(b)) => {
-            search(|to| corner_of(a, to), |to| corner_of(b, to), shift, guess, precision)
-        }
-        (Core::Quad(a), Core::Quad(b)) => {
-            search(|to| corner_of_quad(a, to), |to| corner_of_quad(b, to), shift, guess, precision)
-        }
-        _ => search(|to| a.support(to), |to| b.support(to), shift, guess, precision),
+        (Core::Triangle(a), Core::Triangle(b)) => search.afresh(&|to| corner_of(a, to), &|to| corner_of(b, to)),
+        (Core::Quad(a), Core::Quad(b)) => search.afresh(&|to| corner_of_quad(a, to), &|to| corner_of_quad(b, to)),
+        (Core::Hull(first, a), Core::Hull(second, b)) => dispatch!(Level::new(), simd => {
+            search.resume(&PlacedHull(simd, first, a), &PlacedHull(simd, second, b), witness)
+        }),
+        _ => search.afresh(&|to| a.support(to), &|to| b.support(to)),
     }
 }
 
-#[inline(always)]
-fn search(a: impl Fn(Vec3) -> Vec3, b: impl Fn(Vec3) -> Vec3, shift: Vec3, guess: Vec3, precision: f64) -> Closest {
-    let corner = |normal: Vec3| {
-        let on_a = a(normal);
-        Corner { offset: b(-normal) - on_a + shift, on_a }
-    };
-    let mut corners = [corner(guess); 4];
-    let mut simplex = Simplex::point(&corners, 0);
-    let (mut normal, mut gap) = (guess, guess.dot(&simplex.nearest.offset));
-    for _ in 0..MAX_ROUNDS {
-        let distance = simplex.distance_squared().sqrt();
-        if distance <= precision {
-            break;
-        }
-        let axis = simplex.nearest.offset * (1.0 / distance);
-        let next = corner(axis);
-        let along = axis.dot(&next.offset);
-        if along >= gap - precision {
-            (normal, gap) = (axis, along);
-        }
-        if distance - along <= precision {
-            break;
-        }
-        match simplex.with(&mut corners, next) {
-            Some(smaller) if smaller.distance_squared() < simplex.distance_squared() => simplex = smaller,
-            _ => break,
-        }
+struct Search {
+    shift: Vec3,
+    guess: Vec3,
+    precision: f64,
+    corners: Corners,
+    /// Those that each corner came from.
+    vertices: [[u32; 2]; 4],
+}
+
+impl Search {
+    /// Makes a corner of a point of each core, and returns its offset.
+    #[inline(always)]
+    fn put(&mut self, place: u8, (on_a, first): (Vec3, u32), (on_b, second): (Vec3, u32)) -> Vec3 {
+        let (place, offset) = (usize::from(place & 3), on_b - on_a + self.shift);
+        (self.corners[place], self.vertices[place]) = (Corner { offset, on_a }, [first, second]);
+        offset
     }
-    let Corner { offset, on_a } = simplex.nearest;
-    Closest { normal, gap: gap - normal.dot(&shift), on_a, on_b: on_a + offset - shift, flat: simplex.count == 3 }
+
+    /// Makes the lowest corner along an axis, and returns its height.
+    #[inline(always)]
+    fn probe(&mut self, a: &impl Support, b: &impl Support, place: u8, axis: Vec3) -> f64 {
+        axis.dot(&self.put(place, a.farthest(axis), b.farthest(-axis)))
+    }
+
+    #[inline(always)]
+    fn afresh(&mut self, a: &impl Support, b: &impl Support) -> Closest {
+        let gap = self.probe(a, b, 0, self.guess);
+        self.descend(a, b, &mut Simplex::point(&self.corners, 0), gap)
+    }
+
+    #[inline(always)]
+    fn resume<S: Simd>(&mut self, a: &PlacedHull<S>, b: &PlacedHull<S>, witness: &mut Witness) -> Closest {
+        let gap = self.probe(a, b, 0, self.guess);
+        for (place, [first, second]) in (0..witness.count).zip(witness.vertices) {
+            self.put(place, a.vertex(first), b.vertex(second));
+        }
+        let mut simplex = match witness.count {
+            0 | 1 => Simplex::point(&self.corners, 0),
+            2 => Simplex::segment(&self.corners, [0, 1]),
+            _ => match Simplex::triangle(&self.corners, [0, 1, 2]) {
+                whole @ Simplex { count: 3, .. } => whole,
+                side => side.nearer(Simplex::segment(&self.corners, [1, 2])),
+            },
+        };
+        let found = self.descend(a, b, &mut simplex, gap);
+        let vertices = simplex.places.map(|place| self.vertices[usize::from(place & 3)]);
+        *witness = Witness { vertices, count: simplex.count };
+        found
+    }
+
+    /// `gap` is that along the guess.
+    #[inline(always)]
+    fn descend(&mut self, a: &impl Support, b: &impl Support, simplex: &mut Simplex, mut gap: f64) -> Closest {
+        let (shift, precision, mut normal) = (self.shift, self.precision, self.guess);
+        for _ in 0..MAX_ROUNDS {
+            let distance = simplex.distance_squared().sqrt();
+            if distance <= precision {
+                break;
+            }
+            let (axis, new) = (simplex.nearest.offset * (1.0 / distance), simplex.free_place());
+            let along = self.probe(a, b, new, axis);
+            if along >= gap - precision {
+                (normal, gap) = (axis, along);
+            }
+            if distance - along <= precision {
+                break;
+            }
+            match simplex.with(&self.corners, new) {
+                Some(smaller) if smaller.distance_squared() < simplex.distance_squared() => *simplex = smaller,
+                _ => break,
+            }
+        }
+        let Corner { offset, on_a } = simplex.nearest;
+        Closest { normal, gap: gap - normal.dot(&shift), on_a, on_b: on_a + offset - shift, flat: simplex.count == 3 }
+    }
 }

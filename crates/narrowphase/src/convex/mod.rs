@@ -10,7 +10,8 @@ mod gjk;
 mod manifold;
 mod piece;
 
-pub use advance::{Outcome, Span, advance, advance_ball};
-pub use gap::{Gap, gap, gap_along};
+pub use advance::{Guess, Outcome, Span, advance, advance_ball};
+pub use gap::{Gap, gap, gap_again, gap_along};
+pub use gjk::Witness;
 pub use manifold::{Touching, clip, reduce};
 pub use piece::{Core, Piece};

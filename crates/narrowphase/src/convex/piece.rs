@@ -1,6 +1,6 @@
 //! The convex pieces that every shape is made of.
 
-use carom_geometry::{Frame, Hull, Mat3, Solid, Triangle, Vec3, farthest, perpendiculars};
+use carom_geometry::{Frame, Hull, Mat3, Solid, Triangle, Vec3, farthest, highest_of_four, perpendiculars};
 use smallvec::SmallVec;
 
 /// A convex set with sharp edges.
@@ -117,9 +117,7 @@ impl Core<'_> {
             Self::Cylinder { center, axis, radius, half } => {
                 center + axis * half.copysign(axis.dot(&direction)) + outwards(axis, direction) * radius
             }
-            Self::Hull(ref frame, hull) => {
-                frame.to_world(hull.vertices()[farthest(hull.vertices(), frame.unrotate(direction))])
-            }
+            Self::Hull(ref frame, hull) => frame.to_world(hull.vertices()[hull.farthest(frame.unrotate(direction))]),
             Self::Cloud(ref frame, points, _) => frame.to_world(points[farthest(points, frame.unrotate(direction))]),
         }
     }
@@ -261,9 +259,7 @@ pub(super) fn corner_of(corners: &Triangle, direction: Vec3) -> Vec3 {
 /// As [`corner_of`], for four.
 #[inline(always)]
 pub(super) fn corner_of_quad(corners @ [p, q, r, s]: &[Vec3; 4], direction: Vec3) -> Vec3 {
-    let (p, q, r, s) = (p.dot(&direction), q.dot(&direction), r.dot(&direction), s.dot(&direction));
-    let later = if s > r { s } else { r } > if q > p { q } else { p };
-    corners[std::hint::select_unpredictable(later, 2 + usize::from(s > r), usize::from(q > p))]
+    corners[highest_of_four([p.dot(&direction), q.dot(&direction), r.dot(&direction), s.dot(&direction)])]
 }
 
 /// The unit vector across `axis` that is most along `direction`.

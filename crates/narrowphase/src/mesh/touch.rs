@@ -92,7 +92,7 @@ pub(super) fn sweep(
         let (time, kind) = loop {
             // The search leaves out its last instant, and a touch exactly there must not fall between two windows.
             let window = Span { from, until: until.next_up(), level: span.level.max(f64::MIN_POSITIVE) };
-            let outcome = advance(&pieces[0], motions[0], &pieces[1], motions[1], window, axis);
+            let outcome = advance(&pieces[0], motions[0], &pieces[1], motions[1], window, axis.into());
             let time = outcome.time()?.min(until);
             let stuck = axis.is_some() && time == from;
             axis = axis_still_apart(&pieces, motions, time, start_gap(span));

@@ -162,7 +162,9 @@ impl<'a> Gatherer<'a> {
         }
         let level = |ground: &&Vec3| (own.on_b - own.on_a).dot(ground) > rest - slop;
         let flush = |axis: Vec3| (gap_along(a, b, axis) - rest).abs() <= slop;
-        grounds.iter().filter(|ground| own.normal.dot(ground) < 1.0 - 1e-12).filter(level).find_map(|&ground| {
+        // At an edge of the ground, the normal is between the ground's and level.
+        let leans = |ground: &&Vec3| (-0.5..1.0 - 1e-12).contains(&own.normal.dot(ground));
+        grounds.iter().filter(leans).filter(level).find_map(|&ground| {
             flush(ground).then_some(())?;
             let along = |normal: &Vec3| normal.dot(&ground) > PARALLEL;
             let face = a.core.face_normal(ground).filter(along);

@@ -7,7 +7,7 @@ use super::patch::{Following, Gatherer};
 use super::placed::{Pieces, Placer};
 use super::touch::of_pieces;
 use super::{Geometry, Mover, Patches, Reach, first_touch};
-use crate::convex::{Gap, Outcome, Span, gap, gap_along};
+use crate::convex::{Gap, Guess, Outcome, Span, Witness, gap, gap_again, gap_along};
 use carom_geometry::{Frame, Vec3};
 use carom_midphase::near_pairs;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,7 @@ pub struct Proximity {
     warp: Option<f64>,
     /// The axis of the closest pieces, in the first shape's axes.
     axis: Option<Vec3>,
+    witness: Witness,
 }
 
 impl Proximity {
@@ -63,7 +64,7 @@ impl Proximity {
         {
             return bound;
         }
-        let own = gap(&first, &second, self.axis);
+        let own = gap_again(&first, &second, self.axis, &mut self.witness);
         self.axis = Some(own.normal);
         if own.distance <= reach.near || own.distance <= wanted(own.normal) {
             let mut gatherer = Gatherer::new(reach);
@@ -177,7 +178,7 @@ impl Proximity {
         if let Some([first, second]) = a.geometry.convex_with(b.geometry) {
             let axis = self.axis.filter(|_| a.geometry.plane().is_none());
             let axis = axis.map(|axis| a.motion.rotation_at(span.from) * axis);
-            return of_pieces(&first, a.motion, &second, b.motion, span, axis);
+            return of_pieces(&first, a.motion, &second, b.motion, span, Guess { axis, witness: self.witness });
         }
         let safe = self.odometer + travel + span.level;
         if self.listed <= safe {
@@ -198,7 +199,7 @@ impl Proximity {
                     &second,
                     b.motion,
                     span,
-                    Some(rotation * near.axis),
+                    Some(rotation * near.axis).into(),
                 ));
             }
         }

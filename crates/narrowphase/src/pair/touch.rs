@@ -1,7 +1,7 @@
 //! When two moving shapes first come within a given gap.
 
 use super::Geometry;
-use crate::convex::{Core, Outcome, Piece, Span, advance, advance_ball, gap};
+use crate::convex::{Core, Guess, Outcome, Piece, Span, advance, advance_ball, gap};
 use carom_geometry::{Frame, Motion, Pose, Vec3};
 use carom_midphase::{Moving, earliest};
 
@@ -57,7 +57,7 @@ pub fn first_touch(a: Mover, b: Mover, span: Span) -> Outcome {
         });
     }
     match a.geometry.convex_with(b.geometry) {
-        Some([first, second]) => of_pieces(&first, a.motion, &second, b.motion, span, None),
+        Some([first, second]) => of_pieces(&first, a.motion, &second, b.motion, span, Guess::default()),
         None => through_trees(a, b, span),
     }
 }
@@ -69,7 +69,7 @@ fn through_trees(a: Mover, b: Mover, span: Span) -> Outcome {
         // Starting a little before the volumes meet tells a pair that arrives from one that starts touching.
         let from = span.from + 0.999 * (from - span.from).max(0.0);
         let (own, other) = (a.geometry.piece(i), b.geometry.piece(j));
-        let found = of_pieces(&own, a.motion, &other, b.motion, Span { from, until, ..span }, None);
+        let found = of_pieces(&own, a.motion, &other, b.motion, Span { from, until, ..span }, Guess::default());
         outcome = outcome.or_earlier(found);
         found.time()
     });
@@ -78,21 +78,14 @@ fn through_trees(a: Mover, b: Mover, span: Span) -> Outcome {
 
 /// The first touch of two pieces, by the shortest road that their motions allow.
 #[inline]
-pub(super) fn of_pieces(
-    a: &Piece,
-    first: &Motion,
-    b: &Piece,
-    second: &Motion,
-    span: Span,
-    axis: Option<Vec3>,
-) -> Outcome {
+pub(super) fn of_pieces(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span, guess: Guess) -> Outcome {
     if let Core::Point(center) = b.core
         && center == second.pivot
         && !first.turns()
     {
         let mut frame = Frame::from(Pose::new(Vec3::zeros(), first.rotation));
         frame.origin = -frame.rotate(first.pivot);
-        let (obstacle, mut axis) = (a.placed(&frame), axis);
+        let (obstacle, mut axis) = (a.placed(&frame), guess.axis);
         let (middle, radius) = obstacle.core.sphere();
         return advance_ball(first, second, middle.amax() + radius + a.radius + b.radius, span, |center| {
             let found = gap(&obstacle, &Piece { core: Core::Point(center), radius: b.radius }, axis);
@@ -100,5 +93,5 @@ pub(super) fn of_pieces(
             (found.distance, found.normal)
         });
     }
-    advance(a, first, b, second, span, axis)
+    advance(a, first, b, second, span, guess)
 }

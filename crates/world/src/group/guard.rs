@@ -55,6 +55,7 @@ impl World {
             if !insisted {
                 link.measure(
                     stage,
+                    &[],
                     [0.5 * (margin + link.terms.rest), margin],
                     1.2 * length,
                     &grounds(&entry.members, link, stage.up()),
@@ -70,30 +71,27 @@ impl World {
 impl Link {
     #[inline]
     fn check(&mut self, stage: Stage, stances: &[Stance], from: f64, until: f64) {
-        let floor = self.terms.floor();
+        let (floor, couple) = (self.terms.floor(), Couple::of(self, stances));
         self.breached = false;
-        if let Some(couple) = Couple::of(self, stances) {
-            self.travel = couple.travel(until - from);
-            let sharp = self.build == Build::Balls || self.travel <= self.terms.allowance;
-            let safe = || {
-                self.role != Role::Engaged
-                    || self.clear - self.travel > floor
-                    || couple.least_between_spheres(until - from) > floor
-            };
-            if sharp && safe() {
-                return;
+        self.travel = match couple {
+            Some(couple) => couple.travel(until - from, self.negligible()),
+            None => {
+                let motions = stage.motions(self.pair);
+                let [a, b] = stage.movers(self.pair, &motions);
+                relative_travel(a, b, from, until)
             }
+        };
+        let safe = self.role != Role::Engaged
+            || self.clear - self.travel > floor
+            || couple.is_some_and(|couple| couple.least_between_spheres(until - from) > floor);
+        if !safe {
+            self.check_closely(stage, Span { from, until, level: floor });
         }
-        self.check_closely(stage, Span { from, until, level: floor });
     }
 
     fn check_closely(&mut self, stage: Stage, span: Span) {
         let motions = stage.motions(self.pair);
         let [a, b] = stage.movers(self.pair, &motions);
-        self.travel = relative_travel(a, b, span.from, span.until);
-        if self.role != Role::Engaged || self.clear - self.travel > span.level {
-            return;
-        }
         let outcome = match &self.closeness {
             Some(closeness) => {
                 closeness.proximity.first_touch(a, b, Span { level: span.level - closeness.grace, ..span }, self.travel)

@@ -1,13 +1,12 @@
 //! Two colliders that are near each other, and the contacts that are held between them.
 
 use super::patches::{Closeness, Hold};
-use super::stance::Stance;
+use super::stance::{Couple, Stance, Standing};
 use crate::Vec3;
 use crate::cast::Stage;
 use crate::hit::{Facet, ball_facet};
 use crate::material::Law;
 use crate::model::{Model, Pair, Relation, Terms};
-use carom_geometry::Frame;
 use carom_narrowphase::pair::{Patches, Reach};
 use carom_solver::{Impulses, prefetch};
 use serde::{Deserialize, Serialize};
@@ -15,6 +14,9 @@ use smallvec::{SmallVec, smallvec};
 
 /// Stands for the slot of a body that isn't a member.
 pub(super) const OUTSIDE: u32 = u32::MAX;
+
+/// Normals along which either body of a link may be standing on something.
+pub(super) type Grounds = SmallVec<[Vec3; 6]>;
 
 /// What the present substep does with a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,6 +161,12 @@ impl Link {
         if contact == 0 { self.first_points } else { self.holds()[usize::from(contact)].patch.points.len() as u8 }
     }
 
+    /// A travel so short that a sharper bound on it isn't worth finding.
+    #[inline]
+    pub fn negligible(&self) -> f64 {
+        0.1 * self.terms.allowance.max(self.clear)
+    }
+
     /// Takes the last substep's travel off every certificate.
     #[inline]
     pub fn age(&mut self, stamp: u32) {
@@ -184,19 +192,26 @@ impl Link {
 
     /// Finds the contacts now, and passes the old ones' forces on to them. They are those within `near`, and those
     /// within `margin` that would come within it in `length` seconds.
-    pub fn measure(&mut self, stage: Stage, [near, margin]: [f64; 2], length: f64, grounds: &[Vec3]) {
-        let ([a, b], now, motions) = (stage.model.both(self.pair), stage.cast.time, stage.motions(self.pair));
-        let [first, second] = [motions[0].pose_at(now), motions[1].pose_at(now)];
+    pub fn measure(
+        &mut self,
+        stage: Stage,
+        stances: &[Stance],
+        [near, margin]: [f64; 2],
+        length: f64,
+        grounds: &[Vec3],
+    ) {
+        let [a, b] = stage.model.both(self.pair);
+        let Standing { first, b_in_a, twist } =
+            Couple::of(self, stances).map_or_else(|| Standing::of(stage, self.pair), Couple::standing);
         if let (Build::Balls, Some(own), Some(other)) = (self.build, a.ball, b.ball) {
-            return self.measure_balls((second.position - first.position).norm() - own - other, margin);
+            return self.measure_balls(b_in_a.origin.norm() - own - other, margin);
         }
-        let (terms, b_in_a, mut patches) = (self.terms, Frame::from(first.relative(&second)), Patches::new());
-        let local = |vector: &Vec3| first.rotation.inverse_transform_vector(vector);
-        let velocity = motions[1].point_velocity(first.position, now) - motions[0].point_velocity(first.position, now);
-        let drift = [local(&velocity) * length, local(&(motions[1].spin - motions[0].spin)) * length];
-        let grounds: SmallVec<[Vec3; 6]> = grounds.iter().map(local).collect();
+        let (terms, mut patches) = (self.terms, Patches::new());
+        let drift = [first.unrotate(twist.velocity) * length, first.unrotate(twist.spin) * length];
+        let mut local = Grounds::new();
+        grounds.iter().for_each(|&ground| local.push(first.unrotate(ground)));
         let (rest, slop) = (terms.rest, terms.slop());
-        let reach = Reach { near, margin, drift, rest, slop, warp: Some(0.05 * slop), grounds: &grounds };
+        let reach = Reach { near, margin, drift, rest, slop, warp: Some(0.05 * slop), grounds: &local };
         let closeness = self.closeness.get_or_insert_default();
         self.clear = closeness.proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
         if patches.is_empty() {

@@ -7,7 +7,9 @@ use super::Member;
 use super::link::Link;
 use crate::Vec3;
 use crate::cast::Stage;
+use crate::model::Pair;
 use carom_geometry::Frame;
+use carom_solver::Twist;
 
 /// A member at the start of its motion.
 #[derive(Clone, Copy)]
@@ -30,6 +32,8 @@ pub(crate) struct Stance {
     /// The size of its acceleration when nothing holds it.
     pub pull: f64,
     pub acceleration: Vec3,
+    /// Zero for a ball.
+    pub spin: Vec3,
     /// Of the collider.
     pub frame: Frame,
 }
@@ -57,7 +61,29 @@ impl Stance {
             rim_speed: if round { 0.0 } else { motion.spin.norm() * rigid.reach },
             pull: live.acceleration.norm(),
             acceleration: motion.acceleration,
+            spin: if round { Vec3::zeros() } else { motion.spin },
             frame,
+        }
+    }
+}
+
+/// How two colliders stand to each other now.
+pub(super) struct Standing {
+    pub first: Frame,
+    pub b_in_a: Frame,
+    /// Of the second against the first, at the first's origin and in world axes.
+    pub twist: Twist,
+}
+
+impl Standing {
+    pub fn of(stage: Stage, pair: Pair) -> Self {
+        let ([a, b], now) = (stage.motions(pair), stage.cast.time);
+        let [first, second] = [a.pose_at(now), b.pose_at(now)];
+        let velocity = b.point_velocity(first.position, now) - a.point_velocity(first.position, now);
+        Self {
+            first: first.into(),
+            b_in_a: first.relative(&second).into(),
+            twist: Twist { velocity, spin: b.spin - a.spin },
         }
     }
 }
@@ -81,6 +107,14 @@ impl<'a> Couple<'a> {
         self.1.position - self.0.position
     }
 
+    #[inline]
+    pub fn standing(self) -> Standing {
+        let (Self(a, b), first) = (self, self.0.frame);
+        let at_origin = |each: &Stance| each.velocity + each.spin.cross(&(first.origin - each.position));
+        let b_in_a = Frame { basis: first.basis.tr_mul(&b.frame.basis), origin: first.to_local(b.frame.origin) };
+        Standing { first, b_in_a, twist: Twist { velocity: at_origin(b) - at_origin(a), spin: b.spin - a.spin } }
+    }
+
     /// The gap between their spheres, which for two balls is the gap itself.
     #[inline]
     pub fn between_spheres(self) -> f64 {
@@ -92,11 +126,18 @@ impl<'a> Couple<'a> {
         if self.0.falls || self.1.falls { (self.1.acceleration - self.0.acceleration).norm() } else { 0.0 }
     }
 
-    /// A bound on how much their gap changes in `length` seconds. It is loose for bodies that turn together.
+    /// A bound on how much their gap changes in `length` seconds. It is made sharp only if it is over `enough`.
     #[inline]
-    pub fn travel(self, length: f64) -> f64 {
-        ((self.1.velocity - self.0.velocity).norm() + self.pull_apart() * length + self.0.rim_speed + self.1.rim_speed)
-            * length
+    pub fn travel(self, length: f64, enough: f64) -> f64 {
+        let (Self(a, b), gained) = (self, self.pull_apart() * length);
+        let velocity = b.velocity - a.velocity;
+        let (speed, rims) = (velocity.norm() + gained, a.rim_speed + b.rim_speed);
+        if (speed + rims) * length <= enough || rims == 0.0 {
+            return (speed + rims) * length;
+        }
+        // As the first sees it, the second's centre drifts, and the rest of it turns about that.
+        let drift = (velocity - a.spin.cross(&self.offset())).norm() + gained + a.spin.norm() * length * speed;
+        (drift + (b.spin - a.spin).norm() * b.reach).min(speed + rims) * length
     }
 
     /// A bound on the least gap between their spheres in the next `length` seconds.

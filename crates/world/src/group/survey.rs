@@ -1,6 +1,6 @@
 //! The start of a substep: what each link is to do in it, and its contacts.
 
-use super::link::{Build, Laws, Link, OUTSIDE, Role};
+use super::link::{Build, Grounds, Laws, Link, OUTSIDE, Role};
 use super::stance::{Couple, Stance};
 use super::{Member, for_each};
 use crate::cast::Stage;
@@ -11,7 +11,6 @@ use crate::model::{Pair, Relation};
 use crate::{Meeting, Touch, Vec3, World};
 use carom_broadphase::SweepAndPrune;
 use carom_narrowphase::pair::{Mover, relative_travel};
-use smallvec::SmallVec;
 
 /// A group that has been cut this often in one substep solves every pair that it can, and foresees none.
 const MOST_CUTS: [u32; 2] = [64, 3];
@@ -48,12 +47,13 @@ impl Survey<'_> {
     #[inline]
     fn link(&self, link: &mut Link) {
         let (stage, couple) = (self.stage, Couple::of(link, self.stances));
-        let outlook = match couple.map(|couple| (couple, couple.travel(self.length))) {
-            Some((Couple(a, b), expected)) if link.build == Build::Balls || expected <= link.terms.allowance => {
+        let outlook = match couple {
+            Some(couple @ Couple(a, b)) => {
                 link.age(0);
+                let expected = couple.travel(self.length, link.negligible());
                 Outlook { expected, unforeseen: self.unforeseen([a.pull, b.pull], [a.speed, b.speed]), ready: true }
             }
-            _ => self.seat(link),
+            None => self.seat(link),
         };
         let solid = link.ordinary || stage.model.relation(link.pair) == Relation::Solid && !stage.stops(link.pair);
         let solvable = solid && (outlook.ready || self.crowd) && !stage.cast.passing.contains(&link.pair);
@@ -158,6 +158,7 @@ impl Survey<'_> {
             let settled = margin - near <= 0.3 * link.terms.allowance;
             link.measure(
                 self.stage,
+                self.stances,
                 if settled { [margins[1]; 2] } else { margins },
                 1.2 * self.length,
                 &grounds(self.members, link, self.up),
@@ -181,12 +182,15 @@ fn between_spheres(stage: Stage, link: &Link, couple: Option<Couple>) -> f64 {
 }
 
 /// The normals, from the link's first body to its second, along which either may be standing on something.
-pub(super) fn grounds(members: &[Member], link: &Link, up: Vec3) -> SmallVec<[Vec3; 6]> {
-    let mut grounds = SmallVec::new();
+#[inline]
+pub(super) fn grounds(members: &[Member], link: &Link, up: Vec3) -> Grounds {
+    let mut grounds = Grounds::new();
     for (side, sign) in [(1, 1.0), (0, -1.0)] {
         if let Some(member) = members.get(link.slots[side] as usize) {
-            let others = member.grounds.iter().flatten().filter(|ground| ground.dot(&up) < 1.0 - 1e-9);
-            grounds.extend([&up].into_iter().chain(others).map(|ground| ground * sign));
+            grounds.push(up * sign);
+            for ground in member.grounds.iter().flatten().filter(|ground| ground.dot(&up) < 1.0 - 1e-9) {
+                grounds.push(ground * sign);
+            }
         }
     }
     grounds

@@ -3,6 +3,7 @@
 //! A crowd outgrows the caches. Memory that is read in one stream then costs about a fiftieth of what it does at
 //! random, so members are kept in the order of the bodies' tables, and links in that of the solver's regions.
 
+use super::patches::Closeness;
 use crate::World;
 use crate::cast::Seat;
 
@@ -17,13 +18,14 @@ impl World {
             return;
         }
         entry.strays = 0;
-        let mut order: Vec<_> = (entry.links.iter().zip(0u32..))
-            .map(|(link, index)| {
-                let region = link.slots.iter().filter_map(|&slot| solver.region(slot)).min();
-                (region.unwrap_or(u32::MAX), link.bodies[0].max(link.bodies[1]), index)
-            })
-            .collect();
-        order.sort_unstable();
+        entry.links.sort_by_cached_key(|link| {
+            let region = link.slots.iter().filter_map(|&slot| solver.region(slot)).min();
+            (region.unwrap_or(u32::MAX), link.bodies[0].max(link.bodies[1]))
+        });
+        // What the links point to is copied in the same order. The old copies must outlast that, or their memory
+        // would be used again.
+        let renew = |closeness: &mut Box<Closeness>| std::mem::replace(closeness, closeness.clone());
+        drop(entry.links.iter_mut().filter_map(|link| link.closeness.as_mut()).map(renew).collect::<Vec<_>>());
 
         let mut members: Vec<_> = entry.members.drain(..).zip(0..).collect();
         members.sort_unstable_by_key(|(member, _)| member.body);
@@ -32,8 +34,6 @@ impl World {
             (slots[old], self.cast.body_mut(member.body).seat) = (slot, Some(Seat { group, slot }));
             entry.members.push(member);
         }
-        // Cloning the links, and not moving them, lays what they point to out in the same order.
-        entry.links = order.into_iter().map(|(_, _, index)| entry.links[index as usize].clone()).collect();
         for slot in entry.links.iter_mut().flat_map(|link| &mut link.slots) {
             *slot = slots.get(*slot as usize).copied().unwrap_or(*slot);
         }
