@@ -16,10 +16,10 @@ use fearless_simd::{Level, dispatch};
 use std::ops::Range;
 
 const MOST_STEPS: u32 = 50;
-/// Friction's limits follow the loads for this many steps. Where points share a load, friction shifts it between them
-/// without end, so after that the limits are fixed, and the problem is convex.
-const SETTLING_STEPS: u32 = 8;
-/// No row is stiffer than this many times its mass, which leaves the factor half the digits of f64.
+/// Friction's limits follow the loads until the points nearly hold, and for this many steps at most. Where points share
+/// a load, friction shifts it between them without end, so after that the limits are fixed, and the problem is convex.
+const SETTLING_STEPS: u32 = 24;
+/// In a step, no row is stiffer than this many times its mass, which leaves the factor half the digits of f64.
 const STIFFEST: f64 = 1e8;
 /// Friction is right once it is within this share of its limit from what Coulomb's law gives.
 const FRICTION_ERROR: f64 = 0.01;
@@ -134,10 +134,11 @@ impl Direct {
     fn iterate(&mut self, error: f64, precision: f64) -> bool {
         self.find_velocities();
         self.move_inside(10.0 * error);
-        let mut share = 1.0f64;
+        let (mut share, mut settled) = (1.0f64, false);
         for step in 0..MOST_STEPS {
             self.find_velocities();
-            if step <= SETTLING_STEPS {
+            settled = settled || step > SETTLING_STEPS || step > 0 && self.holds_within(3.0 * precision);
+            if !settled {
                 self.knots.iter_mut().for_each(|knot| knot.find_limits(&self.lines));
             }
             if self.holds_within(precision) && self.grips_within(precision) {
@@ -222,21 +223,22 @@ impl Direct {
                 let (&Line { impulse, mass, .. }, work) = (&lines[index], &mut work[index]);
                 let give = impulse / (STIFFEST * mass);
                 let per_speed = 1.0 / (work.parting + give);
-                work.pull = (barrier - impulse * (work.velocity + give)) * per_speed;
+                work.pull = (barrier - impulse * work.velocity) * per_speed;
                 (work.stiffness, work.mate) = ([impulse * per_speed, 0.0], index);
             }
             for (kind, rows) in knot.frictions.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
                 let (limit, mass) = (knot.limits[kind], lines[rows.start].mass);
                 let (impulse, slip) =
                     (both(rows, |index| lines[index].impulse), both(rows, |index| work[index].velocity));
-                let blur = 0.5 * (barrier / limit + limit / (STIFFEST * mass));
+                let blur = 0.5 * barrier / limit;
                 let root = (blur * blur + dot(&slip, &slip)).sqrt();
                 let (drag, lean) = (limit / (blur + root), 1.0 / (root * length(impulse).max(limit)));
+                let eased = 1.0 / (1.0 + drag / (STIFFEST * mass));
                 let across = 0.5 * drag * lean * (impulse[0] * slip[1] + impulse[1] * slip[0]);
                 for (i, index) in rows.clone().enumerate() {
                     let work = &mut work[index];
-                    work.pull = -impulse[i] - drag * slip[i];
-                    work.stiffness = [drag * (1.0 + lean * impulse[i] * slip[i]), across];
+                    work.pull = -eased * (impulse[i] + drag * slip[i]);
+                    work.stiffness = [eased * drag * (1.0 + lean * impulse[i] * slip[i]), eased * across];
                     work.mate = rows.end - 1 - i;
                 }
             }
@@ -280,7 +282,7 @@ impl Direct {
     #[inline(always)]
     fn advance(&mut self) -> f64 {
         let parting_change = |line: &Line, work: &Work| {
-            work.velocity + work.change[0] + (line.impulse + work.change[1]) / (STIFFEST * line.mass) - work.parting
+            work.velocity + work.change[0] + work.change[1] / (STIFFEST * line.mass) - work.parting
         };
         let mut steepest = 0.0f64;
         for (line, work) in self.points().map(|index| (&self.lines[index], &self.work[index])) {

@@ -139,8 +139,9 @@ pub struct Step {
     /// If not zero, overlaps are undone by a pass of their own, of at most this many sweeps, whose impulses are thrown
     /// away. That is for solves that won't converge: there they would linger, and pump energy into a pile.
     pub pushing_sweeps: u32,
-    /// Whether a pass that is slow to converge is finished by a direct solve, if the bodies are few or in a line.
-    pub exact: bool,
+    /// A pass that is slow to get its changes under this, in m/s, is finished by a direct solve, if the bodies are few
+    /// or in a line.
+    pub direct_above: f64,
 }
 
 /// How one body comes through a step.

@@ -8,9 +8,11 @@ use crate::sweep::Change;
 use crate::zone::Zone;
 use fearless_simd::Level;
 
-/// The work of factoring, in products of blocks, that is allowed for each contact, and on top of that. It keeps a
-/// step's cost in proportion to a sweep's.
-const AFFORDABLE: [usize; 2] = [4, 64];
+/// Up to this many bodies may be joined in any way that takes this work to factor, in products of blocks. Ten that all
+/// touch take 285.
+const FEW: (usize, usize) = (32, 300);
+/// More contacts than this are taken to be a heap, with no look at their shape.
+const MOST_CONTACTS: usize = 2400;
 
 /// A solve's contacts, where its zones have them.
 pub(crate) struct Seating<'a, T: Real> {
@@ -49,7 +51,7 @@ impl Slender {
         error: f64,
         precision: f64,
     ) -> bool {
-        if !self.arrange(&seating, changes.len()) {
+        if seating.places.len() > MOST_CONTACTS || !self.arrange(&seating, changes.len()) {
             return false;
         }
         self.read(&seating, changes.len());
@@ -80,7 +82,9 @@ impl Slender {
             self.pairs.extend(Some(bodies).filter(|bodies| !bodies.contains(&STILL)));
         }
         self.pairs.dedup();
-        self.direct.envelope.arrange(slots, &self.pairs) <= AFFORDABLE[0] * seating.places.len() + AFFORDABLE[1]
+        // A chain or a tower takes one product for each pair.
+        let affordable = if slots <= FEW.0 { FEW.1 } else { 2 * self.pairs.len().min(slots) };
+        self.direct.envelope.arrange(slots, &self.pairs) <= affordable
     }
 
     /// Copies the rows that can bind.

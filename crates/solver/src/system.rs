@@ -144,7 +144,7 @@ impl<T: Real> System<T> {
                 zone.sweep(level, bodies, momentum)
             });
             (report.sweeps, residual) = (report.sweeps + 1, tally.most);
-            if step.exact && sweep == PATIENCE.min(sweeps) && residual > step.precision {
+            if sweep == PATIENCE.min(sweeps) && residual > step.direct_above {
                 let seating = Seating { zones: &mut self.zones[..2 * self.starts.len() - 3], places: &self.places };
                 if self.slender.finish(level, seating, &mut self.changes, residual, step.precision) {
                     residual = step.precision;

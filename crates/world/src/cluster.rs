@@ -58,7 +58,7 @@ impl World {
             push_share: 0.0,
             tolerable: 1e-3 * speed,
             pushing_sweeps: 0,
-            exact: false,
+            direct_above: f64::INFINITY,
             precision: 1e-12 * speed,
             sweeps: [0, (20_000 / count).clamp(24, 400) as u32],
         };

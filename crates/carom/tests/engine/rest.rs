@@ -140,20 +140,36 @@ fn a_crate_sleeps_on_a_moving_platform_and_wakes_when_that_stops() {
 }
 
 #[test]
-fn a_chain_with_a_heavy_end_swings_through_and_holds() {
-    let (mut world, link) = (World::default(), ring(0.1, 12, 6));
-    let add = |index: u32| {
-        let body = Body::new(if index == 0 { Kind::Static } else { Kind::Dynamic }, link.clone());
-        let body = body.rotation(Quat::from_scaled_axis(Vec3::x() * f64::from(1 - index % 2) * 1.57));
-        world
-            .add(body.position([0.15 * f64::from(index), 0.0, 0.0]).mass(if index == 5 { 100.0 } else { 1.0 }))
-            .unwrap()
-    };
-    let links: Vec<_> = (0..6).map(add).collect();
-    run(&mut world, 0.9);
-    let at = |id: BodyId| state(&world, id).pose.position;
-    assert!(links.windows(2).all(|pair| (at(pair[0]) - at(pair[1])).norm() < 0.17));
-    assert!(at(links[5]).x < -0.5 && world.time_lost() == 0.0);
+fn a_tower_of_sixty_lands_stands_and_sleeps() {
+    let mut world = World::default();
+    world.add(floor()).unwrap();
+    let spot = |level: u32| [0.003 * f64::from(level % 3), 0.0, 0.11 + 0.21 * f64::from(level)];
+    let top = (0..60).map(|level| world.add(cube(Kind::Dynamic, 0.2).position(spot(level))).unwrap()).last().unwrap();
+    run(&mut world, 8.0);
+    assert!(world.body(top).unwrap().is_asleep() && world.time_lost() == 0.0);
+    assert!((state(&world, top).pose.position - Vec3::new(0.006, 0.0, 11.9)).norm() < 0.05);
+}
+
+#[test]
+fn chains_swing_through_and_hold_however_long_or_loaded() {
+    // The last is a crowd. Each is stopped soon after it has passed through the bottom.
+    for (count, load, seconds) in [(6, 100.0, 0.9), (12, 1000.0, 1.2), (30, 1.0, 1.8)] {
+        let (mut world, link, oiled) = (World::default(), ring(0.1, 12, 6), Material::default().friction(0.1));
+        let add = |index: u32| {
+            let body = Body::new(if index == 0 { Kind::Static } else { Kind::Dynamic }, link.clone());
+            let body = body.rotation(Quat::from_scaled_axis(Vec3::x() * f64::from(1 - index % 2) * 1.57));
+            let mass = if index == count - 1 { load } else { 1.0 };
+            world.add(body.position([0.15 * f64::from(index), 0.0, 0.0]).mass(mass).material(oiled.clone())).unwrap()
+        };
+        let links: Vec<_> = (0..count).map(add).collect();
+        run(&mut world, seconds);
+        let (at, length) = (|id: BodyId| state(&world, id).pose.position, 0.15 * f64::from(count - 1));
+        assert!(links.windows(2).all(|pair| (at(pair[0]) - at(pair[1])).norm() < 0.17));
+        assert!(at(links[links.len() - 1]).x < -0.6 * length && world.time_lost() == 0.0, "{count} links");
+        // It began with none, and would have this much less if it hung still.
+        let drop = 9.81 * length * (load + 0.5 * f64::from(count - 2));
+        assert!((-0.2 * drop..=0.0).contains(&world.energy()), "{count} links have {} J", world.energy());
+    }
 }
 
 /// A crowd of every convex shape, falling into a bin.

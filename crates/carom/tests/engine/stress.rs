@@ -7,8 +7,8 @@ use carom::{Body, EventKind, Kind, Material, Part, Settings, Shape, Vec3, World}
 use rayon::prelude::*;
 
 /// Seeds that each showed a fault: a rebound within a substep that made energy, an overlap of two edges that was
-/// measured too deep, and a facet with no closing point.
-const REGRESSIONS: [u64; 5] = [338, 537, 1931, 472, 1512];
+/// measured too deep, a facet with no closing point, and a rebound that read as a dip in energy.
+const REGRESSIONS: [u64; 7] = [338, 537, 1931, 472, 1512, 3206, 3532];
 
 /// A shape that fits in a sphere of diameter `size` about its origin.
 fn any_shape(random: &mut Random, size: f64, kinds: usize) -> Shape {
@@ -168,4 +168,11 @@ fn random_scenes_keep_the_promise_and_make_no_energy() {
     println!("{} scenes; {} lost time; the slowest, with its seed: {slowest:?}", results.len(), losers.len());
     println!("seed, seconds lost and whether a body was crushed: {losers:.6?}");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn fast_bodies_in_contact_are_pushed_out_as_fast_as_they_sink() {
+    for seed in [54, 62, 82, 94, 125, 339] {
+        assert_eq!(run(seed), Ok((0.0, false)), "seed {seed}");
+    }
 }

@@ -94,3 +94,14 @@ fn too_many_steps_or_samples_are_refused() {
     assert!(changed(&scene, &[("world.dt", "1e-10")]).start().unwrap_err().cause().contains("steps in a run"));
     assert!(sampled(&scene, &folder, "a.csv", 1e9).unwrap_err().cause().contains("samples in a trajectory"));
 }
+
+#[test]
+fn the_nut_spins_down_its_bolt_with_little_drag() {
+    let nut = Scene::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/nut.toml")).unwrap();
+    let simulation = finished(&changed(&nut, &[("world.duration", "1.5")])).unwrap();
+    let summary = simulation.summary();
+    // With no loss at all, a thread of this pitch would give it about 18 rad/s by now. A normal that is borrowed from
+    // another part of the thread holds it to 4.
+    assert!((-18.0..-8.0).contains(&summary.bodies[0].angular_velocity[2]), "{:?}", summary.bodies[0]);
+    assert_eq!(summary.stats.time_lost, 0.0);
+}

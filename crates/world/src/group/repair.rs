@@ -108,7 +108,7 @@ impl World {
             tolerable: f64::INFINITY,
             sweeps: [16, 0],
             pushing_sweeps: 0,
-            exact: false,
+            direct_above: f64::INFINITY,
         };
         repair.solver.solve(&step, &repair.contacts);
         for (member, &number) in entry.members.iter().zip(&repair.numbers).filter(|(_, number)| **number > 0) {
