@@ -19,7 +19,7 @@ mod system;
 mod zone;
 
 pub use impact::{Striker, Support, collide};
-pub use machine::prefetch;
+pub use machine::{prefetch, with_help_at_hand};
 pub use problem::{Contact, Coupling, Impulses, Mover, Outcome, Point, Report, Step, Twist};
 
 use problem::Problem;
@@ -80,6 +80,11 @@ impl Solver {
     #[inline]
     pub fn movers(&self) -> &[Mover] {
         &self.problem.movers
+    }
+
+    /// The same, to add many at once.
+    pub fn movers_mut(&mut self) -> &mut Vec<Mover> {
+        &mut self.problem.movers
     }
 
     /// How many contacts there are.

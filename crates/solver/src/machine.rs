@@ -1,4 +1,30 @@
-//! Two things that hot loops ask of the machine. Neither changes any result.
+//! What hot loops ask of the machine. None of it changes any result.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// A thread that has been kept awake this long with nothing to do goes back to its pool.
+const LONGEST_WAIT: Duration = Duration::from_millis(5);
+
+/// Does work that forks in many short bursts, and keeps a second thread awake meanwhile. Left to itself, that thread
+/// would sleep between them, and take about as long to wake as a burst lasts.
+pub fn with_help_at_hand(work: impl FnOnce() + Send) {
+    let done = AtomicBool::new(false);
+    let help = || {
+        let mut since = Instant::now();
+        while !done.load(Ordering::Relaxed) && since.elapsed() < LONGEST_WAIT {
+            match rayon::yield_now() {
+                Some(rayon::Yield::Executed) => since = Instant::now(),
+                _ => std::thread::yield_now(),
+            }
+        }
+    };
+    let work = || {
+        work();
+        done.store(true, Ordering::Relaxed);
+    };
+    fork(work, help);
+}
 
 /// Runs both, side by side if there is a second thread.
 #[inline]

@@ -160,8 +160,6 @@ pub struct Report {
     pub sweeps: u32,
     /// The greatest change of a contact's velocity in the last sweep of a pass, in m/s.
     pub residual: f64,
-    /// Whether any contact bounced.
-    pub rebounded: bool,
 }
 
 #[derive(Default)]

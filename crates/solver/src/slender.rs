@@ -84,7 +84,8 @@ impl Slender {
         self.pairs.dedup();
         // A chain or a tower takes one product for each pair.
         let affordable = if slots <= FEW.0 { FEW.1 } else { 2 * self.pairs.len().min(slots) };
-        self.direct.envelope.arrange(slots, &self.pairs) <= affordable
+        self.pairs.len() <= affordable.min(slots + FEW.1)
+            && self.direct.envelope.arrange(slots, &self.pairs) <= affordable
     }
 
     /// Copies the rows that can bind.

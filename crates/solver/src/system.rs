@@ -18,8 +18,10 @@ use crate::{Contacts, Impulses, Outcome, Report, Step, Twist};
 use carom_geometry::{Aabb, Vec3};
 use fearless_simd::Level;
 
-/// A problem with this many contacts is worth two threads. Each further cut waits for four times as many.
-const FIRST_CUT: usize = 600;
+/// A problem with more contacts than this is worth two threads.
+const FIRST_CUT: usize = 256;
+/// With this many it is cut again, and each further cut waits for four times as many.
+const SECOND_CUT: usize = 2400;
 /// The overlap, in slops, from which a pass of its own is spent on overlaps.
 const WORTH_PUSHING: f64 = 4.0;
 /// How many times its sweeps a pass may take while its residual is intolerable.
@@ -48,6 +50,8 @@ pub(crate) struct System<T: Real> {
     /// The changes to the mean velocities.
     means: Vec<Change<T>>,
     slender: Slender,
+    /// False once the direct solver has refused one of this solve's passes.
+    may_be_slender: bool,
 }
 
 /// A part of the tree of zones, with its slots.
@@ -82,6 +86,7 @@ impl<T: Real> System<T> {
     pub fn solve(&mut self, problem: &Problem, step: &Step, contacts: &impl Contacts) -> Report {
         let (level, mut report) = (Level::new(), Report::default());
         self.lay_out(problem);
+        self.may_be_slender = true;
         let mut packed = std::mem::take(&mut self.packed);
         packed.clear();
         packed.extend(problem.movers.iter().map(pack));
@@ -106,8 +111,7 @@ impl<T: Real> System<T> {
         for (change, half) in self.changes.iter_mut().zip(&self.halves) {
             *change = std::array::from_fn(|i| change[i] + half[i]);
         }
-        report.rebounded = rebound > 0.0;
-        if report.rebounded {
+        if rebound > 0.0 {
             self.rebound(level, step, &mut report);
         } else {
             self.pass(level, step.sweeps[1], step, &mut report);
@@ -144,11 +148,10 @@ impl<T: Real> System<T> {
                 zone.sweep(level, bodies, momentum)
             });
             (report.sweeps, residual) = (report.sweeps + 1, tally.most);
-            if sweep == PATIENCE.min(sweeps) && residual > step.direct_above {
+            if self.may_be_slender && sweep == PATIENCE.min(sweeps) && residual > step.direct_above {
                 let seating = Seating { zones: &mut self.zones[..2 * self.starts.len() - 3], places: &self.places };
-                if self.slender.finish(level, seating, &mut self.changes, residual, step.precision) {
-                    residual = step.precision;
-                }
+                self.may_be_slender = self.slender.finish(level, seating, &mut self.changes, residual, step.precision);
+                residual = if self.may_be_slender { step.precision } else { residual };
             }
             if residual <= step.precision || sweep >= sweeps && residual <= step.tolerable {
                 break;
@@ -173,7 +176,8 @@ impl<T: Real> System<T> {
 
     /// Gives each body a slot in a leaf, and each contact the lowest zone that has both its bodies.
     fn lay_out(&mut self, Problem { movers, couplings }: &Problem) {
-        let cuts = (couplings.len() / FIRST_CUT).checked_ilog(4).map_or(0, |more| more + 1);
+        let further = (couplings.len() / SECOND_CUT).checked_ilog(4).map_or(0, |more| more + 1);
+        let cuts = u32::from(couplings.len() > FIRST_CUT) + further;
         self.order.clear();
         self.order.extend((0..movers.len() as u32).filter(|&mover| !movers[mover as usize].anchored));
         self.homes.clear();

@@ -1,24 +1,69 @@
 //! An impact at several points, or on bodies that are in lasting contact.
 
+use crate::cast::Stage;
 use crate::course::{Regime, twist_of, with_twist};
 use crate::hit::Hit;
 use crate::material::Law;
 use crate::{Vec3, World};
 use carom_geometry::Motion;
-use carom_solver::{Contact, Coupling, Mover, Point, Step, Twist};
+use carom_solver::{Contact, Contacts, Coupling, Mover, Solver, Step, Twist};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// Up to this many contacts get all the sweeps that they need.
 const FEW: usize = 50;
 
-/// The bodies and contacts of one impact, as they are given to the solver.
+/// The bodies and contacts of one impact, as they are given to the solver. A blow on a crowd has all of the crowd's.
 #[derive(Default)]
 struct Cluster {
-    /// Each body as it is just before, by its number in the solver.
-    bodies: Vec<(u32, Motion)>,
+    /// By their numbers in the solver.
+    bodies: Vec<u32>,
     numbers: FxHashMap<u32, u32>,
-    contacts: Vec<Contact>,
+    sides: Vec<Side>,
+    points: Vec<Vec3>,
+}
+
+/// What one contact has besides its points.
+struct Side {
+    normal: Vec3,
+    friction: f64,
+    restitution: f64,
+    yields: [bool; 2],
+}
+
+impl Cluster {
+    fn couple(
+        &mut self,
+        stage: Stage,
+        solver: &mut Solver,
+        bodies: [u32; 2],
+        normal: Vec3,
+        points: &[Vec3],
+        law: &Law,
+    ) {
+        let movers = bodies.map(|body| {
+            *self.numbers.entry(body).or_insert_with(|| {
+                self.bodies.push(body);
+                solver.add_mover(stage.mover(body, &stage.instant(body)))
+            })
+        });
+        let key = [self.sides.len() as u32, self.points.len() as u32];
+        solver.add_coupling(Coupling { movers, points: points.len() as u8, resists_turning: false, key });
+        let (friction, restitution) = (law.friction, law.restitution);
+        self.sides.push(Side { normal, friction, restitution, yields: stage.yields(bodies) });
+        self.points.extend(points);
+    }
+}
+
+/// A coupling's key is its side's place, and that of its first point.
+impl Contacts for Cluster {
+    fn describe(&self, coupling: &Coupling, [_, second]: [&Mover; 2]) -> Contact {
+        let Side { normal, friction, restitution, yields } = self.sides[coupling.key[0] as usize];
+        let mut contact = Contact { normal, friction, restitution, yields, ..Contact::default() };
+        let points = &self.points[coupling.key[1] as usize..][..coupling.points.into()];
+        points.iter().zip(&mut contact.points).for_each(|(point, slot)| slot.arm = point - second.position);
+        contact
+    }
 }
 
 impl World {
@@ -26,33 +71,29 @@ impl World {
     pub(crate) fn resolve_cluster(&mut self, hits: &[Hit]) {
         let mut cluster = Cluster::default();
         let groups = self.rouse(hits);
+        let stage = Stage { model: &self.model, cast: &self.cast };
         self.scratch.solver.clear();
         for hit in hits {
             for facet in &hit.facets {
-                self.couple(&mut cluster, hit.bodies, facet.normal, &facet.points, &hit.law);
+                cluster.couple(stage, &mut self.scratch.solver, hit.bodies, facet.normal, &facet.points, &hit.law);
             }
         }
-        for group in groups {
-            for (bodies, facet, law) in self.bearing_facets(group, hits) {
-                self.couple(&mut cluster, bodies, facet.normal, &facet.points, &Law { restitution: 0.0, ..law });
-            }
+        for (bodies, facet, law) in groups.into_iter().flat_map(|group| self.groups[group].bearing_facets(stage, hits))
+        {
+            let law = Law { restitution: 0.0, ..law };
+            cluster.couple(stage, &mut self.scratch.solver, bodies, facet.normal, &facet.points, &law);
         }
         for index in 0..cluster.bodies.len() {
-            let (ball, instant) = cluster.bodies[index];
+            let ball = cluster.bodies[index];
             if let Some(footing) = self.stage().course(ball).footing() {
                 let (plane, support) = (self.model.collider(footing.plane).body, self.support(ball, footing));
-                let (under, law) = (instant.position - support.normal * support.radius, Law::default());
-                self.couple(
-                    &mut cluster,
-                    [plane, ball],
-                    support.normal,
-                    &[under],
-                    &Law { friction: support.friction, ..law },
-                );
+                let under = self.scratch.solver.movers()[index].position - support.normal * support.radius;
+                let law = Law { friction: support.friction, ..Law::default() };
+                cluster.couple(stage, &mut self.scratch.solver, [plane, ball], support.normal, &[under], &law);
             }
         }
 
-        let (count, speed) = (cluster.contacts.len().max(1), hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
+        let (count, speed) = (cluster.sides.len().max(1), hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
         let step = Step {
             length: 0.0,
             push_share: 0.0,
@@ -63,8 +104,8 @@ impl World {
             sweeps: [0, (20_000 / count).clamp(24, 400) as u32],
         };
         // A few contacts that don't converge have no answer: something is trapped, which is for the guard to find.
-        let solved = speed > 0.0
-            && (self.scratch.solver.solve(&step, &cluster.contacts).residual <= 0.01 * speed || count > FEW);
+        let solved =
+            speed > 0.0 && (self.scratch.solver.solve(&step, &cluster).residual <= 0.01 * speed || count > FEW);
         if solved {
             self.report_cluster(hits);
         }
@@ -81,26 +122,6 @@ impl World {
             }
         }
         groups
-    }
-
-    fn couple(&mut self, cluster: &mut Cluster, bodies: [u32; 2], normal: Vec3, points: &[Vec3], law: &Law) {
-        let movers = bodies.map(|body| {
-            *cluster.numbers.entry(body).or_insert_with(|| {
-                let instant = self.stage().instant(body);
-                cluster.bodies.push((body, instant));
-                self.scratch.solver.add_mover(self.stage().mover(body, &instant))
-            })
-        });
-        let mut contact = Contact { normal, yields: self.stage().yields(bodies), ..Contact::default() };
-        (contact.friction, contact.restitution) = (law.friction, law.restitution);
-        let center = cluster.bodies[movers[1] as usize].1.position;
-        points
-            .iter()
-            .zip(&mut contact.points)
-            .for_each(|(point, slot)| *slot = Point { arm: point - center, gap: 0.0 });
-        let key = [cluster.contacts.len() as u32, 0];
-        self.scratch.solver.add_coupling(Coupling { movers, points: points.len() as u8, resists_turning: false, key });
-        cluster.contacts.push(contact);
     }
 
     fn report_cluster(&mut self, hits: &[Hit]) {
@@ -120,7 +141,8 @@ impl World {
 
     /// Gives every body its new velocities, and sends it on its way.
     fn carry_on(&mut self, cluster: &Cluster, hits: &[Hit], solved: bool) {
-        for (number, &(body, instant)) in (0..).zip(&cluster.bodies) {
+        for (number, &body) in (0..).zip(&cluster.bodies) {
+            let instant = self.stage().instant(body);
             let twist = if solved { self.scratch.solver.outcome(number).last } else { twist_of(&instant) };
             match self.stage().course(body).regime {
                 Regime::Driven { .. } => {}
@@ -138,7 +160,7 @@ impl World {
         hits.iter()
             .filter(|hit| hit.lasting || !solved && hit.approach > 0.0)
             .for_each(|hit| self.hold_together(hit.pair));
-        for &(body, _) in &cluster.bodies {
+        for &body in &cluster.bodies {
             if self.cast.body(body).seat.is_none() && !self.stage().course(body).is_driven() {
                 self.look_ahead(body);
             }
@@ -146,7 +168,7 @@ impl World {
     }
 }
 
-impl crate::cast::Stage<'_> {
+impl Stage<'_> {
     /// The body as the solver sees it, with no forces.
     #[inline]
     pub fn mover(&self, body: u32, instant: &Motion) -> Mover {

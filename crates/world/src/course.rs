@@ -22,9 +22,8 @@ pub(crate) enum Regime {
     Flying { ends: f64, momentum: Option<Vec3> },
     /// A ball on a plane. Its motion has no spin, since that changes all the while and matters to no collision.
     Rolling(Rolling),
-    /// A substep of a group in lasting contact, over which the velocities go from `first` to `last`. Half of a
-    /// rebound would be a loss of energy that never happened, so where it `jumps` they change only at the end.
-    Solved { ends: f64, first: Twist, last: Twist, jumps: bool },
+    /// A substep of a group in lasting contact, over which the velocities go from `first` to `last`.
+    Solved { ends: f64, first: Twist, last: Twist },
     /// Still, or fixed to a kinematic body.
     Asleep { carrier: Option<u32> },
     /// Taken out of play by a sink, or with `None`, removed.
@@ -66,6 +65,22 @@ impl Course {
         }
     }
 
+    /// The kinetic energy at one instant, with what a rebound that is under way has taken up and will give back.
+    pub fn kinetic_energy(&self, rigid: &Rigid, time: f64) -> f64 {
+        let motion = &self.motion;
+        match self.regime {
+            // A body that is pushed moves along a chord, so its potential energy changes at a steady rate too.
+            Regime::Solved { ends, first, last } if time < ends && motion.acceleration == Vec3::zeros() => {
+                let [first, last] = [first, last].map(|twist| rigid.kinetic_energy(&motion.rotation, &twist));
+                first + (last - first) * (time - motion.start) / (ends - motion.start)
+            }
+            _ => {
+                let instant = self.instant(rigid, time);
+                rigid.kinetic_energy(&instant.rotation, &twist_of(&instant))
+            }
+        }
+    }
+
     /// The body at one instant: a motion from then about its centre, with its true velocities and no acceleration.
     #[inline]
     pub fn instant(&self, rigid: &Rigid, time: f64) -> Motion {
@@ -86,14 +101,9 @@ impl Course {
                 [spin, turned] = rolling.spin_and_turn(time - motion.start);
                 rotation = turn(turned) * rotation;
             }
-            Regime::Solved { ends, first, last, jumps } => {
-                Twist { velocity, spin } = match (time < ends, jumps) {
-                    (false, _) => last,
-                    (true, true) => first,
-                    (true, false) => {
-                        first.plus((time - motion.start) / (ends - motion.start), &last.plus(-1.0, &first))
-                    }
-                };
+            Regime::Solved { ends, first, last } => {
+                let share = if time < ends { (time - motion.start) / (ends - motion.start) } else { 1.0 };
+                Twist { velocity, spin } = if share < 1.0 { first.plus(share, &last.plus(-1.0, &first)) } else { last };
                 // The solver works in the axes that the body had at the start.
                 if rigid.tumbles {
                     spin = rotation * motion.rotation.inverse_transform_vector(&spin);

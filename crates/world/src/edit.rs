@@ -215,7 +215,7 @@ impl World {
             self.detach(body);
             self.put_in_place(body, motion);
         } else if let Some(seat) = self.cast.body(body).seat {
-            self.cut(seat.group);
+            self.disturb(seat);
             self.set_solved(body, motion);
         } else {
             // A ball that is driven into its plane meets it in an impact.

@@ -1,6 +1,6 @@
 //! Reading a world.
 
-use crate::course::{Course, Regime, twist_of};
+use crate::course::{Course, Regime};
 use crate::error::require;
 use crate::{BodyId, Error, Event, Kind, Pose, Shape, Sink, Stop, Vec3, World};
 use std::borrow::Cow;
@@ -188,10 +188,11 @@ impl World {
     }
 
     /// The kinetic energy of the dynamic bodies in play, and their potential energy above the origin, in joules.
+    /// Bodies in lasting contact rebound over a substep, and what they have taken up meanwhile counts too.
     pub fn energy(&self) -> f64 {
         let energy = |body: BodyRef| {
             let (rigid, instant) = (self.model.body(body.index), self.stage().instant(body.index));
-            rigid.kinetic_energy(&instant.rotation, &twist_of(&instant))
+            self.stage().course(body.index).kinetic_energy(rigid, self.time())
                 - rigid.mass * self.model.settings.gravity.dot(&instant.position)
         };
         self.bodies().filter(|body| !matches!(self.stage().course(body.index).regime, Regime::Out(_))).map(energy).sum()

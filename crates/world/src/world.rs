@@ -71,6 +71,7 @@ pub(crate) struct Scratch {
     pub anchors: Vec<u32>,
     pub sets: crate::sets::Sets,
     pub calm: Vec<bool>,
+    pub outgrown: Vec<bool>,
     pub stances: Vec<crate::group::Stance>,
     /// A body that stopped being finite in this step.
     pub overflowed: Option<u32>,
@@ -161,6 +162,14 @@ impl World {
         self.tidy_agenda(false);
         self.history.restart(self.cast.time);
         self.ledger.target = target;
+        // A torque gives its body a new course, which would void what admitting it has found.
+        while !self.ledger.torques.is_empty()
+            && let Some(due) = self.agenda.pop_if(|due| due.time == self.cast.time && due.task <= Task::Leave)
+        {
+            if self.is_valid(&due) {
+                self.perform(due);
+            }
+        }
         self.apply_torques(target - self.cast.time);
         self.look_to_end_of_step();
     }

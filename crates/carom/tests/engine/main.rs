@@ -1,6 +1,7 @@
 //! The engine against closed forms, conservation laws and brute force.
 
 mod common;
+mod edits;
 mod flight;
 mod meetings;
 mod rest;

@@ -140,6 +140,25 @@ fn a_crate_sleeps_on_a_moving_platform_and_wakes_when_that_stops() {
 }
 
 #[test]
+fn a_stack_that_rattles_as_it_slides_uphill_makes_no_energy() {
+    for mut random in (0..12).map(Random::new) {
+        let mut world = World::new(Settings::default().gravity([-6.0, 0.0, -8.0])).unwrap();
+        world.add(floor().material(elastic())).unwrap();
+        for level in [0.0, 1.0, 2.0, 3.0] {
+            let body = cube(Kind::Dynamic, 0.2).position([random.between(-0.01, 0.01), 0.0, 0.1 + 0.2 * level]);
+            let body = body.velocity([6.0, 0.0, 0.1 * level * random.between(-1.0, 1.0)]).mass(1.0).material(elastic());
+            world.add(body.angular_velocity(random.vector(-0.3, 0.3) * level)).unwrap();
+        }
+        // Undoing an overlap may lift each by its skin.
+        let ceiling = world.energy() + 4.0 * 8.0 * 0.004;
+        for _ in 0..300 {
+            world.step(0.002).unwrap();
+            assert!(world.energy() <= ceiling);
+        }
+    }
+}
+
+#[test]
 fn a_tower_of_sixty_lands_stands_and_sleeps() {
     let mut world = World::default();
     world.add(floor()).unwrap();

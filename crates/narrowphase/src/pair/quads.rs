@@ -15,7 +15,7 @@ pub(super) struct Quads {
     /// Each piece's first triangle, and its corners in order. A lone triangle repeats its last.
     pieces: Vec<(u32, [u32; 4])>,
     pub tree: Tree,
-    /// The furthest that a corner is from the plane of the other three, in metres.
+    /// The greatest distance between the two diagonals of a piece, in metres.
     pub warp: f64,
 }
 

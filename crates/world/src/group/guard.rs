@@ -1,10 +1,10 @@
 //! The guard: no substep stands until every pair that it solved is shown to stay above its floor throughout.
 
-use super::for_each;
 use super::link::{Build, Link, Role};
 use super::patches::Hold;
 use super::stance::{Couple, Stance};
 use super::survey::grounds;
+use super::{for_each, map_members};
 use crate::cast::Stage;
 use crate::{Impact, Vec3, World};
 use carom_geometry::Frame;
@@ -12,7 +12,6 @@ use carom_narrowphase::convex::Span;
 use carom_narrowphase::pair::{Patch, Point, first_touch, relative_travel};
 use carom_solver::{Impulses, Solver};
 use smallvec::smallvec;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 impl World {
     /// Checks the members' motions, and returns whether all is well. Either they come from the solver, whose impulses
@@ -20,26 +19,26 @@ impl World {
     pub(super) fn guard(&mut self, group: u32, changed: Option<&[bool]>) -> bool {
         let [from, until] = self.groups[group].span;
         let is_new = |slot: u32| changed.is_none_or(|changed| changed.get(slot as usize) == Some(&true));
-        for slot in (0..self.groups[group].members.len()).filter(|&slot| is_new(slot as u32)) {
-            // Boxes reach into the next substep, so that its links are there when it starts.
-            self.cover(group, slot, until + (until - from));
-        }
+        // Boxes reach into the next substep, so that its links are there when it starts.
+        let (horizon, mut outgrown) = (until + (until - from), std::mem::take(&mut self.scratch.outgrown));
+        let (stage, boxes) = (self.stage(), &self.boxes);
+        map_members(&self.groups[group].members, &mut outgrown, |slot, member| {
+            is_new(slot as u32) && !member.is_covered(stage, boxes, horizon)
+        });
+        (0..outgrown.len()).filter(|&slot| outgrown[slot]).for_each(|slot| self.cover(group, slot, horizon));
+        self.scratch.outgrown = outgrown;
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
-        self.scratch.stances.clear();
-        self.scratch.stances.extend(entry.members.iter().map(|member| Stance::new(stage, member)));
-        let (solver, breached) = (&self.scratch.solver, AtomicBool::new(false));
-        for_each(&mut entry.links, &self.scratch.stances, entry.pace.grain, &|link| {
+        map_members(&entry.members, &mut self.scratch.stances, |_, member| Stance::new(stage, member));
+        let solver = &self.scratch.solver;
+        !for_each(&mut entry.links, &self.scratch.stances, entry.pace.grain, &|link| {
             if changed.is_none() && link.is_solved() {
                 link.keep_impulses(solver, &self.scratch.stances, until - from);
             }
             if link.role != Role::Engaged || link.slots.into_iter().any(is_new) {
                 link.check(stage, &self.scratch.stances, from, until);
             }
-            if link.breached {
-                breached.store(true, Ordering::Relaxed);
-            }
-        });
-        !breached.into_inner()
+            link.breached
+        })
     }
 
     /// Gives each breached link every contact within its travel, and the one at which it was breached.

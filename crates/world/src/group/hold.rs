@@ -115,7 +115,7 @@ impl World {
                 None => Motion { velocity, acceleration: Vec3::zeros(), spin: Vec3::zeros(), ..start },
             };
             // Half of what it had against the zone is taken away, so that a jam works itself loose.
-            let Regime::Solved { first, last, jumps, .. } = proposed.regime else { continue };
+            let Regime::Solved { first, last, .. } = proposed.regime else { continue };
             let common = Twist { velocity: motion.point_velocity(start.position, now), spin: motion.spin };
             let [before, after] = [first, last].map(|twist| twist.plus(-1.0, &common));
             let energy = |twist: &Twist| rigid.kinetic_energy(&start.rotation, twist);
@@ -123,7 +123,7 @@ impl World {
                 rigid.unlocked(common.plus(0.5, if energy(&after) < energy(&before) { &after } else { &before }));
             let motion =
                 if motion.turns() { motion } else { Motion { pivot: start.pivot, position: start.position, ..motion } };
-            self.cast.body_mut(body).course = Course { motion, regime: Regime::Solved { ends, first, last, jumps } };
+            self.cast.body_mut(body).course = Course { motion, regime: Regime::Solved { ends, first, last } };
         }
     }
 

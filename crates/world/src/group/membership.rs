@@ -3,10 +3,11 @@
 use super::Member;
 use super::link::{Link, Role};
 use crate::agenda::{Due, Task};
-use crate::cast::Seat;
+use crate::cast::{Seat, Stage};
 use crate::course::{Course, Regime, twist_of};
 use crate::model::{Pair, Relation};
 use crate::{EventKind, Kind, World};
+use carom_broadphase::SweepAndPrune;
 use carom_geometry::Motion;
 use carom_solver::Twist;
 
@@ -18,10 +19,7 @@ impl World {
     #[inline]
     pub(crate) fn set_solved(&mut self, body: u32, instant: Motion) {
         let (first, ends) = (twist_of(&instant), self.cast.time);
-        self.set_course(
-            body,
-            Course { motion: instant, regime: Regime::Solved { ends, first, last: first, jumps: false } },
-        );
+        self.set_course(body, Course { motion: instant, regime: Regime::Solved { ends, first, last: first } });
     }
 
     /// Ends a group's substep, or its sleep, now. It takes its next substep at this same instant.
@@ -174,11 +172,28 @@ impl World {
             self.drop_strays(seat.group);
         }
         for group in 0..self.groups.slots.len() as u32 {
-            if self.groups[group].links.iter().any(|link| link.is_near() && link.bodies.contains(&body)) {
-                self.cut(group);
-            }
+            self.disturb_neighbours(group, body);
             self.groups.unlink(group, |link| link.bodies.contains(&body));
             self.groups[group].impacts.retain(|impact| ![impact.touch.a.index, impact.touch.b.index].contains(&body));
+        }
+    }
+
+    /// Cuts a member's group because of something that its substeps couldn't show. That the member was idle or calm in
+    /// those no longer counts.
+    pub(crate) fn disturb(&mut self, Seat { group, slot }: Seat) {
+        self.cut(group);
+        let member = &mut self.groups[group].members[slot as usize];
+        (member.idle, member.footing, member.calm_since, member.drift) = (0, None, self.cast.time, Twist::default());
+    }
+
+    /// Disturbs those of a group's members that are in contact with a body.
+    fn disturb_neighbours(&mut self, group: u32, body: u32) {
+        for index in 0..self.groups[group].links.len() {
+            let link = &self.groups[group].links[index];
+            if link.is_near() && link.bodies.contains(&body) {
+                let seats = link.bodies.map(|body| self.cast.body(body).seat.filter(|seat| seat.group == group));
+                seats.into_iter().flatten().for_each(|seat| self.disturb(seat));
+            }
         }
     }
 
@@ -194,9 +209,7 @@ impl World {
         groups.sort_unstable();
         groups.dedup();
         for group in groups {
-            if self.groups[group].links.iter().any(|link| link.is_near() && link.bodies.contains(&body)) {
-                self.cut(group);
-            }
+            self.disturb_neighbours(group, body);
         }
     }
 
@@ -260,5 +273,15 @@ impl World {
             }
         }
         self.scratch.found = found;
+    }
+}
+
+impl Member {
+    /// Whether its boxes already hold its motion up to `until`.
+    #[inline]
+    pub(super) fn is_covered(&self, stage: Stage, boxes: &SweepAndPrune, until: f64) -> bool {
+        let (rigid, motion) = (stage.model.body(self.body), &stage.course(self.body).motion);
+        let needed = |own: u32| stage.model.collider(own).sweep(motion, stage.cast.time, until).grown(rigid.skin);
+        self.boxed && rigid.colliders.iter().all(|&own| boxes.bounds(own).contains(&needed(own)))
     }
 }

@@ -25,6 +25,7 @@ use crate::{Impact, Vec3};
 use carom_solver::Twist;
 use link::{Laws, Link};
 use pace::Pace;
+use rayon::prelude::*;
 pub(crate) use revive::{Calm, Load, Remains};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -157,17 +158,32 @@ impl IndexMut<u32> for Groups {
     }
 }
 
-/// Visits every link, on several threads if there are more than `grain`.
-fn for_each(links: &mut [Link], stances: &[Stance], grain: usize, visit: &(impl Fn(&mut Link) + Sync)) {
+/// Visits every link, on several threads if there are more than `grain`. Returns whether any visit said yes.
+fn for_each(links: &mut [Link], stances: &[Stance], grain: usize, visit: &(impl Fn(&mut Link) -> bool + Sync)) -> bool {
     const AHEAD: usize = 6;
     if links.len() > grain && rayon::current_num_threads() > 1 {
         let (low, high) = links.split_at_mut(links.len() / 2);
-        rayon::join(|| for_each(low, stances, grain, visit), || for_each(high, stances, grain, visit));
-        return;
+        let (first, second) =
+            rayon::join(|| for_each(low, stances, grain, visit), || for_each(high, stances, grain, visit));
+        return first || second;
     }
+    let mut any = false;
     for index in 0..links.len() {
         links.get(index + 2 * AHEAD).into_iter().for_each(carom_solver::prefetch);
         links.get(index + AHEAD).into_iter().for_each(|link| link.prefetch(stances));
-        visit(&mut links[index]);
+        any |= visit(&mut links[index]);
+    }
+    any
+}
+
+/// Replaces `found` with something for each member, which is given with its slot. A crowd gets several threads.
+fn map_members<T: Send>(members: &[Member], found: &mut Vec<T>, find: impl Fn(usize, &Member) -> T + Sync) {
+    const WORTH_A_THREAD: usize = 400;
+    let find = |(slot, member)| find(slot, member);
+    if members.len() >= 2 * WORTH_A_THREAD && rayon::current_num_threads() > 1 {
+        members.par_iter().enumerate().with_min_len(WORTH_A_THREAD).map(find).collect_into_vec(found);
+    } else {
+        found.clear();
+        found.extend(members.iter().enumerate().map(find));
     }
 }

@@ -114,8 +114,8 @@ impl Group {
             tolerable: if crowd { 0.3 } else { 0.03 } * allowance / length,
             sweeps: [sweeps, later],
             pushing_sweeps: if pushes && (crowd || self.links.iter().any(is_sunk)) { later } else { 0 },
-            // A falling heap is often in lines for a moment, and needs no such care unless it is far out.
-            direct_above: if crowd && self.pace.lively { 30.0 } else { 1.0 } * precision * allowance,
+            // Falling bodies are often in lines for a moment, and need no such care unless they are far out.
+            direct_above: if self.pace.lively && !self.pace.taut { 30.0 } else { 1.0 } * precision * allowance,
         }
     }
 }

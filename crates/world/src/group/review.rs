@@ -16,7 +16,7 @@ const REVIEW_EVERY: f64 = 0.1;
 
 impl World {
     /// Notes what a substep that stands has shown about each member, and about the pace. Lists the links that
-    /// weren't solved, and that may meet in it.
+    /// weren't solved, and that may meet or part in it.
     pub(super) fn take_stock(&mut self, group: u32, attempts: u32, watched: &mut Vec<u32>) {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         let (crowd, length) = (entry.is_crowd(), entry.span[1] - entry.span[0]);
@@ -44,7 +44,10 @@ impl World {
                 if link.loaded || crowd {
                     entry.note_support(stage, index);
                 }
-            } else if link.role != Role::Engaged && link.clear - link.travel <= link.terms.rest + link.terms.slop() {
+            } else if link.role != Role::Engaged
+                && (link.clear - link.travel <= link.terms.rest + link.terms.slop()
+                    || stage.cast.passing.contains(&link.pair))
+            {
                 watched.push(index as u32);
             }
         }
@@ -147,9 +150,7 @@ impl World {
 
     /// Makes a group of each set. Those that stay awake take their substeps at this same instant.
     fn split(&mut self, group: u32, sets: &mut crate::sets::Sets, sleeps: &[bool]) {
-        let slots: Vec<_> =
-            self.groups[group].links.iter().map(|link| link.bodies.map(|body| self.slot_in(group, body))).collect();
-        let (old, now) = (self.groups.take(group), self.cast.time);
+        let (mut old, now) = (self.groups.take(group), self.cast.time);
         let mut homes: Vec<u32> = Vec::with_capacity(old.members.len());
         for (slot, member) in (0..).zip(old.members) {
             let root = sets.root(slot) as usize;
@@ -162,24 +163,37 @@ impl World {
             homes.push(home);
             self.seat(home, member);
         }
-        for (link, slots) in old.links.into_iter().zip(slots) {
-            let ends = slots.map(|slot| slot.map(|slot| homes[slot as usize]));
-            let awake = ends.into_iter().flatten().find(|&home| !self.groups[home].asleep);
-            // A sleeping group keeps only its own contacts, and those with what it leans on.
-            let own = ends[0] == ends[1] || link.bodies.iter().any(|&body| self.stage().course(body).is_driven());
-            match awake.or(ends[0].or(ends[1]).filter(|_| own)) {
-                Some(home) => self.groups[home].links.push(link),
-                None => _ = self.groups.linked.remove(&link.pair),
-            }
-        }
         homes.sort_unstable();
         homes.dedup();
+        // The largest part keeps the list of links, so that a crowd isn't copied whenever a few bodies leave it.
+        let heir = homes.iter().copied().max_by_key(|&home| self.groups[home].members.len()).unwrap_or(group);
+        old.links.retain_mut(|link| {
+            let home = self.home_of(link, &homes);
+            match home {
+                Some(home) if home == heir => {}
+                Some(home) => self.groups[home].links.push(Link { closeness: link.closeness.take(), ..*link }),
+                None => _ = self.groups.linked.remove(&link.pair),
+            }
+            home == Some(heir)
+        });
+        self.groups[heir].links = old.links;
         let (asleep, awake): (Vec<u32>, Vec<u32>) = homes.into_iter().partition(|&home| self.groups[home].asleep);
         awake.into_iter().for_each(|home| self.schedule(home));
         let sleepers: Vec<u32> =
             asleep.iter().flat_map(|&home| &self.groups[home].members).map(|member| member.body).collect();
         sleepers.iter().for_each(|&body| self.put_to_sleep(body, old.carrier));
         sleepers.into_iter().for_each(|body| self.look_ahead(body));
+    }
+
+    /// Which of the groups that a split has made takes a link. They are in order.
+    fn home_of(&self, link: &Link, homes: &[u32]) -> Option<u32> {
+        let group_of =
+            |body: u32| Some(self.cast.body(body).seat?.group).filter(|group| homes.binary_search(group).is_ok());
+        let ends = link.bodies.map(group_of);
+        let awake = ends.into_iter().flatten().find(|&home| !self.groups[home].asleep);
+        // A sleeping group keeps only its own contacts, and those with what it leans on.
+        let own = || ends[0] == ends[1] || link.bodies.iter().any(|&body| self.stage().course(body).is_driven());
+        awake.or_else(|| ends[0].or(ends[1]).filter(|_| own()))
     }
 
     pub(super) fn put_to_sleep(&mut self, body: u32, carrier: Option<u32>) {

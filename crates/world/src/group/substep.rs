@@ -1,15 +1,15 @@
 //! One substep of one group.
 
-use super::Group;
 use super::contacts::Linked;
 use super::link::{Link, OUTSIDE, Role};
 use super::pace::end_of;
+use super::{Group, map_members};
 use crate::cast::Stage;
 use crate::course::{Regime, twist_of, with_twist};
 use crate::error::OVERFLOW;
 use crate::flight::gyroscopic_gain;
 use crate::{Vec3, World};
-use carom_solver::{Coupling, Mover, Outcome, Solver, Twist};
+use carom_solver::{Coupling, Mover, Outcome, Solver, Twist, with_help_at_hand};
 
 /// How often a crowd takes in the bodies about to reach it, and then theirs, in one substep.
 const RECRUITING_ROUNDS: usize = 3;
@@ -20,6 +20,14 @@ const REPAIRS: u32 = 4;
 
 impl World {
     pub(crate) fn substep(&mut self, group: u32) {
+        if self.groups[group].links.len() > self.groups[group].pace.grain {
+            with_help_at_hand(|| self.take_substep(group));
+        } else {
+            self.take_substep(group);
+        }
+    }
+
+    fn take_substep(&mut self, group: u32) {
         self.stopwatch.charge(|costs| &mut costs.events);
         self.cut(group);
         let undisturbed = self.groups[group].cuts == 0 && self.groups[group].forced.is_empty();
@@ -55,7 +63,9 @@ impl World {
             if !self.groups[group].neighbours.is_empty() {
                 continue;
             }
-            self.survey(group, length, surveyed.replace(group) != Some(group));
+            if !self.survey(group, length, surveyed.replace(group) != Some(group)) {
+                return (group, stride);
+            }
 
             rounds += 1;
             let summoned = self.sort_links(group, rounds <= RECRUITING_ROUNDS);
@@ -130,7 +140,7 @@ impl World {
         let ([now, ends], solver) = (entry.span, &mut self.scratch.solver);
         let length = ends - now;
         solver.clear();
-        entry.members.iter().for_each(|member| _ = solver.add_mover(stage.forced_mover(member.body, length)));
+        map_members(&entry.members, solver.movers_mut(), |_, member| stage.forced_mover(member.body, length));
         let allowance = entry.couple(stage, solver, &mut self.scratch.anchors);
 
         let contacts = Linked { stage, links: &entry.links, stances: &self.scratch.stances, laws: &entry.laws, length };
@@ -138,8 +148,6 @@ impl World {
         let report = solver.solve(&step, &contacts);
         self.stopwatch.costs.sweeps += u64::from(report.sweeps);
 
-        // A crowd has a rebound somewhere in most substeps.
-        let jumps = report.rebounded && !entry.is_crowd();
         for (slot, member) in (0..).zip(&entry.members) {
             let (mover, Outcome { mean, last }) = (&solver.movers()[slot as usize], solver.outcome(slot));
             let (first, live) = (mover.twist, self.cast.body_mut(member.body));
@@ -147,14 +155,13 @@ impl World {
             (motion.velocity, motion.acceleration, motion.spin) = (mean.velocity, Vec3::zeros(), mean.spin);
             // A body that nothing has pushed follows its parabola, and not the chord of it.
             let falls = |share: f64, twist: Twist| first.plus(share, &mover.gain).velocity == twist.velocity;
-            let free = falls(0.5, mean) && falls(1.0, last);
-            if free {
+            if falls(0.5, mean) && falls(1.0, last) {
                 (motion.velocity, motion.acceleration) = (first.velocity, live.acceleration);
             }
-            (live.course.regime, live.until) = (Regime::Solved { ends, first, last, jumps: jumps && !free }, ends);
+            (live.course.regime, live.until) = (Regime::Solved { ends, first, last }, ends);
             if !(mean.at(Vec3::repeat(1.0)) + last.at(Vec3::repeat(1.0))).iter().all(|part| part.abs() <= OVERFLOW) {
                 let last = Twist::default();
-                (*motion, live.course.regime) = (with_twist(motion, last), Regime::Solved { ends, first, last, jumps });
+                (*motion, live.course.regime) = (with_twist(motion, last), Regime::Solved { ends, first, last });
                 self.scratch.overflowed = Some(member.body);
             }
         }

@@ -2,7 +2,7 @@
 
 use super::link::{Build, Grounds, Laws, Link, OUTSIDE, Role};
 use super::stance::{Couple, Stance};
-use super::{Member, for_each};
+use super::{Group, Member, for_each, map_members};
 use crate::cast::Stage;
 use crate::course::twist_of;
 use crate::hit::{Facet, Hit};
@@ -216,12 +216,12 @@ fn is_struck(stage: Stage, link: &Link, law: &Law) -> bool {
 }
 
 impl World {
-    /// Decides the role of every link, or only of those that aren't engaged yet.
-    pub(super) fn survey(&mut self, group: u32, length: f64, all: bool) {
+    /// Decides the role of every link, or only of those that aren't engaged yet. Returns whether any is now dead or
+    /// summoning.
+    pub(super) fn survey(&mut self, group: u32, length: f64, all: bool) -> bool {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         let (crowd, grain) = (entry.is_crowd(), entry.pace.grain);
-        self.scratch.stances.clear();
-        self.scratch.stances.extend(entry.members.iter().map(|member| Stance::new(stage, member)));
+        map_members(&entry.members, &mut self.scratch.stances, |_, member| Stance::new(stage, member));
         let survey = Survey {
             stage,
             boxes: &self.boxes,
@@ -240,7 +240,8 @@ impl World {
             if all || link.role != Role::Engaged {
                 survey.link(link);
             }
-        });
+            matches!(link.role, Role::Dead | Role::Summoning)
+        })
     }
 
     /// Shows the hook each contact that is new. One that it drops is let through.
@@ -263,22 +264,6 @@ impl World {
         }
     }
 
-    /// The contacts of a group that take part in an impact on it: those that are closed, and that either bear load or
-    /// wouldn't bounce. One that would is left for an impact of its own.
-    pub(crate) fn bearing_facets(&self, group: u32, hits: &[Hit]) -> Vec<([u32; 2], Facet, Law)> {
-        let (entry, mut facets) = (&self.groups[group], Vec::new());
-        for link in entry.links.iter().filter(|link| link.is_solved()) {
-            let law = link.law(&self.model, &entry.laws, || [0.0; 2]);
-            if (link.loaded || entry.is_crowd() || law.restitution == 0.0)
-                && hits.iter().all(|hit| hit.pair != link.pair)
-            {
-                let closed = link.facets(self.stage(), link.terms.rest + link.terms.slop()).into_iter();
-                facets.extend(closed.filter(|facet| !facet.points.is_empty()).map(|facet| (link.bodies, facet, law)));
-            }
-        }
-        facets
-    }
-
     /// Where awake or sleeping bodies are in lasting contact.
     pub fn contacts(&self) -> impl Iterator<Item = Touch> + '_ {
         let (stage, links) = (self.stage(), self.groups.slots.iter().flat_map(|group| &group.links));
@@ -288,6 +273,25 @@ impl World {
                     points.into_iter().map(move |point| stage.touch(link.pair, pieces, point, normal))
                 },
             )
+        })
+    }
+}
+
+impl Group {
+    /// The contacts that take part in an impact on it: those that are closed, and that either bear load or wouldn't
+    /// bounce. One that would is left for an impact of its own.
+    pub(crate) fn bearing_facets(&self, stage: Stage, hits: &[Hit]) -> impl Iterator<Item = ([u32; 2], Facet, Law)> {
+        let laws = self
+            .links
+            .iter()
+            .filter(|link| link.is_solved())
+            .map(move |link| (link, link.law(stage.model, &self.laws, || [0.0; 2])));
+        let bears = move |(link, law): &(&Link, Law)| {
+            (link.loaded || self.is_crowd() || law.restitution == 0.0) && hits.iter().all(|hit| hit.pair != link.pair)
+        };
+        laws.filter(bears).flat_map(move |(link, law)| {
+            let closed = link.facets(stage, link.terms.rest + link.terms.slop()).into_iter();
+            closed.filter(|facet| !facet.points.is_empty()).map(move |facet| (link.bodies, facet, law))
         })
     }
 }

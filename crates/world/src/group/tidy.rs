@@ -27,12 +27,12 @@ impl World {
         let renew = |closeness: &mut Box<Closeness>| std::mem::replace(closeness, closeness.clone());
         drop(entry.links.iter_mut().filter_map(|link| link.closeness.as_mut()).map(renew).collect::<Vec<_>>());
 
-        let mut members: Vec<_> = entry.members.drain(..).zip(0..).collect();
-        members.sort_unstable_by_key(|(member, _)| member.body);
-        let mut slots = vec![0; members.len()];
-        for (slot, (member, old)) in (0..).zip(members) {
-            (slots[old], self.cast.body_mut(member.body).seat) = (slot, Some(Seat { group, slot }));
-            entry.members.push(member);
+        entry.members.sort_unstable_by_key(|member| member.body);
+        let mut slots = vec![0; entry.members.len()];
+        for (slot, member) in (0..).zip(&entry.members) {
+            if let Some(old) = self.cast.body_mut(member.body).seat.replace(Seat { group, slot }) {
+                slots[old.slot as usize] = slot;
+            }
         }
         for slot in entry.links.iter_mut().flat_map(|link| &mut link.slots) {
             *slot = slots.get(*slot as usize).copied().unwrap_or(*slot);
