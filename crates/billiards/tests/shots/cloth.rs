@@ -1,7 +1,7 @@
 //! Balls on endless cloth.
 
 use crate::{R, after, after_impact, assert_near, degrees, rolling, state};
-use carom_billiards::{Ball, Position, Preset, Table};
+use carom_billiards::{Ball, Position, Preset, Rack, Shot, Table};
 use carom_world::{EventKind, Vec3};
 
 fn ideal() -> Table {
@@ -20,6 +20,18 @@ fn cut(table: &Table, cue: Ball, cut: f64) -> Position {
 
 fn stun(speed: f64) -> Ball {
     Ball::new("cue", [0.0; 2]).velocity([speed, 0.0, 0.0])
+}
+
+#[test]
+fn balls_that_have_pushed_each_other_rest_as_soon_as_they_stop() {
+    let table = Table::new(Preset::Pool9ft);
+    let rack = Position::new(&table, &table.rack(Rack::EightBall, Rack::USUAL_GAP, 0).unwrap()).unwrap();
+    // About one break in fifteen has a slow ball lean on another.
+    for step in 0..60 {
+        let mut played = rack.clone();
+        played.shoot(&Shot::direction(-0.5 + f64::from(step) / 300.0, 8.0)).unwrap();
+        assert!(played.world().bodies().all(|body| !body.is_asleep()), "break {step} left a ball to the solver");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::{Group, Member};
 use crate::World;
 use crate::cast::Stage;
 use crate::course::{Course, Regime, with_twist};
+use crate::rolling::Footing;
 use carom_solver::Twist;
 
 /// A body rests once it has stayed for this many seconds within `CALM_DRIFT` of its grain, and 2 mm at most.
@@ -214,8 +215,15 @@ impl Group {
         };
         let (member, driven): (&mut Member, _) =
             (&mut self.members[link.slots[1 - outside] as usize], link.bodies[outside]);
-        let settled = link.loaded && (link.clear - link.terms.rest).abs() <= 2.0 * link.terms.slop();
-        match stage.footing(link.pair).filter(|_| settled && member.footing.is_none()) {
+        // The link's own bound on the gap may have aged by more than this.
+        let is_settled = |footing: &Footing| {
+            let plane = stage.model.collider(footing.plane).motion(&stage.course(driven).motion);
+            let (ball, surface) = (stage.course(member.body).motion.position, plane.pose_at(plane.start).position);
+            (footing.normal.dot(&(ball - surface)) - stage.model.body(member.body).reach).abs()
+                <= 2.0 * link.terms.slop()
+        };
+        let may_stand = link.build == Build::Plane && link.loaded && member.footing.is_none();
+        match may_stand.then(|| stage.footing(link.pair)).flatten().filter(is_settled) {
             Some(footing) => member.footing = Some(footing),
             None => member.idle = 0,
         }
