@@ -2,7 +2,7 @@
 
 use crate::billiards::Drill;
 use crate::table::{Table, duration, figure};
-use crate::timing::{alternate, cpu_timed, on_threads, timed};
+use crate::timing::{cpu_timed, in_turns, median, on_threads, ratio, timed};
 use anyhow::Result;
 use carom_scene::{Assets, Batch, BatchOptions, Existing, Scene, Watch};
 use serde_json::json;
@@ -12,7 +12,7 @@ use std::path::Path;
 #[derive(clap::Args)]
 pub struct Options {
     /// How many turns each side takes
-    #[arg(long, default_value_t = 5)]
+    #[arg(long, default_value_t = 21)]
     rounds: u32,
     /// How many two-ball cases are written to find the peak memory
     #[arg(long, default_value_t = 1_000_000)]
@@ -51,7 +51,7 @@ pub fn run(options: &Options) -> Result<()> {
         let (position, cases) = (drill.position()?, drill.counts[0]);
         let batch = batch(drill, cases)?;
         write(&batch, &csv, 1)?;
-        let [bare, written, one, two] = alternate(
+        let [bare, written, one, two] = in_turns(
             options.rounds,
             [
                 Box::new(|| cpu_timed(|| drill.play(&position, cases))),
@@ -60,13 +60,14 @@ pub fn run(options: &Options) -> Result<()> {
                 Box::new(|| timed(|| write(&batch, &csv, 2)).1),
             ],
         );
-        let [bare_case, written_case] = [bare, written].map(|seconds| duration(seconds / f64::from(cases)));
+        let [bare_case, written_case] =
+            [&bare, &written].map(|seconds| duration(median(seconds.clone()) / f64::from(cases)));
         table.row([
             drill.name.into(),
             bare_case,
             written_case,
-            format!("{:.0}%", 100.0 * bare / written),
-            figure(one / two),
+            format!("{:.0}%", 100.0 * ratio(&bare, &written)),
+            figure(ratio(&one, &two)),
         ]);
     }
     println!("{table}");

@@ -25,15 +25,25 @@ pub fn mean_over<'a, C, T>(cases: &'a [C], mut work: impl FnMut(&C) -> T + 'a) -
     Box::new(move || timed(|| cases.iter().for_each(|case| drop(black_box(work(case))))).1 / cases.len() as f64)
 }
 
-/// Each contender's median seconds. They take turns, so that a slow spell falls on all of them alike.
-pub fn alternate<const N: usize>(rounds: u32, mut contenders: [Contender; N]) -> [f64; N] {
+/// Each contender's seconds in each round. They take turns, so that a slow spell falls on all of them alike.
+pub fn in_turns<const N: usize>(rounds: u32, mut contenders: [Contender; N]) -> [Vec<f64>; N] {
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
             samples.push(contender());
         }
     }
-    samples.map(median)
+    samples
+}
+
+/// Each contender's median seconds.
+pub fn alternate<const N: usize>(rounds: u32, contenders: [Contender; N]) -> [f64; N] {
+    in_turns(rounds, contenders).map(median)
+}
+
+/// The median of the rounds' ratios. Where two sides are close, it is far steadier than the ratio of their medians.
+pub fn ratio(above: &[f64], below: &[f64]) -> f64 {
+    median(above.iter().zip(below).map(|(above, below)| above / below).collect())
 }
 
 /// The middle value, or the mean of the middle two. It is NaN for no values.

@@ -3,7 +3,7 @@
 use super::Choice;
 use super::engine::{arena, movers};
 use crate::table::{Table, duration};
-use crate::timing::{Contender, alternate, timed};
+use crate::timing::{Contender, in_turns, median, ratio, timed};
 use anyhow::{Result, ensure};
 use carom_trial::{Arena, STEP, Scene};
 use carom_world::{Body, Kind, Settings, Shape, World};
@@ -27,15 +27,15 @@ pub fn measure(choice: &Choice) -> Result<Table> {
         })
     };
     // These runs are short, so they can afford more rounds.
-    let times = alternate(5 * choice.rounds, [0, 1, 2].map(contender));
+    let times = in_turns(10 * choice.rounds, [0, 1, 2].map(contender));
     let mut table = Table::new(&["Beside 100 hulls", "Awake at the end", "A step", "Added"]);
-    for (((name, _, count), mut world), time) in fields.into_iter().zip(worlds).zip(times) {
+    for (((name, _, count), mut world), time) in fields.into_iter().zip(worlds).zip(&times) {
         fall(&mut world)?;
         table.row([
             if count == 0 { name.into() } else { format!("{count} {name} cubes") },
             awake(&world).to_string(),
-            duration(time),
-            format!("{:.1}%", 100.0 * (time / times[0] - 1.0)),
+            duration(median(time.clone())),
+            format!("{:.1}%", 100.0 * (ratio(time, &times[0]) - 1.0)),
         ]);
     }
     Ok(table)
