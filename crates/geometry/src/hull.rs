@@ -47,6 +47,43 @@ impl Hull {
         let vertices: Vec<Vec3> = corners.iter().map(restore).collect();
 
         let faces = merge_coplanar(&vertices, &triangles, FLATNESS * size);
+        Self::of_faces(vertices, faces)
+    }
+
+    /// A convex polygon in the plane z = 0, anticlockwise and raised to a `height` above zero, or `None` if it has no
+    /// area. The general method would need memory in the square of the number of corners.
+    pub fn prism(polygon: &[Vec3], height: f64) -> Option<Self> {
+        let flatness = FLATNESS * Aabb::of(polygon.iter().copied()).size().norm();
+        // The lowest in x and then in y is surely a corner. Points on a straight side are left out.
+        let lower = |a: &usize, b: &usize| {
+            polygon[*a].x.total_cmp(&polygon[*b].x).then(polygon[*a].y.total_cmp(&polygon[*b].y))
+        };
+        let first = (0..polygon.len()).min_by(lower)?;
+        let (at, mut base) = (|step: usize| polygon[(first + step) % polygon.len()], vec![polygon[first]]);
+        for step in 1..polygon.len() {
+            let (from, corner, to) = (base[base.len() - 1], at(step), at(step + 1));
+            if (corner - from).cross(&(to - corner)).z > flatness * (corner - from).norm().min((to - corner).norm()) {
+                base.push(corner);
+            }
+        }
+        let count = Some(base.len() as u32).filter(|&count| count >= 3)?;
+        let side = |from: u32| {
+            let to = (from + 1) % count;
+            let normal = (base[to as usize] - base[from as usize]).cross(&Vec3::z()).normalize();
+            Face { normal, corners: [from, to, to + count, from + count].into() }
+        };
+        let bottom = Face { normal: -Vec3::z(), corners: (0..count).rev().collect() };
+        let top = Face { normal: Vec3::z(), corners: (count..2 * count).collect() };
+        let faces = [bottom, top].into_iter().chain((0..count).map(side)).collect();
+        Self::of_faces(
+            base.iter().copied().chain(base.iter().map(|corner| corner + Vec3::z() * height)).collect(),
+            faces,
+        )
+    }
+
+    fn of_faces(vertices: Vec<Vec3>, faces: Vec<Face>) -> Option<Self> {
+        let bounds = Aabb::of(vertices.iter().copied());
+        let (center, size) = (bounds.center(), bounds.size().norm());
         let mut faces_at = vec![SmallVec::new(); vertices.len()];
         for (index, face) in faces.iter().enumerate() {
             face.corners.iter().for_each(|&corner| faces_at[corner as usize].push(index as u32));
@@ -231,6 +268,22 @@ mod tests {
             assert!((hull.mass().mass / scale.powi(3) - 48.0).abs() < 1e-12);
             assert!((hull.thickness() / scale - 2.0).abs() < 1e-12);
         }
+    }
+
+    #[test]
+    fn a_prism_is_the_hull_of_its_two_ends() {
+        let polygon =
+            [[1.0, 0.0], [2.0, 0.0], [3.0, 1.0], [0.0, 2.0], [0.0, 1.0], [0.0, 0.0]].map(|[x, y]| Vec3::new(x, y, 0.0));
+        let ends: Vec<_> = polygon.iter().flat_map(|&corner| [corner, corner + Vec3::z() * 0.5]).collect();
+        let (prism, hull) = (Hull::prism(&polygon, 0.5).unwrap(), Hull::new(&ends).unwrap());
+        assert!((prism.mass().inertia - hull.mass().inertia).norm() < 1e-12);
+        assert_eq!(prism.faces().len(), hull.faces().len());
+        assert!(hull.faces().iter().all(|face| prism.face_towards(face.normal).normal.dot(&face.normal) > 1.0 - 1e-12));
+        assert!(Hull::prism(&polygon[3..], 0.5).is_none());
+
+        let round = |step: u32| libm::sincos(std::f64::consts::TAU * f64::from(step) / 5e4);
+        let disc: Vec<_> = (0..50_000).map(round).map(|(sin, cos)| Vec3::new(cos, sin, 0.0)).collect();
+        assert!((Hull::prism(&disc, 1.0).unwrap().mass().mass - std::f64::consts::PI).abs() < 1e-7);
     }
 
     #[test]

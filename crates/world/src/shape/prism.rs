@@ -31,8 +31,8 @@ pub(super) fn convex_pieces(points: &[[f64; 2]], height: f64) -> Result<Vec<Soli
     earcut::refine(&mut triangles, &flat);
 
     let raised = |polygon: Vec<u32>| {
-        let ends = polygon.iter().flat_map(|&index| [0.0, height].map(|z| corners[index as usize] + Vec3::z() * z));
-        Hull::new(&ends.collect::<Vec<_>>()).map(|hull| Solid::Hull(Box::new(hull)))
+        let polygon: Vec<_> = polygon.into_iter().map(|index| corners[index as usize]).collect();
+        Hull::prism(&polygon, height).map(|hull| Solid::Hull(Box::new(hull)))
     };
     let solids: Vec<Solid> = merge(&corners, &triangles).into_iter().filter_map(raised).collect();
     if solids.is_empty() {
