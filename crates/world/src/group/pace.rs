@@ -11,6 +11,10 @@ use serde::{Deserialize, Serialize};
 
 /// No substep is planned with more halvings than this.
 const MOST_HALVINGS: u8 = 12;
+/// In radians. Contacts keep their directions through a substep, which feeds a quiver from 2 radians on.
+const QUIVER_IN_A_SUBSTEP: f64 = 1.3;
+/// A blow reads as a great tension, so a quiver gets no more halvings than this.
+const MOST_FOR_QUIVER: u8 = 7;
 /// Strain is let off after this many substeps that the guard passed at once.
 const RECOVERY: u8 = 12;
 
@@ -65,8 +69,7 @@ impl Group {
             let spin = live.course.motion.spin.norm();
             // A contact's points are followed along straight lines, which holds for a quarter of a radian.
             rate = rate.max(if rigid.ball.is_some() { 0.0 } else { 4.0 * spin });
-            // A stretched body that turns is pulled back, so it quivers at this many rad/s. Contacts keep their
-            // directions through a substep, which feeds the quiver if that lasts 2 radians of it.
+            // A stretched body that turns is pulled back, so it quivers at this many rad/s.
             if member.tension > 0.0 {
                 quiver = f64::max(quiver, (member.tension / rigid.moments.min()).sqrt());
                 stretched += 1;
@@ -86,10 +89,8 @@ impl Group {
             // A few bodies that swing or roll can afford short steps, and would visibly lose energy in long ones.
             (false, true) => halvings(4.0 * sag.sqrt(), 3).max(2),
         };
-        longest
-            / f64::from(
-                1 << (least + self.pace.strain).max(halvings(quiver / 1.3, 7)).max(halvings(rate, MOST_HALVINGS)),
-            )
+        let needed = halvings(quiver / QUIVER_IN_A_SUBSTEP, MOST_FOR_QUIVER).max(halvings(rate, MOST_HALVINGS));
+        longest / f64::from(1 << (least + self.pace.strain).max(needed))
     }
 
     /// How hard to solve the present substep. A few bodies can afford to converge. A crowd relies on the last
