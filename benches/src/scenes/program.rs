@@ -4,8 +4,9 @@ use crate::timing::median;
 use anyhow::{Context, Result, ensure};
 use carom_trial::{Job, Report, State};
 use std::env;
+use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// A program that runs a [`Job`].
 pub struct Program {
@@ -35,14 +36,53 @@ impl Program {
         Ok(Self { name: "Rapier".into(), path: folder.join("target/fastest/carom-rapier"), arguments: Vec::new() })
     }
 
-    fn run(&self, job: &Job, runs: &mut Runs) -> Result<()> {
+    /// Returns once the scene is built.
+    fn start(&self, job: &Job) -> Result<Run> {
         let mut command = Command::new(&self.path);
-        let output =
-            command.args(&self.arguments).arg(serde_json::to_string(job)?).stderr(Stdio::inherit()).output()?;
-        ensure!(output.status.success(), "it ended with {}", output.status);
-        let mut lines = str::from_utf8(&output.stdout)?.lines();
-        runs.reports.push(serde_json::from_str(lines.next_back().context("it printed nothing")?)?);
-        for line in lines {
+        command.args(&self.arguments).arg(serde_json::to_string(job)?).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().with_context(|| format!("cannot run {}", self.path.display()))?;
+        let output = BufReader::new(child.stdout.take().context("it has no output")?).lines();
+        let title = format!("{} at scale {}: {}", job.scene, job.scale, self.name);
+        let mut run = Run { title, child, output, lines: Vec::new(), waiting: false };
+        run.listen()?;
+        Ok(run)
+    }
+}
+
+/// A program at work. It speaks as [`carom_trial::serve`] says.
+struct Run {
+    title: String,
+    child: Child,
+    output: Lines<BufReader<ChildStdout>>,
+    lines: Vec<String>,
+    /// Whether it wants another turn.
+    waiting: bool,
+}
+
+impl Run {
+    fn take_turn(&mut self) -> Result<()> {
+        writeln!(self.child.stdin.as_ref().context("it has no input")?)?;
+        self.listen()
+    }
+
+    fn listen(&mut self) -> Result<()> {
+        self.waiting = false;
+        for line in &mut self.output {
+            let line = line?;
+            if line.is_empty() {
+                self.waiting = true;
+                break;
+            }
+            self.lines.push(line);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, runs: &mut Runs) -> Result<()> {
+        let status = self.child.wait()?;
+        ensure!(status.success(), "it ended with {status}");
+        runs.reports.push(serde_json::from_str(&self.lines.pop().context("it printed nothing")?)?);
+        for line in &self.lines {
             runs.samples.push(serde_json::from_str(line).context("a sample has a state that isn't finite")?);
         }
         Ok(())
@@ -74,15 +114,22 @@ impl Runs {
     }
 }
 
-/// Runs each program on its job. They take turns, so that a slow spell falls on all of them alike.
+/// Runs each program on its job. They take turns of a few steps, so that a slow spell falls on all of them alike.
 pub fn take_turns(rounds: u32, entries: &[(&Program, &Job)]) -> Result<Vec<Runs>> {
     let mut all: Vec<Runs> = entries.iter().map(|_| Runs::default()).collect();
     for round in 1..=rounds {
-        for (&(program, job), runs) in entries.iter().zip(&mut all) {
-            let title = format!("{} at scale {}: {}", job.scene, job.scale, program.name);
-            eprintln!("{title}, round {round} of {rounds}");
-            let job = Job { samples: if round == 1 { job.samples } else { 0 }, ..job.clone() };
-            program.run(&job, runs).context(title)?;
+        let start = |&(program, job): &(&Program, &Job)| {
+            program.start(&Job { samples: if round == 1 { job.samples } else { 0 }, ..job.clone() })
+        };
+        let mut started: Vec<Run> = entries.iter().map(start).collect::<Result<_>>()?;
+        started.iter().for_each(|run| eprintln!("{}, round {round} of {rounds}", run.title));
+        while started.iter().any(|run| run.waiting) {
+            for run in started.iter_mut().filter(|run| run.waiting) {
+                run.take_turn().with_context(|| run.title.clone())?;
+            }
+        }
+        for (run, runs) in started.iter_mut().zip(&mut all) {
+            run.finish(runs).with_context(|| run.title.clone())?;
         }
     }
     Ok(all)

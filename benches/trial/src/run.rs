@@ -12,6 +12,9 @@ use std::time::Instant;
 /// The length of a step, in seconds.
 pub const STEP: f64 = 1.0 / 60.0;
 
+/// The steps in a turn: few enough to follow a machine's drift, and enough to make light of the cold caches at its start.
+const TURN: u32 = 30;
+
 /// What a run needs of an engine.
 pub trait Engine: Sized {
     /// A world that is ready to step, with sleeping off.
@@ -90,12 +93,18 @@ pub struct Report {
 
 /// Runs a [`Job`] given as JSON. Standard output gets a line of JSON for each sample, a list of [`State`]s, and a last
 /// one with the [`Report`].
+///
+/// Before each turn of steps, and before the report, it writes an empty line and waits for a line on standard input, or
+/// for its end. So several programs can take turns.
 pub fn serve<E: Engine>(job: &str) -> Result<()> {
     let job: Job = serde_json::from_str(job)?;
     let mut report = Report::default();
     let (mut engine, gravity) = job.scene().and_then(|scene| Ok((E::new(&scene)?, scene.gravity)))?;
     let mut states: Vec<State> = engine.states().collect();
     for step in 0..job.steps {
+        if step % TURN == 0 {
+            await_turn()?;
+        }
         let (cpu, wall) = (ProcessTime::try_now()?, Instant::now());
         engine.step()?;
         report.seconds += wall.elapsed().as_secs_f64();
@@ -107,9 +116,15 @@ pub fn serve<E: Engine>(job: &str) -> Result<()> {
             print_line(&states)?;
         }
     }
+    await_turn()?;
     (report.peak_memory, report.code_memory, report.hash) = (memory("VmHWM:"), memory("RssFile:"), digest(&states));
     engine.annotate(&mut report);
     print_line(&report)
+}
+
+fn await_turn() -> io::Result<()> {
+    writeln!(io::stdout())?;
+    io::stdin().read_line(&mut String::new()).map(drop)
 }
 
 fn print_line(value: &impl Serialize) -> Result<()> {
