@@ -73,12 +73,13 @@ trait Probe {
     fn safe_for(&self, room: f64, rounding: f64, limit: f64) -> (f64, bool);
 }
 
+/// The pair is known to be apart up to `time`.
 #[inline(always)]
-fn search(probe: &mut impl Probe, span: Span, rounding: f64) -> Outcome {
-    let (mut time, mut aim) = (span.from, span.level);
-    for round in 0..MAX_ROUNDS {
+fn search(probe: &mut impl Probe, span: Span, rounding: f64, mut time: f64) -> Outcome {
+    let mut aim = span.level;
+    for _ in 0..MAX_ROUNDS {
         let gap = probe.gap_at(time);
-        let starts_touching = round == 0 && gap <= span.level + 2.0 * rounding;
+        let starts_touching = time == span.from && gap <= span.level + 2.0 * rounding;
         if starts_touching {
             // Two surfaces that are kept apart must not be let across by this allowance.
             aim = if span.level > 0.0 && gap > 0.0 {
@@ -145,7 +146,7 @@ pub fn advance_ball(
     nearest: impl FnMut(Vec3) -> (f64, Vec3),
 ) -> Outcome {
     let rounding = rounding(size, obstacle, ball, span.from);
-    search(&mut BallProbe { obstacle, ball, nearest, rate: 0.0, bend: 0.0 }, span, rounding)
+    search(&mut BallProbe { obstacle, ball, nearest, rate: 0.0, bend: 0.0 }, span, rounding, span.from)
 }
 
 /// A piece at one instant, with the origin at the first body's pivot.
@@ -295,12 +296,14 @@ pub fn advance(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span
     let size = extent(&posed[0]) + extent(&posed[1]);
     let rounding = rounding(size, first, second, span.from) + if curved { 1e-10 * size } else { 0.0 };
     let mut probe = PieceProbe { pieces, motions, posed, time: span.from, guess, gap: 0.0 };
+    let mut safe = 0.0;
     if let Some(axis) = guess.axis {
         probe.gap = gap_along(&probe.posed[0].piece, &probe.posed[1].piece, axis);
         let (room, length) = (probe.gap - span.level, span.until - span.from);
-        if room > 0.0 && probe.safe_for(room, rounding, length).0 >= length {
+        safe = if room > 2.0 * rounding { probe.safe_for(room, rounding, length).0 } else { 0.0 };
+        if safe >= length {
             return Outcome::Clear;
         }
     }
-    search(&mut probe, span, rounding)
+    search(&mut probe, span, rounding, span.from + safe.max(0.0))
 }
