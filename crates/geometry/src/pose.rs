@@ -98,6 +98,12 @@ pub struct Frame {
     pub origin: Vec3,
 }
 
+impl Default for Frame {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
 impl From<Pose> for Frame {
     #[inline]
     fn from(pose: Pose) -> Self {

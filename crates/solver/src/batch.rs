@@ -5,6 +5,7 @@
 
 use crate::Impulses;
 use crate::lanes::Real;
+use fearless_simd::Simd;
 
 /// Contacts that share no body that moves.
 #[derive(Clone, Copy, Default)]
@@ -80,16 +81,31 @@ pub(crate) struct Spare<T: Real> {
     pub bounce: T::Lanes,
 }
 
-impl<T: Real> Batch<T> {
-    #[inline]
-    pub fn impulses(&self, rows: &[Row<T>], lane: usize) -> Impulses {
-        let (rows, points) = (&rows[self.layout.rows()], usize::from(self.layout.points));
-        let impulse = |index: usize| rows.get(index).map_or(0.0, |row| row.impulse[lane].into());
-        let [normal, across, along] = self.axes.each_ref().map(|axis| T::get(axis, lane));
-        Impulses {
-            normal: std::array::from_fn(|index| if index < points { impulse(index) } else { 0.0 }),
-            friction: across * impulse(points) + along * impulse(points + 1),
-            torque: normal * impulse(points + 2) + across * impulse(points + 3) + along * impulse(points + 4),
+/// What a batch's contacts applied, in world axes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Harvest<T: Real> {
+    normal: [T::Lanes; 4],
+    friction: [T::Lanes; 3],
+    torque: [T::Lanes; 3],
+}
+
+impl<T: Real> Harvest<T> {
+    #[inline(always)]
+    pub fn of<S: Simd>(simd: S, batch: &Batch<T>, rows: &[Row<T>]) -> Self {
+        let (points, others) = rows[batch.layout.rows()].split_at(batch.layout.points.into());
+        let impulse = |rows: &[Row<T>], index: usize| rows.get(index).map_or(Default::default(), |row| row.impulse);
+        let along =
+            |axis: usize, row: usize| T::load3(simd, &batch.axes[axis]).times(T::load(simd, &impulse(others, row)));
+        Self {
+            normal: [impulse(points, 0), impulse(points, 1), impulse(points, 2), impulse(points, 3)],
+            friction: along(1, 0).plus(along(2, 1)).to_lanes(),
+            torque: along(0, 2).plus(along(1, 3)).plus(along(2, 4)).to_lanes(),
         }
+    }
+
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Impulses {
+        let normal = std::array::from_fn(|point| self.normal[point][lane].into());
+        Impulses { normal, friction: T::get(&self.friction, lane), torque: T::get(&self.torque, lane) }
     }
 }

@@ -82,8 +82,10 @@ impl Solver {
         &self.problem.movers
     }
 
-    /// The same, to add many at once.
-    pub fn movers_mut(&mut self) -> &mut Vec<Mover> {
+    /// Forgets every contact, and gives the first `count` bodies to be overwritten. There are no others.
+    pub fn restart(&mut self, count: usize) -> &mut [Mover] {
+        self.problem.couplings.clear();
+        self.problem.movers.resize(count, Mover::default());
         &mut self.problem.movers
     }
 

@@ -14,8 +14,8 @@ use crate::problem::Problem;
 use crate::slender::{Seating, Slender};
 use crate::sweep::Change;
 use crate::zone::{Source, Tally, Zone};
-use crate::{Contacts, Impulses, Outcome, Report, Step, Twist};
-use carom_geometry::{Aabb, Vec3};
+use crate::{Contacts, Impulses, Mover, Outcome, Report, Step, Twist};
+use carom_geometry::Vec3;
 use fearless_simd::Level;
 
 /// A problem with more contacts than this is worth two threads.
@@ -36,7 +36,7 @@ pub(crate) struct System<T: Real> {
     /// Each leaf's first slot, and then the end of the last.
     starts: Vec<u32>,
     /// The bodies that move, leaf by leaf.
-    order: Vec<u32>,
+    order: Vec<Spot>,
     /// Each body's leaf and slot, or `None` if it doesn't move.
     homes: Vec<Option<[u32; 2]>>,
     /// Each contact's zone and its place among that zone's members.
@@ -84,12 +84,23 @@ impl<T: Real> Subtree<'_, T> {
 
 impl<T: Real> System<T> {
     pub fn solve(&mut self, problem: &Problem, step: &Step, contacts: &impl Contacts) -> Report {
-        let (level, mut report) = (Level::new(), Report::default());
-        self.lay_out(problem);
-        self.may_be_slender = true;
+        let level = Level::new();
+        let report = self.find_impulses(level, problem, step, contacts);
+        self.each(|zone, _| zone.harvest(level));
+        report
+    }
+
+    fn find_impulses(&mut self, level: Level, problem: &Problem, step: &Step, contacts: &impl Contacts) -> Report {
+        let mut report = Report::default();
         let mut packed = std::mem::take(&mut self.packed);
         packed.clear();
-        packed.extend(problem.movers.iter().map(pack));
+        let (mut lay_out, mut pack_all) = (|| self.lay_out(problem), || packed.extend(problem.movers.iter().map(pack)));
+        if problem.couplings.len() > FIRST_CUT {
+            fork(lay_out, pack_all)
+        } else {
+            (lay_out(), pack_all())
+        };
+        self.may_be_slender = true;
         let source = Source { problem, packed: &packed, step, contacts };
         let deepest = self.tree().walk(&|zone, bodies, _| zone.prepare(level, &source, bodies)).most;
         self.packed = packed;
@@ -179,15 +190,18 @@ impl<T: Real> System<T> {
         let further = (couplings.len() / SECOND_CUT).checked_ilog(4).map_or(0, |more| more + 1);
         let cuts = u32::from(couplings.len() > FIRST_CUT) + further;
         self.order.clear();
-        self.order.extend((0..movers.len() as u32).filter(|&mover| !movers[mover as usize].anchored));
+        let origin = movers.first().map_or(Vec3::zeros(), |mover| mover.position);
+        let spot = |(mover, each): (u32, &Mover)| Spot { mover, at: (each.position - origin).map(|x| x as f32).into() };
+        self.order.extend((0..).zip(movers).filter(|(_, mover)| !mover.anchored).map(spot));
         self.homes.clear();
         self.homes.resize(movers.len(), None);
         self.starts.clear();
         self.starts.push(0);
-        cut(&mut self.order, cuts, &|mover| movers[mover as usize].position, &mut |leaf| {
+        cut(&mut self.order, cuts);
+        each_leaf(&self.order, cuts, &mut |leaf| {
             // A leaf's first slot is kept for bodies that don't move.
             let (index, first) = (self.starts.len() as u32 - 1, self.starts[self.starts.len() - 1] + 1);
-            leaf.iter().zip(first..).for_each(|(&mover, slot)| self.homes[mover as usize] = Some([index, slot]));
+            leaf.iter().zip(first..).for_each(|(spot, slot)| self.homes[spot.mover as usize] = Some([index, slot]));
             self.starts.push(first + leaf.len() as u32);
         });
         let slots = self.starts[1 << cuts] as usize;
@@ -246,16 +260,39 @@ fn press_on<T: Real>(changes: &mut [Change<T>], trails: &mut [[Change<T>; 2]], m
     }
 }
 
-/// Halves the bodies across their longest side, `cuts` times over, and visits the pieces in order.
-fn cut(bodies: &mut [u32], cuts: u32, position: &impl Fn(u32) -> Vec3, visit: &mut impl FnMut(&[u32])) {
+/// A body, and roughly where it is.
+#[derive(Clone, Copy)]
+struct Spot {
+    mover: u32,
+    at: [f32; 3],
+}
+
+/// Halves the bodies across their longest side, `cuts` times over.
+fn cut(bodies: &mut [Spot], cuts: u32) {
+    if cuts == 0 || bodies.len() < 2 {
+        return;
+    }
+    let (mut low, mut high) = (bodies[0].at, bodies[0].at);
+    for Spot { at, .. } in &*bodies {
+        low = std::array::from_fn(|i| if at[i] < low[i] { at[i] } else { low[i] });
+        high = std::array::from_fn(|i| if at[i] > high[i] { at[i] } else { high[i] });
+    }
+    let (axis, middle) = (Vec3::from_fn(|i, _| (high[i] - low[i]).into()).imax(), bodies.len() / 2);
+    // The bits of numbers that aren't below zero are in their order.
+    let key = |spot: &Spot| u64::from((spot.at[axis] - low[axis]).to_bits()) << 32 | u64::from(spot.mover);
+    bodies.select_nth_unstable_by_key(middle, key);
+    let (low, high) = bodies.split_at_mut(middle);
+    if cuts > 1 {
+        fork(|| cut(low, cuts - 1), || cut(high, cuts - 1));
+    }
+}
+
+/// Visits in order the pieces that [`cut`] has made.
+fn each_leaf(bodies: &[Spot], cuts: u32, visit: &mut impl FnMut(&[Spot])) {
     if cuts == 0 {
         return visit(bodies);
     }
-    let (axis, middle) = (Aabb::of(bodies.iter().map(|&body| position(body))).size().imax(), bodies.len() / 2);
-    if middle > 0 {
-        bodies.select_nth_unstable_by(middle, |&a, &b| position(a)[axis].total_cmp(&position(b)[axis]).then(a.cmp(&b)));
-    }
-    let (low, high) = bodies.split_at_mut(middle);
-    cut(low, cuts - 1, position, visit);
-    cut(high, cuts - 1, position, visit);
+    let (low, high) = bodies.split_at(bodies.len() / 2);
+    each_leaf(low, cuts - 1, visit);
+    each_leaf(high, cuts - 1, visit);
 }

@@ -1,6 +1,6 @@
 //! The contacts that one thread sweeps in one go.
 
-use crate::batch::{Batch, Row, Spare};
+use crate::batch::{Batch, Harvest, Row, Spare};
 use crate::lanes::Real;
 use crate::prepare::{Inputs, Packed, Writer};
 use crate::problem::Problem;
@@ -8,7 +8,7 @@ use crate::sweep::{Change, Pair, Progress};
 use crate::{Contacts, Coupling, Impulses, Step, prefetch};
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
-/// How many batches of each of the two widths may be filling at once.
+/// How many batches of each of the three widths may be filling at once.
 const OPEN: usize = 16;
 /// This many contacts stay in the cache from one substep to the next.
 const CACHED: usize = 500;
@@ -25,8 +25,10 @@ pub(crate) struct Zone<T: Real> {
     /// For each batch, its lanes' contacts, and how many there are.
     rosters: Vec<([u32; 8], usize)>,
     rows: (Vec<Row<T>>, Vec<Spare<T>>),
+    /// For each batch, once the solve is over.
+    harvests: Vec<Harvest<T>>,
     /// For each slot, a bit for each open batch that it is in.
-    busy: Vec<u32>,
+    busy: Vec<u64>,
 }
 
 /// What rows are written from.
@@ -65,12 +67,16 @@ impl<T: Real> Zone<T> {
         self.busy.clear();
         self.busy.resize(if self.members.is_empty() { 0 } else { slots }, 0);
         // Each open batch's number, and how many lanes it has filled.
-        let mut open = [(0, 0); 2 * OPEN];
+        let mut open = [(0, 0); 3 * OPEN];
         for (count, &(contact, ends)) in self.members.iter().enumerate() {
             let coupling = &couplings[contact as usize];
             let turning = if coupling.resists_turning { 3 } else { u8::from(coupling.points > 1) };
-            // Lone points keep to themselves, so as not to be swept with rows that they don't have.
-            let first = if turning == 0 && self.members.len() > 4 * T::LANES { 0 } else { OPEN };
+            // Narrow contacts keep to themselves, so as not to be swept with rows that they don't have.
+            let first = match (turning, coupling.points) {
+                (0, _) if self.members.len() > 4 * T::LANES => 0,
+                (1, 2) if self.members.len() > 16 * T::LANES => OPEN,
+                _ => 2 * OPEN,
+            };
             let taken = ends.iter().filter(|&&slot| slot != 0).fold(0, |taken, &slot| taken | self.busy[slot as usize]);
             let mut choice = first + (taken >> first).trailing_ones() as usize;
             let mut close = |open: &mut (usize, usize), bit: usize, batches: &[Batch<T>]| {
@@ -211,10 +217,18 @@ impl<T: Real> Zone<T> {
         tally
     }
 
+    /// Gathers the impulses, which are spread too thinly through the rows to be read one contact at a time.
+    pub fn harvest(&mut self, level: Level) {
+        self.harvests.clear();
+        dispatch!(level, simd => for batch in &self.batches {
+            self.harvests.push(Harvest::of(simd, batch, &self.rows.0));
+        });
+    }
+
     #[inline]
     pub fn impulses(&self, member: u32) -> Impulses {
-        let (batch, lane) = self.seat_of(member);
-        batch.impulses(&self.rows.0, lane)
+        let seat = self.seats[member as usize] as usize;
+        self.harvests[seat / 8].lane(seat % T::LANES)
     }
 
     /// A member's batch and lane.

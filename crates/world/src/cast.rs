@@ -1,12 +1,15 @@
 //! Where every body is and what it is doing, and the questions about a pair that follow from that.
 
 use crate::collider::Collider;
-use crate::course::{Course, Regime};
+use crate::course::{Course, Regime, with_twist};
+use crate::error::OVERFLOW;
 use crate::model::{Model, Pair};
+use crate::rigid::Rigid;
 use crate::rolling::Footing;
 use crate::{Kind, Pose, Touch, Vec3};
 use carom_geometry::{Frame, Motion};
 use carom_narrowphase::pair::{Closest, Mover, closest};
+use carom_solver::Twist;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -29,6 +32,30 @@ pub(crate) struct Live {
     pub struck: f64,
     /// How many impacts in a row have followed one another with no room between them.
     pub rattles: u32,
+}
+
+impl Live {
+    /// Gives it a new course from `now`, unless that overflows. Then it is stopped, and the answer is false.
+    #[inline(always)]
+    pub fn set_course(&mut self, rigid: &Rigid, course: Course, now: f64) -> bool {
+        let motion = &course.motion;
+        let parts = [motion.position, motion.velocity, motion.acceleration, motion.spin, motion.rotation.imag()];
+        let finite = parts.iter().fold(true, |all, part| (0..3).fold(all, |all, i| all & (part[i].abs() <= OVERFLOW)));
+        if finite {
+            self.course = course;
+        } else {
+            self.halt(rigid, course.regime, now);
+        }
+        (self.until, self.version) = (now, self.version.wrapping_add(1));
+        finite
+    }
+
+    #[cold]
+    fn halt(&mut self, rigid: &Rigid, regime: Regime, now: f64) {
+        let motion = with_twist(&self.course.instant(rigid, self.course.motion.start), Twist::default());
+        let regime = if let Regime::Solved { .. } = regime { regime } else { Regime::Driven { ends: f64::INFINITY } };
+        self.course = Course { motion: Motion { start: now, ..motion }, regime };
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +85,12 @@ impl Cast {
     pub fn body_mut(&mut self, body: u32) -> &mut Live {
         &mut self.bodies[body as usize]
     }
+}
+
+/// Whether each of two bodies of these [strengths](Stage::strength) can be moved by the other.
+#[inline]
+pub(crate) fn who_yields([first, second]: [u8; 2]) -> [bool; 2] {
+    [first <= second && first < u8::MAX, second <= first && second < u8::MAX]
 }
 
 /// All that can be read about the bodies of a world.
@@ -96,9 +129,14 @@ impl<'a> Stage<'a> {
     }
 
     #[inline]
-    pub fn poses(&self, pair: Pair, time: f64) -> [Pose; 2] {
-        let [a, b] = self.motions(pair);
-        [a.pose_at(time), b.pose_at(time)]
+    pub fn pose(&self, collider: u32, time: f64) -> Pose {
+        let collider = self.model.collider(collider);
+        collider.motion(&self.course(collider.body).motion).pose_at(time)
+    }
+
+    #[inline]
+    pub fn poses(&self, [a, b]: Pair, time: f64) -> [Pose; 2] {
+        [self.pose(a, time), self.pose(b, time)]
     }
 
     /// The pair's closest pieces, in the first collider's axes, if their gap is under `limit`.
@@ -110,10 +148,13 @@ impl<'a> Stage<'a> {
     /// Whether each body of a pair can be moved by the other.
     #[inline]
     pub fn yields(&self, [a, b]: [u32; 2]) -> [bool; 2] {
-        let strength =
-            |body: u32| if self.course(body).is_driven() { u8::MAX } else { self.model.body(body).strength() };
-        let (first, second) = (strength(a), strength(b));
-        [first <= second && first < u8::MAX, second <= first && second < u8::MAX]
+        who_yields([self.strength(a), self.strength(b)])
+    }
+
+    /// A dynamic body yields to one that is at least as strong, and a driven one to none.
+    #[inline]
+    pub fn strength(&self, body: u32) -> u8 {
+        if self.course(body).is_driven() { u8::MAX } else { self.model.body(body).strength() }
     }
 
     /// Whether the pair's next true touch stops the world or a body.

@@ -31,6 +31,13 @@ pub(crate) enum Regime {
 }
 
 impl Course {
+    /// That of a member which waits at `instant` for its group's next substep.
+    #[inline]
+    pub fn waiting(instant: Motion) -> Self {
+        let first = twist_of(&instant);
+        Self { motion: instant, regime: Regime::Solved { ends: instant.start, first, last: first } }
+    }
+
     /// When the motion stops being true.
     #[inline]
     pub fn ends(&self) -> f64 {

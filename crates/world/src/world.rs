@@ -3,15 +3,15 @@
 use crate::agenda::{Agenda, Due, Task};
 use crate::cast::{Cast, Stage};
 use crate::costs::Stopwatch;
-use crate::course::{Course, Regime, with_twist};
-use crate::error::{LARGEST, OVERFLOW, not_negative, require};
+use crate::course::{Course, Regime};
+use crate::error::{LARGEST, not_negative, require};
 use crate::group::Groups;
 use crate::history::History;
 use crate::hook::Hook;
 use crate::model::Model;
 use crate::{Error, Event, EventKind, Kind, Meeting, Settings, Touch};
 use carom_broadphase::SweepAndPrune;
-use carom_solver::{Solver, Twist};
+use carom_solver::Solver;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -71,8 +71,15 @@ pub(crate) struct Scratch {
     pub anchors: Vec<u32>,
     pub sets: crate::sets::Sets,
     pub calm: Vec<bool>,
-    pub outgrown: Vec<bool>,
-    pub stances: Vec<crate::group::Stance>,
+    /// The members and the links of the group that is taking a substep.
+    pub ranks: crate::group::Ranks,
+    pub notes: Vec<crate::group::Note>,
+    /// Bodies that are joining a group, or leaving it.
+    pub migrants: Vec<u32>,
+    /// Each member's body, by slot.
+    pub roll: Vec<u32>,
+    /// The slots of members that are linked, but not in contact.
+    pub apart: Vec<[u32; 2]>,
     /// A body that stopped being finite in this step.
     pub overflowed: Option<u32>,
 }
@@ -225,25 +232,18 @@ impl World {
 
     /// Gives a body a new course from now. None of it is checked yet, and what was foreseen on the old one is void.
     #[inline]
-    pub(crate) fn set_course(&mut self, body: u32, mut course: Course) {
-        let motion = &course.motion;
-        let parts = [motion.position, motion.velocity, motion.acceleration, motion.spin, motion.rotation.imag()];
-        if !parts.iter().flatten().all(|part| part.abs() <= OVERFLOW) {
-            let (old, rigid) = (self.stage().course(body), self.model.body(body));
-            let motion = with_twist(&old.instant(rigid, old.motion.start), Twist::default());
-            course.motion = carom_geometry::Motion { start: self.cast.time, ..motion };
-            if !course.is_solved() {
-                course.regime = Regime::Driven { ends: f64::INFINITY };
-            }
-            self.scratch.overflowed = Some(body);
-        }
+    pub(crate) fn set_course(&mut self, body: u32, course: Course) {
         let live = &mut self.cast.bodies[body as usize];
         if self.model.settings.history {
             self.history.record(body, &live.course);
         }
-        (live.course, live.until, live.version) = (course, self.cast.time, live.version.wrapping_add(1));
+        if !live.set_course(self.model.body(body), course, self.cast.time) {
+            self.scratch.overflowed = Some(body);
+        }
+        let course = &live.course;
         if !course.is_solved() {
-            self.set_resting(body, course.is_still());
+            let resting = course.is_still();
+            self.set_resting(body, resting);
         }
     }
 

@@ -1,9 +1,9 @@
 //! A group's contacts, as the solver takes them.
 
 use super::link::{Build, Laws, Link};
-use super::stance::{Couple, Stance};
+use super::stance::Lineup;
 use crate::Vec3;
-use crate::cast::Stage;
+use crate::cast::{Stage, who_yields};
 use carom_geometry::Frame;
 use carom_solver::{Contact, Contacts, Coupling, Mover, Point, prefetch};
 
@@ -18,33 +18,54 @@ const SINKING: f64 = 0.25;
 pub(super) struct Linked<'a> {
     pub stage: Stage<'a>,
     pub links: &'a [Link],
-    pub stances: &'a [Stance],
+    pub lineup: Lineup<'a>,
     pub laws: &'a Laws,
     pub length: f64,
+}
+
+impl Linked<'_> {
+    #[inline(always)]
+    fn frame(&self, link: &Link, side: usize) -> Frame {
+        match self.lineup.side(link, side) {
+            Some(stance) => stance.frame,
+            None => self.stage.pose(link.pair[side], self.stage.cast.time).into(),
+        }
+    }
+
+    #[inline(always)]
+    fn strength(&self, link: &Link, side: usize) -> u8 {
+        self.lineup.strength(link, side).unwrap_or_else(|| self.stage.strength(link.bodies[side]))
+    }
 }
 
 impl Contacts for Linked<'_> {
     #[inline(always)]
     fn expect(&self, coupling: &Coupling, next: bool) {
         let link = &self.links[coupling.key[0] as usize];
-        if next { link.prefetch(self.stances) } else { prefetch(link) }
+        if !next {
+            prefetch(link);
+        } else if link.build == Build::Balls {
+            self.lineup.stances.get(link.slots[1] as usize).into_iter().for_each(|stance| prefetch(&stance.reach));
+        } else {
+            link.prefetch_hold();
+            let stances = link.slots.iter().filter_map(|&slot| self.lineup.stances.get(slot as usize));
+            stances.for_each(|stance| prefetch(&stance.frame));
+        }
     }
 
     #[inline(always)]
     fn describe(&self, coupling: &Coupling, [a, b]: [&Mover; 2]) -> Contact {
-        let &Self { stage, links, stances, laws, length } = self;
+        let &Self { stage, links, lineup, laws, length } = self;
         let (link, index) = (&links[coupling.key[0] as usize], coupling.key[1] as usize);
-        let (couple, offset, terms) = (Couple::of(link, stances), b.position - a.position, link.terms);
+        let (offset, terms) = (b.position - a.position, link.terms);
         let mut points = [Point::default(); 4];
         let normal = if link.build == Build::Balls {
             let normal = offset.try_normalize(0.0).unwrap_or_else(Vec3::z);
-            let radius = couple.map_or_else(|| stage.model.body(link.bodies[1]).reach, |couple| couple.1.reach);
+            let radius = lineup.side(link, 1).map_or_else(|| stage.model.body(link.bodies[1]).reach, |ball| ball.reach);
             points[0] = Point { arm: normal * -radius, gap: link.clear };
             normal
         } else {
-            let posed = || stage.poses(link.pair, stage.cast.time).map(Frame::from);
-            let ([first, second], patch) =
-                (couple.map_or_else(posed, |Couple(a, b)| [a.frame, b.frame]), &link.holds()[index].patch);
+            let (first, second, patch) = (self.frame(link, 0), self.frame(link, 1), &link.holds()[index].patch);
             let normal = first.rotate(patch.normal);
             for (point, slot) in patch.points.iter().zip(&mut points) {
                 let on_b = second.to_world(point.on_b);
@@ -67,10 +88,7 @@ impl Contacts for Linked<'_> {
         Contact {
             normal,
             points,
-            yields: couple.map_or_else(
-                || stage.yields(link.bodies),
-                |Couple(a, b)| [a.strength <= b.strength, b.strength <= a.strength],
-            ),
+            yields: who_yields([self.strength(link, 0), self.strength(link, 1)]),
             friction: law.friction,
             rolling: 1.4 * law.rolling_friction * radius,
             spinning: law.spinning_friction,

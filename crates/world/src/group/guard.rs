@@ -1,44 +1,109 @@
 //! The guard: no substep stands until every pair that it solved is shown to stay above its floor throughout.
 
 use super::link::{Build, Link, Role};
+use super::passes::{Finding, Pass, each_link, each_slot};
 use super::patches::Hold;
-use super::stance::{Couple, Stance};
+use super::stance::{Couple, Lineup, Stance};
 use super::survey::grounds;
-use super::{for_each, map_members};
 use crate::cast::Stage;
 use crate::{Impact, Vec3, World};
 use carom_geometry::Frame;
 use carom_narrowphase::convex::Span;
 use carom_narrowphase::pair::{Patch, Point, first_touch, relative_travel};
-use carom_solver::{Impulses, Solver};
+use carom_solver::{Impulses, Solver, prefetch};
 use smallvec::smallvec;
 
+/// What the guard made of a substep. It marks the links that are breached, and those that there is more to note of.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Verdict {
+    pub breached: bool,
+    /// The greatest share of its foresight that a pair in contact travels.
+    pub haste: f64,
+    /// How many concave pairs are in contact.
+    pub concave: usize,
+}
+
+impl Finding for Verdict {
+    fn and(self, other: Self) -> Self {
+        let (breached, haste) = (self.breached || other.breached, self.haste.max(other.haste));
+        Self { breached, haste, concave: self.concave + other.concave }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Guard<'a> {
+    stage: Stage<'a>,
+    lineup: Lineup<'a>,
+    solver: &'a Solver,
+    changed: Option<&'a [bool]>,
+    span: [f64; 2],
+    crowd: bool,
+}
+
+fn is_new(changed: Option<&[bool]>, slot: u32) -> bool {
+    changed.is_none_or(|changed| changed.get(slot as usize) == Some(&true))
+}
+
+impl Pass for Guard<'_> {
+    type Found = Verdict;
+
+    #[inline(always)]
+    fn expect(&self, link: &Link) {
+        if self.changed.is_none() {
+            if link.brisk {
+                link.prefetch_stances(self.lineup);
+                link.closeness.as_deref().into_iter().for_each(prefetch);
+            } else if link.is_near() {
+                link.prefetch_hold();
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn visit(&self, link: &mut Link, coupling: u32, verdict: &mut Verdict) -> bool {
+        let [from, until] = self.span;
+        if self.changed.is_none() && link.is_solved() {
+            link.keep_impulses(self.solver, coupling, self.lineup, until - from);
+        }
+        if link.role != Role::Engaged || link.slots.into_iter().any(|slot| is_new(self.changed, slot)) {
+            link.check(self.stage, self.lineup, from, until);
+        }
+        verdict.breached |= link.breached;
+        if !link.is_solved() {
+            return link.breached || link.may_meet(self.stage);
+        }
+        if link.build != Build::Plane && link.travel > verdict.haste * f64::from(link.foresight) * (1.0 - 1e-9) {
+            verdict.haste = verdict.haste.max(link.travel / f64::from(link.foresight));
+        }
+        verdict.concave += usize::from(link.build == Build::Concave);
+        let inner = link.slots.iter().all(|&slot| (slot as usize) < self.lineup.stances.len());
+        !(self.crowd && inner) || link.breached || link.struck || link.build == Build::Concave && link.loaded
+    }
+}
+
 impl World {
-    /// Checks the members' motions, and returns whether all is well. Either they come from the solver, whose impulses
-    /// are then kept, or some have `changed` since the last check, by slot.
-    pub(super) fn guard(&mut self, group: u32, changed: Option<&[bool]>) -> bool {
-        let [from, until] = self.groups[group].span;
-        let is_new = |slot: u32| changed.is_none_or(|changed| changed.get(slot as usize) == Some(&true));
+    /// Checks the members' motions. Either they come from the solver, whose impulses are then kept, or some have
+    /// `changed` since the last check, by slot.
+    pub(super) fn guard(&mut self, group: u32, changed: Option<&[bool]>) -> Verdict {
+        let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &self.groups[group]);
+        let (span @ [from, until], count) = (entry.span, entry.members.len());
         // Boxes reach into the next substep, so that its links are there when it starts.
-        let (horizon, mut outgrown) = (until + (until - from), std::mem::take(&mut self.scratch.outgrown));
-        let (stage, boxes) = (self.stage(), &self.boxes);
-        map_members(&self.groups[group].members, &mut outgrown, |slot, member| {
-            is_new(slot as u32) && !member.is_covered(stage, boxes, horizon)
+        let horizon = until + (until - from);
+        let outgrown = each_slot(self.scratch.ranks.resize(count), 0, |slot, stance, glance, any: &mut bool| {
+            if is_new(changed, slot as u32) {
+                let member = &entry.members[slot];
+                *stance = Stance::new(stage, member.body);
+                *glance = stance.glance(until - from, !member.is_covered(stage, &self.boxes, horizon));
+                *any |= glance.outgrown;
+            }
         });
-        (0..outgrown.len()).filter(|&slot| outgrown[slot]).for_each(|slot| self.cover(group, slot, horizon));
-        self.scratch.outgrown = outgrown;
+        if outgrown {
+            self.cover_outgrown(group, horizon);
+        }
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
-        map_members(&entry.members, &mut self.scratch.stances, |_, member| Stance::new(stage, member));
-        let solver = &self.scratch.solver;
-        !for_each(&mut entry.links, &self.scratch.stances, entry.pace.grain, &|link| {
-            if changed.is_none() && link.is_solved() {
-                link.keep_impulses(solver, &self.scratch.stances, until - from);
-            }
-            if link.role != Role::Engaged || link.slots.into_iter().any(is_new) {
-                link.check(stage, &self.scratch.stances, from, until);
-            }
-            link.breached
-        })
+        let (lineup, solver) = (self.scratch.ranks.lineup(), &self.scratch.solver);
+        let guard = Guard { stage, lineup, solver, changed, span, crowd: entry.is_crowd() };
+        each_link((&mut entry.links, &mut self.scratch.notes), entry.pace.grain, guard)
     }
 
     /// Gives each breached link every contact within its travel, and the one at which it was breached.
@@ -46,15 +111,12 @@ impl World {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
         let length = entry.span[1] - entry.span[0];
         for link in entry.links.iter_mut().filter(|link| link.breached) {
-            let (time, insisted) = link
-                .closeness
-                .as_ref()
-                .map_or((stage.cast.time, false), |closeness| (closeness.breach, closeness.insisted));
+            let time = link.closeness.as_ref().map_or(stage.cast.time, |closeness| closeness.breach);
             let margin = link.terms.rest + link.terms.allowance + link.travel.min(link.foresight.into());
-            if !insisted {
+            if !link.insisted {
                 link.measure(
                     stage,
-                    &[],
+                    None,
                     [0.5 * (margin + link.terms.rest), margin],
                     1.2 * length,
                     &grounds(&entry.members, link, stage.up()),
@@ -68,12 +130,32 @@ impl World {
 }
 
 impl Link {
-    #[inline]
-    fn check(&mut self, stage: Stage, stances: &[Stance], from: f64, until: f64) {
-        let (floor, couple) = (self.terms.floor(), Couple::of(self, stances));
+    #[inline(always)]
+    fn check(&mut self, stage: Stage, lineup: Lineup, from: f64, until: f64) {
         self.breached = false;
+        let rough = lineup.closing_speed(self).map_or(f64::INFINITY, |speed| speed * (until - from));
+        if rough <= self.trifling() && self.clear - rough > self.terms.floor() {
+            (self.travel, self.brisk) = (rough, false);
+        } else {
+            self.check_sharply(stage, lineup, from, until);
+            self.brisk = self.travel > 0.03 * self.terms.allowance;
+        }
+    }
+
+    /// Whether it wasn't solved, and may meet or part in the substep that has been checked.
+    #[inline]
+    pub(super) fn may_meet(&self, stage: Stage) -> bool {
+        self.role != Role::Engaged
+            && (self.clear - self.travel <= self.terms.rest + self.terms.slop()
+                || stage.cast.passing.contains(&self.pair))
+    }
+
+    #[inline(never)]
+    fn check_sharply(&mut self, stage: Stage, lineup: Lineup, from: f64, until: f64) {
+        let (floor, couple) = (self.terms.floor(), Couple::of(self, lineup));
         self.travel = match couple {
             Some(couple) => couple.travel(until - from, self.negligible()),
+            None if let Some(speed) = lineup.against_scenery(stage, self) => speed * (until - from),
             None => {
                 let motions = stage.motions(self.pair);
                 let [a, b] = stage.movers(self.pair, &motions);
@@ -104,16 +186,17 @@ impl Link {
 
     /// Keeps the solver's answer as the start of the next one.
     #[inline]
-    fn keep_impulses(&mut self, solver: &Solver, stances: &[Stance], length: f64) {
+    fn keep_impulses(&mut self, solver: &Solver, coupling: u32, lineup: Lineup, length: f64) {
         let mut total = 0.0;
         for contact in 0..self.contacts {
-            let impulses = solver.impulses(self.coupling + u32::from(contact));
+            let impulses = solver.impulses(coupling + u32::from(contact));
             total += impulses.total();
             self.set_forces(contact.into(), impulses.scaled(1.0 / length));
         }
         // Rounding leaves a trace of force between bodies that merely touch, which would keep them in the group for good.
         let moves = |slot: u32| {
-            stances.get(slot as usize).is_some_and(|body| total * length > 1e-9 * self.terms.allowance * body.mass)
+            let mass = lineup.glances.get(slot as usize).map(|glance| f64::from(glance.mass));
+            mass.is_some_and(|mass| total * length > 1e-9 * self.terms.allowance * mass)
         };
         let presses = self.slots.into_iter().any(moves);
         self.struck |= presses && !self.loaded && self.clear > self.terms.rest + self.terms.slop();
@@ -151,7 +234,7 @@ impl Link {
         if normal.dot(&now.to_world(on_b)) - floor >= found.gap.distance - self.terms.slop() {
             let patch = Patch { normal, pieces: found.pieces, points: smallvec![Point { on_b, floor }] };
             closeness.holds.push(Hold { patch, forces: Impulses::default() });
-            closeness.insisted = true;
+            self.insisted = true;
             self.count_holds();
         }
     }

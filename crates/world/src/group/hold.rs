@@ -3,6 +3,7 @@
 //! Such a zone keeps its momentum, unless it would cross a body that won't yield. Then it moves with that body, its
 //! anchor. A zone that would need two anchors is being crushed.
 
+use super::guard::Verdict;
 use crate::course::{Course, Regime};
 use crate::model::Pair;
 use crate::sets::Sets;
@@ -27,8 +28,9 @@ struct Zones {
 }
 
 impl World {
-    /// Returns whether the substep now stands. If not, a crushed pair has been let through, and it is to be solved again.
-    pub(super) fn hold_back(&mut self, group: u32) -> bool {
+    /// Returns the guard's last verdict if the substep now stands. If not, a crushed pair has been let through, and it
+    /// is to be solved again.
+    pub(super) fn hold_back(&mut self, group: u32, mut verdict: Verdict) -> Option<Verdict> {
         let count = self.groups[group].members.len();
         let mut zones = Zones { sets: Sets::default(), anchors: vec![None; count], proposed: vec![None; count] };
         zones.sets.reset(count);
@@ -38,16 +40,16 @@ impl World {
                 Ok(false) => break,
                 Err(press) => {
                     self.give_way(group, &zones, press);
-                    return false;
+                    return None;
                 }
             }
-            self.guard(group, Some(&zones.proposed.iter().map(Option::is_some).collect::<Vec<_>>()));
+            verdict = self.guard(group, Some(&zones.proposed.iter().map(Option::is_some).collect::<Vec<_>>()));
         }
         let entry = &mut self.groups[group];
         self.ledger.time_lost += (entry.span[1] - entry.span[0]) * zones.proposed.iter().flatten().count() as f64;
         let is_held = |slot: &u32| zones.proposed.get(*slot as usize).is_some_and(Option::is_some);
         entry.links.iter_mut().filter(|link| link.slots.iter().any(is_held)).for_each(|link| link.forget_forces());
-        true
+        Some(verdict)
     }
 
     /// Joins what each breached link joins. Returns whether that changed anything, or the anchor that is crushing.

@@ -1,13 +1,13 @@
 //! Two colliders that are near each other, and the contacts that are held between them.
 
 use super::patches::{Closeness, Hold};
-use super::stance::{Couple, Stance, Standing};
+use super::stance::{Couple, Lineup, Standing};
 use crate::Vec3;
 use crate::cast::Stage;
 use crate::hit::{Facet, ball_facet};
 use crate::material::Law;
 use crate::model::{Model, Pair, Relation, Terms};
-use carom_narrowphase::pair::{Patches, Reach};
+use carom_narrowphase::pair::{Patches, Proximity, Reach};
 use carom_solver::{Impulses, prefetch};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
@@ -59,16 +59,22 @@ pub(super) struct Link {
     pub foresight: f32,
     /// The version of a body that isn't a member. `clear` is void once that has left its course.
     pub stamp: u32,
-    /// Its first contact's number in the solver.
-    pub coupling: u32,
+    /// The gap has changed by at most this since its contacts were found.
+    pub moved: f32,
+    /// They were all the points within this gap then.
+    pub margin: f32,
     /// Its place among the group's laws.
-    pub law: u32,
+    pub law: u8,
     /// For two balls, the last substep's normal force, friction and torque.
     pub ball_forces: [f32; 7],
     pub role: Role,
     pub build: Build,
     /// Whether it is a pair of solids that never stops on contact.
     pub ordinary: bool,
+    /// Whether it may have rolling or spinning friction.
+    pub resists_turning: bool,
+    /// Whether it last travelled so far that it will need a close look again. This only guides prefetching.
+    pub brisk: bool,
     /// How many contacts it has, and how many points the first has.
     pub contacts: u8,
     pub first_points: u8,
@@ -76,6 +82,8 @@ pub(super) struct Link {
     pub loaded: bool,
     /// Whether the guard has refused the substep.
     pub breached: bool,
+    /// Whether the guard has added contacts, which last for one substep.
+    pub insisted: bool,
     /// Whether it has newly met in this substep.
     pub struck: bool,
     /// Made when it is first needed.
@@ -90,31 +98,31 @@ impl Laws {
     /// Beyond this many, a law is looked up afresh each time.
     const MOST: usize = 16;
 
-    pub fn place(&mut self, model: &Model, pair: Pair) -> u32 {
+    pub fn place(&mut self, model: &Model, pair: Pair) -> u8 {
         let varies = std::cell::Cell::new(false);
         let law = model.law(pair, || (varies.set(true), [0.0; 2]).1);
         let entry = (law, varies.get());
         if !self.0.contains(&entry) && self.0.len() < Self::MOST {
             self.0.push(entry);
         }
-        self.0.iter().position(|other| *other == entry).unwrap_or(Self::MOST) as u32
+        self.0.iter().position(|other| *other == entry).unwrap_or(Self::MOST) as u8
     }
 
-    #[inline]
-    pub fn resists_turning(&self, link: &Link) -> bool {
-        self.0.get(link.law as usize).is_none_or(|(law, _)| law.rolling_friction > 0.0 || law.spinning_friction > 0.0)
+    fn resists_turning(&self, place: u8) -> bool {
+        self.0.get(usize::from(place)).is_none_or(|(law, _)| law.rolling_friction > 0.0 || law.spinning_friction > 0.0)
     }
 }
 
 impl Link {
     pub fn new(model: &Model, pair: Pair, laws: &mut Laws) -> Self {
         let [a, b] = model.both(pair);
-        let build = match (a.geometry.plane(), a.geometry.piece_count().max(b.geometry.piece_count())) {
+        let build = match a.geometry.plane() {
             _ if a.ball.is_some() && model.body(a.body).ball.and(model.body(b.body).ball).is_some() => Build::Balls,
-            (Some(_), _) => Build::Plane,
-            (None, 1) => Build::Convex,
-            (None, _) => Build::Concave,
+            Some(_) => Build::Plane,
+            None if a.geometry.convex_with(&b.geometry).is_some() => Build::Convex,
+            None => Build::Concave,
         };
+        let law = laws.place(model, pair);
         Self {
             pair,
             bodies: [a.body, b.body],
@@ -124,8 +132,11 @@ impl Link {
             travel: 0.0,
             foresight: a.foresight.min(b.foresight) as f32,
             stamp: 0,
-            coupling: 0,
-            law: laws.place(model, pair),
+            moved: f32::INFINITY,
+            margin: 0.0,
+            law,
+            resists_turning: laws.resists_turning(law),
+            brisk: true,
             ball_forces: [0.0; 7],
             role: Role::Fresh,
             build,
@@ -134,6 +145,7 @@ impl Link {
             first_points: 0,
             loaded: false,
             breached: false,
+            insisted: false,
             struck: false,
             closeness: None,
         }
@@ -173,13 +185,23 @@ impl Link {
         let void = std::mem::replace(&mut self.stamp, stamp) != stamp;
         let travel = if void { f64::INFINITY } else { self.travel };
         (self.clear, self.travel) = (self.clear - travel, 0.0);
-        self.closeness.iter_mut().for_each(|closeness| closeness.age(travel));
+        self.moved = if std::mem::take(&mut self.insisted) { f32::INFINITY } else { self.moved + travel as f32 };
+        if self.build == Build::Concave {
+            self.closeness.iter_mut().for_each(|closeness| closeness.proximity.travel(travel));
+        }
+    }
+
+    /// Whether its contacts are still all the points within `margin`, and are still close to the truth.
+    #[inline]
+    pub fn is_good(&self, margin: f64) -> bool {
+        let moved = f64::from(self.moved);
+        moved < 0.15 * self.terms.allowance && margin + moved <= f64::from(self.margin)
     }
 
     #[inline]
     pub fn let_go(&mut self) {
         if std::mem::take(&mut self.contacts) > 0 {
-            (self.loaded, self.ball_forces) = (false, [0.0; 7]);
+            (self.loaded, self.moved, self.ball_forces) = (false, f32::INFINITY, [0.0; 7]);
             self.closeness.iter_mut().for_each(|closeness| closeness.let_go());
         }
     }
@@ -195,14 +217,13 @@ impl Link {
     pub fn measure(
         &mut self,
         stage: Stage,
-        stances: &[Stance],
+        couple: Option<Couple>,
         [near, margin]: [f64; 2],
         length: f64,
         grounds: &[Vec3],
     ) {
         let [a, b] = stage.model.both(self.pair);
-        let Standing { first, b_in_a, twist } =
-            Couple::of(self, stances).map_or_else(|| Standing::of(stage, self.pair), Couple::standing);
+        let Standing { first, b_in_a, twist } = couple.map_or_else(|| Standing::of(stage, self.pair), Couple::standing);
         if let (Build::Balls, Some(own), Some(other)) = (self.build, a.ball, b.ball) {
             return self.measure_balls(b_in_a.origin.norm() - own - other, margin);
         }
@@ -212,16 +233,21 @@ impl Link {
         grounds.iter().for_each(|&ground| local.push(first.unrotate(ground)));
         let (rest, slop) = (terms.rest, terms.slop());
         let reach = Reach { near, margin, drift, rest, slop, warp: Some(0.05 * slop), grounds: &local };
-        let closeness = self.closeness.get_or_insert_default();
-        self.clear = closeness.proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
+        let mut first_look = Proximity::default();
+        let proximity = self.closeness.as_mut().map_or(&mut first_look, |closeness| &mut closeness.proximity);
+        self.clear = proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut patches);
+        // Neighbours that stand well apart may not be measured again for a long time.
+        if self.closeness.is_none() && (self.clear <= 4.0 * margin || self.build == Build::Concave) {
+            self.closeness = Some(Box::new(Closeness { proximity: first_look, ..Closeness::default() }));
+        }
         if patches.is_empty() {
             self.let_go();
         } else {
-            closeness.adopt(&mut patches);
+            self.closeness.get_or_insert_default().adopt(&mut patches);
             self.grant_grace();
             self.count_holds();
         }
-        self.closeness.iter_mut().for_each(|closeness| (closeness.moved, closeness.margin) = (0.0, near));
+        (self.moved, self.margin) = (0.0, near as f32);
     }
 
     #[inline]
@@ -299,16 +325,23 @@ impl Link {
         }
     }
 
-    /// Asks for what the link points to.
+    /// Asks for the stances of its bodies.
     #[inline(always)]
-    pub fn prefetch(&self, stances: &[Stance]) {
-        self.closeness.as_deref().into_iter().for_each(prefetch);
-        for stance in self.slots.iter().filter_map(|&slot| stances.get(slot as usize)) {
+    pub fn prefetch_stances(&self, lineup: Lineup) {
+        for stance in self.slots.iter().filter_map(|&slot| lineup.stances.get(slot as usize)) {
             prefetch(&stance.position);
-            prefetch(&stance.pull);
+            if self.brisk {
+                prefetch(&stance.pull);
+            }
             if self.build != Build::Balls {
                 prefetch(&stance.frame);
             }
         }
+    }
+
+    /// Asks for its first hold.
+    #[inline(always)]
+    pub fn prefetch_hold(&self) {
+        self.closeness.iter().for_each(|closeness| prefetch(&closeness.holds));
     }
 }

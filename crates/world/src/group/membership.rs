@@ -2,24 +2,24 @@
 
 use super::Member;
 use super::link::{Link, Role};
+use super::passes::each_body;
 use crate::agenda::{Due, Task};
-use crate::cast::{Seat, Stage};
-use crate::course::{Course, Regime, twist_of};
+use crate::cast::{Cast, Seat, Stage};
+use crate::course::Course;
 use crate::model::{Pair, Relation};
-use crate::{EventKind, Kind, World};
+use crate::{Aabb, EventKind, Kind, World};
 use carom_broadphase::SweepAndPrune;
 use carom_geometry::Motion;
 use carom_solver::Twist;
 
 /// A member that nothing has held for this many substeps goes back to its own clock.
-const IDLE_SUBSTEPS: u8 = 2;
+pub(super) const IDLE_SUBSTEPS: u8 = 2;
 
 impl World {
     /// Has a member wait at `instant` for its group's next substep.
     #[inline]
     pub(crate) fn set_solved(&mut self, body: u32, instant: Motion) {
-        let (first, ends) = (twist_of(&instant), self.cast.time);
-        self.set_course(body, Course { motion: instant, regime: Regime::Solved { ends, first, last: first } });
+        self.set_course(body, Course::waiting(instant));
     }
 
     /// Ends a group's substep, or its sleep, now. It takes its next substep at this same instant.
@@ -41,15 +41,12 @@ impl World {
                 link.travel = f64::INFINITY;
             }
         }
-        for slot in 0..entry.members.len() {
+        for slot in (0..entry.members.len()).take_while(|_| slept) {
             let member = &mut self.groups[group].members[slot];
-            let body = member.body;
-            if slept {
-                (member.boxed, member.calm_since, member.drift) = (false, now, Twist::default());
-                self.set_resting(body, false);
-            }
-            self.set_solved(body, self.stage().instant(body));
+            (member.boxed, member.calm_since, member.drift) = (false, now, Twist::default());
+            self.set_resting(self.groups[group].members[slot].body, false);
         }
+        self.have_wait(group);
         if now > from {
             let mut impacts = std::mem::take(&mut self.groups[group].impacts);
             impacts.drain(..).for_each(|impact| self.report(impact.touch.a.index, EventKind::Impact(impact)));
@@ -58,10 +55,26 @@ impl World {
         self.schedule(group);
     }
 
+    /// As [`Self::set_solved`] for every member, where it is now.
+    fn have_wait(&mut self, group: u32) {
+        let (model, now, members) = (&*self.model, self.cast.time, &self.groups[group].members);
+        for member in members.iter().take_while(|_| model.settings.history) {
+            self.history.record(member.body, &self.cast.body(member.body).course);
+        }
+        let overflowed =
+            each_body(&mut self.cast.bodies, (group, members), |body, _, live, overflowed: &mut Option<u32>| {
+                let rigid = model.body(body);
+                if !live.set_course(rigid, Course::waiting(live.course.instant(rigid, now)), now) {
+                    *overflowed = Some(body).max(*overflowed);
+                }
+            });
+        self.scratch.overflowed = overflowed.or(self.scratch.overflowed);
+    }
+
     /// Cuts a group for an impact, and finds its contacts as they are at this instant.
     pub(crate) fn interrupt(&mut self, group: u32) {
         self.cut(group);
-        self.survey(group, 0.0, true);
+        self.survey_now(group);
     }
 
     pub(super) fn schedule(&mut self, group: u32) {
@@ -135,12 +148,16 @@ impl World {
         entry.impacts.extend(smaller.impacts);
         entry.pace.rate = entry.pace.rate.max(smaller.pace.rate);
         entry.cuts = entry.cuts.max(smaller.cuts);
+        entry.reboxed += smaller.reboxed;
         larger
     }
 
     /// Sends the idle members off on their own clocks. Returns whether any members are left.
     pub(super) fn release_idle(&mut self, group: u32) -> bool {
-        let mut released = Vec::new();
+        if !std::mem::take(&mut self.groups[group].has_idlers) {
+            return true;
+        }
+        let mut released = std::mem::take(&mut self.scratch.migrants);
         for slot in (0..self.groups[group].members.len()).rev() {
             if self.groups[group].members[slot].idle >= IDLE_SUBSTEPS {
                 let Member { body, footing, .. } = self.unseat(Seat { group, slot: slot as u32 });
@@ -149,14 +166,15 @@ impl World {
             }
         }
         let left = released.is_empty() || self.drop_strays(group);
-        released.into_iter().for_each(|body| self.look_ahead(body));
+        released.drain(..).for_each(|body| self.look_ahead(body));
+        self.scratch.migrants = released;
         left
     }
 
     /// Drops the links that have no member, and the group itself if it has none. Returns whether it is still there.
     fn drop_strays(&mut self, group: u32) -> bool {
-        let is_member = |body: &u32| self.cast.body(*body).seat.is_some_and(|seat| seat.group == group);
-        self.groups.unlink(group, |link| !link.bodies.iter().any(is_member));
+        let roll = Roll::call(group, &self.groups[group].members, &mut self.scratch.roll);
+        self.groups.unlink(group, |link| (0..2).all(|side| roll.slot(&self.cast, link, side).is_none()));
         let empty = self.groups[group].members.is_empty();
         if empty {
             self.groups.take(group);
@@ -239,6 +257,15 @@ impl World {
         new
     }
 
+    /// Covers the members that the lineup shows to need it.
+    pub(super) fn cover_outgrown(&mut self, group: u32, until: f64) {
+        for slot in 0..self.scratch.ranks.glances.len() {
+            if std::mem::take(&mut self.scratch.ranks.glances[slot].outgrown) {
+                self.cover(group, slot, until);
+            }
+        }
+    }
+
     /// Makes a member's boxes hold its motion up to `until`, and links whatever they newly reach.
     #[inline]
     pub(super) fn cover(&mut self, group: u32, slot: usize, until: f64) {
@@ -251,16 +278,20 @@ impl World {
             if !boxed || !self.boxes.bounds(own).contains(&needed) {
                 // With room to spare, the box lasts for several substeps.
                 let (spare, ahead) = (needed.grown(0.1 * collider.foresight), motion.velocity * (until - now));
-                let bounds = spare.union(&crate::Aabb { min: spare.min + ahead, max: spare.max + ahead });
+                let bounds = spare.union(&Aabb { min: spare.min + ahead, max: spare.max + ahead });
+                let before = *self.boxes.bounds(own);
                 self.boxes.set(own, &bounds);
-                self.link_overlaps(group, own);
+                self.groups[group].reboxed += 1;
+                self.link_overlaps(group, own, boxed.then_some(&before));
             }
         }
     }
 
-    fn link_overlaps(&mut self, group: u32, own: u32) {
+    /// Whatever overlaps the box that the collider had `before` is linked already.
+    fn link_overlaps(&mut self, group: u32, own: u32, before: Option<&Aabb>) {
         let mut found = std::mem::take(&mut self.scratch.found);
         self.boxes.overlapping(self.boxes.bounds(own), &mut found);
+        found.retain(|&other| before.is_none_or(|before| !before.overlaps(self.boxes.bounds(other))));
         for &other in &found {
             let (pair, body) = (self.model.pair(own, other), self.model.collider(other).body);
             if self.model.relation(pair) != Relation::None {
@@ -273,6 +304,29 @@ impl World {
             }
         }
         self.scratch.found = found;
+    }
+}
+
+/// The bodies of a group by slot, which is far quicker to read than their seats are.
+pub(super) struct Roll<'a> {
+    group: u32,
+    bodies: &'a [u32],
+}
+
+impl<'a> Roll<'a> {
+    pub fn call(group: u32, members: &[Member], bodies: &'a mut Vec<u32>) -> Self {
+        bodies.clear();
+        bodies.extend(members.iter().map(|member| member.body));
+        Self { group, bodies }
+    }
+
+    /// The slot of one of a link's bodies, if that is a member.
+    #[inline]
+    pub fn slot(&self, cast: &Cast, link: &Link, side: usize) -> Option<u32> {
+        if self.bodies.get(link.slots[side] as usize) == Some(&link.bodies[side]) {
+            return Some(link.slots[side]);
+        }
+        cast.body(link.bodies[side]).seat.filter(|seat| seat.group == self.group).map(|seat| seat.slot)
     }
 }
 

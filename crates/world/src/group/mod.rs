@@ -10,11 +10,13 @@ mod hold;
 mod link;
 mod membership;
 mod pace;
+mod passes;
 mod patches;
 mod repair;
 mod review;
 mod revive;
 mod stance;
+mod stock;
 mod substep;
 mod survey;
 mod tidy;
@@ -25,11 +27,11 @@ use crate::{Impact, Vec3};
 use carom_solver::Twist;
 use link::{Laws, Link};
 use pace::Pace;
-use rayon::prelude::*;
+pub(crate) use passes::Note;
 pub(crate) use revive::{Calm, Load, Remains};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-pub(crate) use stance::Stance;
+pub(crate) use stance::Ranks;
 use std::ops::{Index, IndexMut};
 
 /// A group of more bodies than this is a crowd. Cutting it short is costly, so it takes in whatever is about to
@@ -46,9 +48,13 @@ pub(crate) struct Group {
     laws: Laws,
     /// How many links have been added since they were last sorted.
     strays: usize,
+    /// How many boxes have been moved since links were last checked against them.
+    reboxed: usize,
     /// The present substep's first and last time. They are equal while it waits for the next.
     span: [f64; 2],
     asleep: bool,
+    /// Whether any member may have been idle for long enough to leave.
+    has_idlers: bool,
     /// How many times it has been cut since it last finished a substep.
     cuts: u32,
     /// Pairs that have touched since then, and are to be solved however they look.
@@ -155,35 +161,5 @@ impl IndexMut<u32> for Groups {
     #[inline]
     fn index_mut(&mut self, group: u32) -> &mut Group {
         &mut self.slots[group as usize]
-    }
-}
-
-/// Visits every link, on several threads if there are more than `grain`. Returns whether any visit said yes.
-fn for_each(links: &mut [Link], stances: &[Stance], grain: usize, visit: &(impl Fn(&mut Link) -> bool + Sync)) -> bool {
-    const AHEAD: usize = 6;
-    if links.len() > grain && rayon::current_num_threads() > 1 {
-        let (low, high) = links.split_at_mut(links.len() / 2);
-        let (first, second) =
-            rayon::join(|| for_each(low, stances, grain, visit), || for_each(high, stances, grain, visit));
-        return first || second;
-    }
-    let mut any = false;
-    for index in 0..links.len() {
-        links.get(index + 2 * AHEAD).into_iter().for_each(carom_solver::prefetch);
-        links.get(index + AHEAD).into_iter().for_each(|link| link.prefetch(stances));
-        any |= visit(&mut links[index]);
-    }
-    any
-}
-
-/// Replaces `found` with something for each member, which is given with its slot. A crowd gets several threads.
-fn map_members<T: Send>(members: &[Member], found: &mut Vec<T>, find: impl Fn(usize, &Member) -> T + Sync) {
-    const WORTH_A_THREAD: usize = 400;
-    let find = |(slot, member)| find(slot, member);
-    if members.len() >= 2 * WORTH_A_THREAD && rayon::current_num_threads() > 1 {
-        members.par_iter().enumerate().with_min_len(WORTH_A_THREAD).map(find).collect_into_vec(found);
-    } else {
-        found.clear();
-        found.extend(members.iter().enumerate().map(find));
     }
 }

@@ -3,8 +3,10 @@
 //! Each is the world's longest, halved some number of times. They end on multiples of their own length, so that
 //! groups that are about to merge are usually in step already.
 
-use super::Group;
 use super::link::Link;
+use super::passes::Finding;
+use super::stance::Stance;
+use super::{Group, Member};
 use crate::cast::Stage;
 use carom_solver::Step;
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,8 @@ const MOST_HALVINGS: u8 = 12;
 const QUIVER_IN_A_SUBSTEP: f64 = 1.3;
 /// A blow reads as a great tension, so a quiver gets no more halvings than this.
 const MOST_FOR_QUIVER: u8 = 7;
+/// The most contacts between lively bodies that may be solved directly, unless they are a chain's.
+const MOST_FALLING: usize = 200;
 /// Strain is let off after this many substeps that the guard passed at once.
 const RECOVERY: u8 = 12;
 
@@ -53,6 +57,54 @@ impl Pace {
     }
 }
 
+/// What the members ask of the next substep.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Demands {
+    /// The most times a second that one turns as far as its contacts can follow.
+    rate: f64,
+    /// The greatest acceleration, in skins a second squared.
+    sag: f64,
+    /// The fastest quiver, in rad/s.
+    quiver: f64,
+    stretched: usize,
+    lively: bool,
+    /// The greatest acceleration, in m/s².
+    pub pull: f64,
+}
+
+impl Demands {
+    #[inline]
+    pub fn of(stage: Stage, member: &Member, stance: &Stance) -> Self {
+        let rigid = stage.model.body(member.body);
+        let (spin, stretched) = (stage.course(member.body).motion.spin.norm(), member.tension > 0.0);
+        Self {
+            // A contact's points are followed along straight lines, which holds for a quarter of a radian.
+            rate: if rigid.ball.is_some() { 0.0 } else { 4.0 * spin },
+            // An unconverged solve lets a body fall a share of g h², which must be small beside its skin.
+            sag: stance.pull / rigid.skin,
+            // A stretched body that turns is pulled back.
+            quiver: if stretched { (member.tension / rigid.moments.min()).sqrt() } else { 0.0 },
+            stretched: stretched.into(),
+            lively: (stance.speed + spin * rigid.reach) * stage.model.settings.substep > 0.5 * rigid.grain,
+            pull: stance.pull,
+        }
+    }
+}
+
+impl Finding for Demands {
+    #[inline]
+    fn and(self, other: Self) -> Self {
+        Self {
+            rate: self.rate.max(other.rate),
+            sag: self.sag.max(other.sag),
+            quiver: self.quiver.max(other.quiver),
+            stretched: self.stretched + other.stretched,
+            lively: self.lively || other.lively,
+            pull: self.pull.max(other.pull),
+        }
+    }
+}
+
 impl Group {
     /// Whether it is a crowd that can't be solved exactly, and needn't be. A long chain both can and must.
     fn is_heap(&self) -> bool {
@@ -60,24 +112,8 @@ impl Group {
     }
 
     /// The length that the next substep should have, in seconds.
-    pub(super) fn stride(&mut self, stage: Stage) -> f64 {
-        let longest = stage.model.settings.substep;
-        let (mut rate, mut sag, mut lively) = (self.pace.rate, 0.0, false);
-        let (mut quiver, mut stretched) = (0.0, 0);
-        for member in &self.members {
-            let (rigid, live) = (stage.model.body(member.body), stage.cast.body(member.body));
-            let spin = live.course.motion.spin.norm();
-            // A contact's points are followed along straight lines, which holds for a quarter of a radian.
-            rate = rate.max(if rigid.ball.is_some() { 0.0 } else { 4.0 * spin });
-            // A stretched body that turns is pulled back, so it quivers at this many rad/s.
-            if member.tension > 0.0 {
-                quiver = f64::max(quiver, (member.tension / rigid.moments.min()).sqrt());
-                stretched += 1;
-            }
-            // An unconverged solve lets a body fall a share of g h², which must be small beside its skin.
-            sag = f64::max(sag, live.acceleration.norm() / rigid.skin);
-            lively |= (live.course.motion.velocity.norm() + spin * rigid.reach) * longest > 0.5 * rigid.grain;
-        }
+    pub(super) fn stride(&mut self, longest: f64, demands: &Demands) -> f64 {
+        let (Demands { sag, quiver, stretched, lively, .. }, rate) = (*demands, demands.rate.max(self.pace.rate));
         (self.pace.lively, self.pace.taut) = (lively, 2 * stretched > self.members.len());
         let halvings = |rate: f64, most: u8| {
             (0..most).find(|&halvings| rate * longest <= f64::from(1 << halvings)).unwrap_or(most)
@@ -115,8 +151,12 @@ impl Group {
             tolerable: if crowd { 0.3 } else { 0.03 } * allowance / length,
             sweeps: [sweeps, later],
             pushing_sweeps: if pushes && (crowd || self.links.iter().any(is_sunk)) { later } else { 0 },
-            // Falling bodies are often in lines for a moment, and need no such care unless they are far out.
-            direct_above: if self.pace.lively && !self.pace.taut { 30.0 } else { 1.0 } * precision * allowance,
+            // Falling bodies are often in lines for a moment. They need no such care unless they are few and far out.
+            direct_above: match self.pace.lively && !self.pace.taut {
+                true if contacts > MOST_FALLING => f64::INFINITY,
+                true => 30.0 * precision * allowance,
+                false => precision * allowance,
+            },
         }
     }
 }

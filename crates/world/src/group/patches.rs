@@ -11,21 +11,15 @@ use smallvec::SmallVec;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub(super) struct Closeness {
-    /// The gap has changed by at most this since the holds were measured.
-    pub moved: f64,
-    /// They had every point within this gap then.
-    pub margin: f64,
     /// How much deeper than its floor a pair that began overlapping may be.
     pub grace: f64,
     /// What the hook made of the contact, if it has been asked.
     pub vetted: Option<Box<Law>>,
-    /// Whether the guard has added holds, which last for one substep.
-    pub insisted: bool,
+    pub holds: SmallVec<[Hold; 1]>,
     pub proximity: Proximity,
     /// When the guard found it breached.
     #[serde(skip)]
     pub breach: f64,
-    pub holds: SmallVec<[Hold; 1]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,21 +30,9 @@ pub(super) struct Hold {
 }
 
 impl Closeness {
-    #[inline]
-    pub fn age(&mut self, travel: f64) {
-        self.moved = if std::mem::take(&mut self.insisted) { f64::INFINITY } else { self.moved + travel };
-        self.proximity.travel(travel);
-    }
-
     pub fn let_go(&mut self) {
-        (self.vetted, self.moved, self.grace) = (None, f64::INFINITY, 0.0);
+        (self.vetted, self.grace) = (None, 0.0);
         self.holds.clear();
-    }
-
-    /// Whether the holds still have every point within `margin`, and are still close to the truth.
-    #[inline]
-    pub fn is_good(&self, margin: f64, allowance: f64) -> bool {
-        self.moved < 0.15 * allowance && margin + self.moved <= self.margin
     }
 
     /// Takes new patches in place of the old, and passes the forces on.

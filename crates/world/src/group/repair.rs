@@ -5,6 +5,7 @@
 
 use super::contacts::Linked;
 use super::link::Link;
+use super::passes::{Note, marked};
 use crate::World;
 use crate::cast::Stage;
 use crate::course::twist_of;
@@ -25,10 +26,6 @@ struct Repair<'a> {
 impl Repair<'_> {
     fn number(&self, slot: u32) -> u32 {
         self.numbers.get(slot as usize).copied().unwrap_or(0)
-    }
-
-    fn involves(&self, link: &Link) -> bool {
-        link.slots.iter().any(|&slot| self.number(slot) > 0)
     }
 
     fn add(&mut self, link: &Link, contact: &Contact, points: u8, offset: crate::Vec3) {
@@ -56,17 +53,14 @@ impl World {
     pub(super) fn repair(&mut self, group: u32) -> Vec<bool> {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &self.groups[group]);
         let ([now, ends], mut freed) = (entry.span, vec![false; entry.members.len()]);
-        let free = |freed: &mut [bool], link: &Link| {
-            link.slots.iter().for_each(|&slot| freed.get_mut(slot as usize).into_iter().for_each(|free| *free = true))
+        let notes = &self.scratch.notes;
+        let free = |freed: &mut [bool], note: &Note| {
+            note.slots.iter().for_each(|&slot| freed.get_mut(slot as usize).into_iter().for_each(|free| *free = true))
         };
-        entry.links.iter().filter(|link| link.breached).for_each(|link| free(&mut freed, link));
+        marked(notes).filter(|&index| entry.links[index].breached).for_each(|index| free(&mut freed, &notes[index]));
         let core = freed.clone();
-        let is_in = |set: &[bool], link: &Link| link.slots.iter().any(|&slot| set.get(slot as usize) == Some(&true));
-        entry
-            .links
-            .iter()
-            .filter(|link| link.is_solved() && is_in(&core, link))
-            .for_each(|link| free(&mut freed, link));
+        let is_in = |set: &[bool], note: &Note| note.slots.iter().any(|&slot| set.get(slot as usize) == Some(&true));
+        notes.iter().filter(|note| note.contacts > 0 && is_in(&core, note)).for_each(|note| free(&mut freed, note));
 
         let solver = &mut self.scratch.mender;
         solver.clear();
@@ -88,13 +82,13 @@ impl World {
         let linked = Linked {
             stage,
             links: &entry.links,
-            stances: &self.scratch.stances,
+            lineup: self.scratch.ranks.lineup(),
             laws: &entry.laws,
             length: ends - now,
         };
         let mut allowance = f64::INFINITY;
-        for (index, link) in (0..).zip(&entry.links) {
-            if (link.is_solved() || link.breached) && repair.involves(link) {
+        for ((index, link), note) in (0..).zip(&entry.links).zip(notes) {
+            if is_in(&freed, note) && (note.contacts > 0 || link.breached) {
                 allowance = allowance.min(link.terms.allowance);
                 link.add_to(&mut repair, &linked, index, ends);
             }

@@ -97,7 +97,7 @@ impl World {
             self.set_resting(body, resting);
             self.cover(group, slot, now);
         }
-        self.survey(group, 0.0, true);
+        self.survey_now(group);
 
         let (stage, links) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group].links);
         let mut solved: FxHashMap<Pair, &mut Link> =

@@ -3,30 +3,122 @@
 //! A crowd's links are visited several times a substep, and nearly all join two plain bodies. What they need to
 //! know is copied here once, so that they don't each go to four tables for it.
 
-use super::Member;
-use super::link::Link;
+use super::link::{Build, Link, OUTSIDE};
 use crate::Vec3;
 use crate::cast::Stage;
 use crate::model::Pair;
 use carom_geometry::Frame;
 use carom_solver::Twist;
 
-/// A member at the start of its motion.
+/// Two lists with something for each member, by slot.
+#[derive(Default)]
+pub(crate) struct Ranks {
+    pub(super) stances: Vec<Stance>,
+    pub(super) glances: Vec<Glance>,
+}
+
+/// The same, to read.
 #[derive(Clone, Copy)]
+pub(super) struct Lineup<'a> {
+    pub stances: &'a [Stance],
+    pub glances: &'a [Glance],
+}
+
+/// The little about a member that settles most of its links. A whole crowd's stay in the cache.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Glance {
+    /// Its body if that is plain, and otherwise [`OUTSIDE`].
+    body: u32,
+    /// No point of it moves faster in the substep, in m/s.
+    speed: f32,
+    /// In kg.
+    pub mass: f32,
+    strength: u8,
+    /// Whether its boxes are to be renewed.
+    pub outgrown: bool,
+    /// Whether another member is in contact with it.
+    pub held: bool,
+}
+
+impl Ranks {
+    pub(super) fn resize(&mut self, members: usize) -> (&mut [Stance], &mut [Glance]) {
+        self.stances.resize(members, Stance::default());
+        self.glances.resize(members, Glance::default());
+        (&mut self.stances, &mut self.glances)
+    }
+
+    pub(super) fn lineup(&self) -> Lineup<'_> {
+        Lineup { stances: &self.stances, glances: &self.glances }
+    }
+}
+
+impl<'a> Lineup<'a> {
+    /// One of a link's bodies, if it is plain and still in the slot where the link last found it.
+    #[inline(always)]
+    pub(super) fn side(&self, link: &Link, side: usize) -> Option<&'a Stance> {
+        self.glance(link, side).and_then(|_| self.stances.get(link.slots[side] as usize))
+    }
+
+    #[inline(always)]
+    fn glance(&self, link: &Link, side: usize) -> Option<&Glance> {
+        self.glances.get(link.slots[side] as usize).filter(|glance| glance.body == link.bodies[side])
+    }
+
+    /// No point of that body moves faster than this.
+    #[inline(always)]
+    fn top_speed(&self, link: &Link, side: usize) -> Option<f64> {
+        self.glance(link, side).map(|glance| glance.speed.into())
+    }
+
+    /// See [`Stage::strength`].
+    #[inline(always)]
+    pub(super) fn strength(&self, link: &Link, side: usize) -> Option<u8> {
+        self.glance(link, side).map(|glance| glance.strength)
+    }
+
+    /// The gap between two such bodies changes no faster than this.
+    #[inline(always)]
+    pub(super) fn closing_speed(&self, link: &Link) -> Option<f64> {
+        Some(self.top_speed(link, 0)? + self.top_speed(link, 1)?)
+    }
+
+    /// If a link joins such a body to a larger one that is driven and still, the first's top speed.
+    #[inline]
+    pub(super) fn against_scenery(&self, stage: Stage, link: &Link) -> Option<f64> {
+        let (speed, scenery) = (self.top_speed(link, 1)?, stage.course(link.bodies[0]));
+        (scenery.is_driven() && scenery.motion.is_still()).then_some(speed)
+    }
+}
+
+impl Link {
+    /// A travel so short that the bodies' own speeds give a good enough bound on it. Contacts are dear to find again,
+    /// so a pair that has any, or may soon, is given little leeway.
+    #[inline(always)]
+    pub fn trifling(&self) -> f64 {
+        if self.build == Build::Balls || self.clear > 2.0 * self.terms.allowance && !self.is_near() {
+            0.05 * if self.clear > self.terms.allowance { self.clear } else { self.terms.allowance }
+        } else {
+            0.002 * self.terms.allowance
+        }
+    }
+}
+
+/// A member at the start of its motion.
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub(crate) struct Stance {
+pub(super) struct Stance {
     pub body: u32,
     /// Whether it has one collider, in the shape's own axes, and turns about its centre.
     pub plain: bool,
-    pub strength: u8,
+    strength: u8,
     /// Whether its path is curved.
     pub falls: bool,
+    mass: f32,
     pub position: Vec3,
-    pub velocity: Vec3,
     /// The radius of a sphere about `position` that holds it.
     pub reach: f64,
+    pub velocity: Vec3,
     pub speed: f64,
-    pub mass: f64,
     /// The greatest speed at which its spin moves its surface. Zero for a ball.
     pub rim_speed: f64,
     /// The size of its acceleration when nothing holds it.
@@ -40,7 +132,7 @@ pub(crate) struct Stance {
 
 impl Stance {
     #[inline]
-    pub(super) fn new(stage: Stage, &Member { body, .. }: &Member) -> Self {
+    pub fn new(stage: Stage, body: u32) -> Self {
         let (rigid, live) = (stage.model.body(body), stage.cast.body(body));
         let (motion, round) = (&live.course.motion, rigid.ball.is_some());
         let frame = if round {
@@ -52,17 +144,32 @@ impl Stance {
             body,
             plain: rigid.plain && motion.pivot == rigid.center,
             strength: rigid.strength(),
+            mass: rigid.mass as f32,
             falls: motion.acceleration != Vec3::zeros(),
             position: motion.position,
             velocity: motion.velocity,
             reach: rigid.reach,
-            mass: rigid.mass,
             speed: motion.velocity.norm(),
             rim_speed: if round { 0.0 } else { motion.spin.norm() * rigid.reach },
             pull: live.acceleration.norm(),
             acceleration: motion.acceleration,
             spin: if round { Vec3::zeros() } else { motion.spin },
             frame,
+        }
+    }
+
+    /// For a substep of this length.
+    #[inline]
+    pub fn glance(&self, length: f64, outgrown: bool) -> Glance {
+        let gained = if self.falls { self.acceleration.norm() * length } else { 0.0 };
+        let speed = ((self.speed + self.rim_speed + gained) as f32).next_up();
+        Glance {
+            body: if self.plain { self.body } else { OUTSIDE },
+            speed,
+            mass: self.mass,
+            strength: self.strength,
+            outgrown,
+            held: false,
         }
     }
 }
@@ -94,12 +201,9 @@ pub(super) struct Couple<'a>(pub &'a Stance, pub &'a Stance);
 
 impl<'a> Couple<'a> {
     /// The link's bodies, if both are plain and still in the slots where it last found them.
-    #[inline]
-    pub fn of(link: &Link, stances: &'a [Stance]) -> Option<Self> {
-        let side = |side: usize| {
-            stances.get(link.slots[side] as usize).filter(|each| each.body == link.bodies[side] && each.plain)
-        };
-        Some(Self(side(0)?, side(1)?))
+    #[inline(always)]
+    pub fn of(link: &Link, lineup: Lineup<'a>) -> Option<Self> {
+        Some(Self(lineup.side(link, 0)?, lineup.side(link, 1)?))
     }
 
     #[inline]

@@ -1,10 +1,12 @@
 //! One substep of one group.
 
+use super::Group;
 use super::contacts::Linked;
+use super::guard::Verdict;
 use super::link::{Link, OUTSIDE, Role};
-use super::pace::end_of;
-use super::{Group, map_members};
-use crate::cast::Stage;
+use super::pace::{Demands, end_of};
+use super::passes::{Finding, Note, each_body, each_slot};
+use crate::cast::{Live, Stage};
 use crate::course::{Regime, twist_of, with_twist};
 use crate::error::OVERFLOW;
 use crate::flight::gyroscopic_gain;
@@ -17,6 +19,15 @@ const RECRUITING_ROUNDS: usize = 3;
 const ATTEMPTS: [u32; 2] = [6, 4];
 /// How many repairs a crowd's substep is given before it is solved again.
 const REPAIRS: u32 = 4;
+
+/// What a substep sets out to be.
+#[derive(Clone, Copy)]
+struct Plan {
+    /// In seconds.
+    stride: f64,
+    /// The least among its contacts.
+    allowance: f64,
+}
 
 impl World {
     pub(crate) fn substep(&mut self, group: u32) {
@@ -34,94 +45,107 @@ impl World {
         if undisturbed && !(self.release_idle(group) && self.review(group)) {
             return;
         }
-        let (group, stride) = self.gather(group);
+        let (group, plan) = self.gather(group);
         self.vet(group);
         self.stopwatch.charge(|costs| &mut costs.contacts);
-        let attempts = self.propose(group, stride);
-        self.commit(group, attempts);
+        let (attempts, verdict) = self.propose(group, plan);
+        self.commit(group, attempts, &verdict);
         self.stopwatch.charge(|costs| &mut costs.guard);
     }
 
-    /// Takes in the groups and bodies that this one reaches, and finds the contacts. Returns where they all are, and
-    /// the length of their substep.
-    fn gather(&mut self, mut group: u32) -> (u32, f64) {
+    /// Takes in the groups and bodies that this one reaches, and finds the contacts. Returns where they all are.
+    fn gather(&mut self, mut group: u32) -> (u32, Plan) {
         let (mut surveyed, mut stride, mut rounds) = (None, f64::INFINITY, 0);
+        // Members that join come after the rest, unless they bring a larger group.
+        let (mut lined_up, mut demands) = (None, Demands::default());
         loop {
             while let Some(body) = self.groups[group].neighbours.pop() {
                 if self.stage().course(body).is_solved() {
                     group = self.enlist(Some(group), body);
                 }
             }
-            let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
-            stride = stride.min(entry.stride(stage));
+            demands = if lined_up.replace(group) == Some(group) {
+                demands.and(self.line_up(group, self.scratch.ranks.stances.len()))
+            } else {
+                self.line_up(group, 0)
+            };
+            stride = stride.min(self.groups[group].stride(self.model.settings.substep, &demands));
             let length = end_of(self.cast.time, stride) - self.cast.time;
-            for slot in 0..self.groups[group].members.len() {
-                if !self.groups[group].members[slot].boxed {
-                    self.cover(group, slot, self.cast.time + 2.0 * length);
-                }
-            }
+            self.cover_outgrown(group, self.cast.time + 2.0 * length);
             if !self.groups[group].neighbours.is_empty() {
                 continue;
             }
-            if !self.survey(group, length, surveyed.replace(group) != Some(group)) {
-                return (group, stride);
-            }
-
+            let found = self.survey(group, length, &demands, surveyed.replace(group) != Some(group));
             rounds += 1;
-            let summoned = self.sort_links(group, rounds <= RECRUITING_ROUNDS);
-            if summoned.is_empty() {
-                return (group, stride);
+            let mut summoned = std::mem::take(&mut self.scratch.migrants);
+            if found.unsettled {
+                self.sort_links(group, (rounds <= RECRUITING_ROUNDS).then_some(&mut summoned));
             }
-            group = summoned.into_iter().fold(group, |group, body| self.enlist(Some(group), body));
+            let complete = summoned.is_empty();
+            group = summoned.drain(..).fold(group, |group, body| self.enlist(Some(group), body));
+            self.scratch.migrants = summoned;
+            if complete {
+                return (group, Plan { stride, allowance: found.allowance });
+            }
         }
     }
 
-    /// Drops the dead links, and returns the bodies that are summoned. If none may be, their links are watched.
-    fn sort_links(&mut self, group: u32, recruiting: bool) -> Vec<u32> {
-        let mut summoned = Vec::new();
-        self.groups.unlink(group, |link| {
-            if link.role == Role::Summoning && recruiting {
-                summoned.push(link.bodies[usize::from(link.slots[1] == OUTSIDE)]);
-            } else if link.role == Role::Summoning {
-                link.role = Role::Watched;
-                link.let_go();
+    /// Drops the dead links, and lists the bodies that are summoned. If there is no list, their links are watched.
+    fn sort_links(&mut self, group: u32, mut summoned: Option<&mut Vec<u32>>) {
+        let (links, notes) = (&mut self.groups.slots[group as usize].links, &mut self.scratch.notes);
+        for index in (0..notes.len()).rev() {
+            let link = &mut links[index];
+            match (notes[index].marked.then(|| link.role), &mut summoned) {
+                (None, _) => {}
+                (Some(Role::Dead), _) => {
+                    self.groups.linked.remove(&links.swap_remove(index).pair);
+                    notes.swap_remove(index);
+                }
+                (_, Some(summoned)) => summoned.push(link.bodies[usize::from(link.slots[1] == OUTSIDE)]),
+                (_, None) => {
+                    link.role = Role::Watched;
+                    link.let_go();
+                }
             }
-            link.role == Role::Dead
-        });
-        summoned
+        }
     }
 
-    /// Gives the members motions that the guard has passed, and returns how many attempts that took.
-    fn propose(&mut self, group: u32, planned: f64) -> u32 {
-        let (mut attempt, mut stride) = (0, planned);
+    /// Gives the members motions that the guard has passed. Returns how many attempts that took, and its last verdict.
+    fn propose(&mut self, group: u32, planned: Plan) -> (u32, Verdict) {
+        let (mut attempt, mut plan, crowd) = (0, planned, self.groups[group].is_crowd());
         loop {
-            self.groups[group].span[1] = end_of(self.cast.time, stride);
-            let converged = self.solve(group, attempt);
+            self.groups[group].span[1] = end_of(self.cast.time, plan.stride);
+            let converged = self.solve(group, plan.allowance, attempt);
             self.stopwatch.charge(|costs| &mut costs.solver);
             attempt += 1;
-            if self.guard(group, None) || self.groups[group].is_crowd() && (0..REPAIRS).any(|_| self.mend(group)) {
-                return attempt;
+            let mut verdict = self.guard(group, None);
+            for _ in 0..REPAIRS {
+                if crowd && verdict.breached {
+                    let changed = self.repair(group);
+                    verdict = self.guard(group, Some(&changed));
+                }
+            }
+            if !verdict.breached {
+                return (attempt, verdict);
             }
             // A body that won't yield can make a problem that has no answer, and then no effort helps.
             let hopeless = attempt > 1 && !converged && self.is_pressed(group);
-            if attempt < ATTEMPTS[usize::from(self.groups[group].is_crowd())] && !hopeless {
+            if attempt < ATTEMPTS[usize::from(crowd)] && !hopeless {
                 // The first breach is most often a contact that was missed. Later ones ask for a shorter step.
-                stride *= if attempt > 1 { 0.5 } else { 1.0 };
+                plan.stride *= if attempt > 1 { 0.5 } else { 1.0 };
                 self.insist(group);
                 self.vet(group);
-            } else if self.hold_back(group) {
-                return attempt;
+            } else if let Some(verdict) = self.hold_back(group, verdict) {
+                return (attempt, verdict);
             } else {
-                (attempt, stride) = (0, planned);
+                (attempt, plan) = (0, planned);
             }
+            self.renew_notes(group);
+            let solved = self.groups[group].links.iter().filter(|link| link.is_solved());
+            plan.allowance = solved.map(|link| link.terms.allowance).fold(f64::INFINITY, f64::min);
             self.stopwatch.costs.retries += 1;
             self.stopwatch.charge(|costs| &mut costs.guard);
         }
-    }
-
-    fn mend(&mut self, group: u32) -> bool {
-        let changed = self.repair(group);
-        self.guard(group, Some(&changed))
     }
 
     /// Whether a body that moves, and won't yield, bears on a few bodies.
@@ -135,48 +159,65 @@ impl World {
     }
 
     /// Returns whether the solver came near enough to an answer.
-    fn solve(&mut self, group: u32, attempt: u32) -> bool {
+    fn solve(&mut self, group: u32, allowance: f64, attempt: u32) -> bool {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
-        let ([now, ends], solver) = (entry.span, &mut self.scratch.solver);
+        let ([now, ends], solver, lineup) = (entry.span, &mut self.scratch.solver, self.scratch.ranks.lineup());
         let length = ends - now;
-        solver.clear();
-        map_members(&entry.members, solver.movers_mut(), |_, member| stage.forced_mover(member.body, length));
-        let allowance = entry.couple(stage, solver, &mut self.scratch.anchors);
+        each_slot((solver.restart(entry.members.len()), &mut entry.members), 0, |_, mover, member, ()| {
+            *mover = stage.forced_mover(member.body, length);
+        });
+        entry.couple(stage, &mut self.scratch.notes, solver, &mut self.scratch.anchors);
 
-        let contacts = Linked { stage, links: &entry.links, stances: &self.scratch.stances, laws: &entry.laws, length };
+        let contacts = Linked { stage, links: &entry.links, lineup, laws: &entry.laws, length };
         let step = entry.effort(solver.coupling_count(), allowance, attempt);
         let report = solver.solve(&step, &contacts);
         self.stopwatch.costs.sweeps += u64::from(report.sweeps);
 
-        for (slot, member) in (0..).zip(&entry.members) {
-            let (mover, Outcome { mean, last }) = (&solver.movers()[slot as usize], solver.outcome(slot));
-            let (first, live) = (mover.twist, self.cast.body_mut(member.body));
-            let motion = &mut live.course.motion;
-            (motion.velocity, motion.acceleration, motion.spin) = (mean.velocity, Vec3::zeros(), mean.spin);
-            // A body that nothing has pushed follows its parabola, and not the chord of it.
-            let falls = |share: f64, twist: Twist| first.plus(share, &mover.gain).velocity == twist.velocity;
-            if falls(0.5, mean) && falls(1.0, last) {
-                (motion.velocity, motion.acceleration) = (first.velocity, live.acceleration);
-            }
-            (live.course.regime, live.until) = (Regime::Solved { ends, first, last }, ends);
-            if !(mean.at(Vec3::repeat(1.0)) + last.at(Vec3::repeat(1.0))).iter().all(|part| part.abs() <= OVERFLOW) {
-                let last = Twist::default();
-                (*motion, live.course.regime) = (with_twist(motion, last), Regime::Solved { ends, first, last });
-                self.scratch.overflowed = Some(member.body);
-            }
-        }
+        let solver = &*solver;
+        let overflowed = each_body(
+            &mut self.cast.bodies,
+            (group, &entry.members),
+            |body, slot, live, overflowed: &mut Option<u32>| {
+                if !live.follow(&solver.movers()[slot as usize], solver.outcome(slot), ends) {
+                    *overflowed = Some(body).max(*overflowed);
+                }
+            },
+        );
+        self.scratch.overflowed = overflowed.or(self.scratch.overflowed);
         report.residual <= step.precision.max(0.01 * step.tolerable)
     }
 
     /// Takes stock of a substep that the guard has passed, and foresees the meetings of the pairs that it didn't solve.
-    fn commit(&mut self, group: u32, attempts: u32) {
+    fn commit(&mut self, group: u32, attempts: u32, verdict: &Verdict) {
         self.stopwatch.costs.substeps += 1;
         let mut watched = std::mem::take(&mut self.scratch.found);
-        self.take_stock(group, attempts, &mut watched);
+        self.take_stock(group, attempts, verdict, &mut watched);
         watched.iter().for_each(|&link| self.predict(self.groups[group].links[link as usize].pair));
         self.scratch.found = watched;
         self.tidy(group);
         self.schedule(group);
+    }
+}
+
+impl Live {
+    /// Takes the course that the solver has found, unless that overflows. Then it is stopped, and the answer is false.
+    #[inline]
+    fn follow(&mut self, mover: &Mover, Outcome { mean, mut last }: Outcome, ends: f64) -> bool {
+        let (first, motion) = (mover.twist, &mut self.course.motion);
+        (motion.velocity, motion.acceleration, motion.spin) = (mean.velocity, Vec3::zeros(), mean.spin);
+        // A body that nothing has pushed follows its parabola, and not the chord of it.
+        let falls = |share: f64, twist: Twist| first.plus(share, &mover.gain).velocity == twist.velocity;
+        if falls(0.5, mean) && falls(1.0, last) {
+            (motion.velocity, motion.acceleration) = (first.velocity, self.acceleration);
+        }
+        let finite =
+            (mean.at(Vec3::repeat(1.0)) + last.at(Vec3::repeat(1.0))).iter().all(|part| part.abs() <= OVERFLOW);
+        if !finite {
+            last = Twist::default();
+            *motion = with_twist(motion, last);
+        }
+        (self.course.regime, self.until) = (Regime::Solved { ends, first, last }, ends);
+        finite
     }
 }
 
@@ -193,27 +234,29 @@ impl Stage<'_> {
 }
 
 impl Group {
-    /// Tells the solver of every hold, and of the driven bodies that they lean on. Returns the least allowance.
-    fn couple(&mut self, stage: Stage, solver: &mut Solver, anchors: &mut Vec<u32>) -> f64 {
-        let (members, mut allowance) = (self.members.len() as u32, f64::INFINITY);
+    /// Tells the solver of every hold, and of the driven bodies that they lean on.
+    fn couple(&mut self, stage: Stage, notes: &mut [Note], solver: &mut Solver, anchors: &mut Vec<u32>) {
+        let members = self.members.len() as u32;
         anchors.clear();
-        for (index, link) in (0..).zip(&mut self.links).filter(|(_, link)| link.is_solved()) {
-            for (slot, body) in link.slots.iter_mut().zip(link.bodies).filter(|(slot, _)| **slot >= members) {
-                // Neighbouring links mostly lean on the same few bodies. One that comes twice does no harm.
-                let recent = anchors.iter().enumerate().rev().take(8).find(|(_, anchor)| **anchor == body);
-                *slot = recent.map(|(place, _)| members + place as u32).unwrap_or_else(|| {
-                    anchors.push(body);
-                    solver.add_mover(stage.mover(body, &stage.instant(body)))
-                });
+        for ((index, link), note) in (0..).zip(&mut self.links).zip(notes).filter(|(_, note)| note.contacts > 0) {
+            for side in 0..2 {
+                if note.slots[side] >= members {
+                    // Neighbouring links mostly lean on the same few bodies. One that comes twice does no harm.
+                    let body = link.bodies[side];
+                    let recent = anchors.iter().enumerate().rev().take(8).find(|(_, anchor)| **anchor == body);
+                    link.slots[side] = recent.map(|(place, _)| members + place as u32).unwrap_or_else(|| {
+                        anchors.push(body);
+                        solver.add_mover(stage.mover(body, &stage.instant(body)))
+                    });
+                    note.slots[side] = link.slots[side];
+                }
             }
-            link.coupling = solver.coupling_count() as u32;
-            allowance = allowance.min(link.terms.allowance);
-            for contact in 0..link.contacts {
-                let points = link.points(contact);
-                let (resists_turning, key) = (self.laws.resists_turning(link), [index, contact.into()]);
-                solver.add_coupling(Coupling { movers: link.slots, points, resists_turning, key });
+            let Note { slots: movers, first_points: points, resists_turning, .. } = *note;
+            note.coupling = solver.add_coupling(Coupling { movers, points, resists_turning, key: [index, 0] });
+            for contact in 1..note.contacts {
+                let (points, key) = (link.points(contact), [index, contact.into()]);
+                solver.add_coupling(Coupling { movers, points, resists_turning, key });
             }
         }
-        allowance
     }
 }

@@ -1,35 +1,45 @@
 //! The start of a substep: what each link is to do in it, and its contacts.
 
 use super::link::{Build, Grounds, Laws, Link, OUTSIDE, Role};
-use super::stance::{Couple, Stance};
-use super::{Group, Member, for_each, map_members};
+use super::pace::Demands;
+use super::passes::{Finding, Pass, each_link, each_slot};
+use super::stance::{Couple, Lineup, Stance};
+use super::{Group, Member};
 use crate::cast::Stage;
 use crate::course::twist_of;
 use crate::hit::{Facet, Hit};
 use crate::material::Law;
 use crate::model::{Pair, Relation};
-use crate::{Meeting, Touch, Vec3, World};
+use crate::{Aabb, Meeting, Touch, Vec3, World};
 use carom_broadphase::SweepAndPrune;
 use carom_narrowphase::pair::{Mover, relative_travel};
+use carom_solver::prefetch;
 
 /// A group that has been cut this often in one substep solves every pair that it can, and foresees none.
 const MOST_CUTS: [u32; 2] = [64, 3];
 /// The share of their own speeds by which two bodies in a crowd may suddenly close, when one of them is stopped.
 const JOSTLE: f64 = 0.25;
 
+#[derive(Clone, Copy)]
 struct Survey<'a> {
     stage: Stage<'a>,
     boxes: &'a SweepAndPrune,
     group: u32,
     members: &'a [Member],
-    stances: &'a [Stance],
+    lineup: Lineup<'a>,
     laws: &'a Laws,
     forced: &'a [Pair],
     length: f64,
+    /// How far the member that is pulled hardest would fall in it.
+    fall: f64,
+    /// Whether links that are engaged already are visited too.
+    all: bool,
     crowd: bool,
+    /// Whether it is a crowd, and no pair is being let through.
+    hurried: bool,
     weary: bool,
-    /// Whether links whose boxes have parted are looked for.
-    weeding: bool,
+    /// Whether links whose boxes have parted are looked for: among those that weren't engaged, and those that were.
+    weeding: [bool; 2],
     up: Vec3,
 }
 
@@ -43,17 +53,109 @@ struct Outlook {
     ready: bool,
 }
 
+/// What a survey found.
+#[derive(Clone, Copy)]
+pub(super) struct Surveyed {
+    /// Whether any link is dead or summoning. Those are marked.
+    pub unsettled: bool,
+    /// The least among the links that are solved.
+    pub allowance: f64,
+}
+
+impl Default for Surveyed {
+    fn default() -> Self {
+        Self { unsettled: false, allowance: f64::INFINITY }
+    }
+}
+
+impl Finding for Surveyed {
+    fn and(self, other: Self) -> Self {
+        Self { unsettled: self.unsettled || other.unsettled, allowance: self.allowance.min(other.allowance) }
+    }
+}
+
+impl Pass for Survey<'_> {
+    type Found = Surveyed;
+
+    #[inline(always)]
+    fn expect(&self, link: &Link) {
+        if link.brisk && (self.all || link.role != Role::Engaged) {
+            link.prefetch_stances(self.lineup);
+            link.closeness.as_deref().into_iter().for_each(prefetch);
+        } else if link.build == Build::Balls && link.is_near() {
+            link.prefetch_stances(self.lineup);
+        }
+    }
+
+    #[inline(always)]
+    fn visit(&self, link: &mut Link, _: u32, found: &mut Surveyed) -> bool {
+        let engaged = link.role == Role::Engaged;
+        if self.all || !engaged {
+            if !self.carries_on(link) {
+                self.decide(link);
+            }
+            if self.weeding[usize::from(engaged)]
+                && !link.is_near()
+                && !self.bounds(link, 0).overlaps(self.bounds(link, 1))
+            {
+                link.role = Role::Dead;
+            }
+        }
+        if link.is_solved() && link.terms.allowance < found.allowance {
+            found.allowance = link.terms.allowance;
+        }
+        let unsettled = matches!(link.role, Role::Dead | Role::Summoning);
+        found.unsettled |= unsettled;
+        unsettled
+    }
+}
+
 impl Survey<'_> {
-    #[inline]
-    fn link(&self, link: &mut Link) {
-        let (stage, couple) = (self.stage, Couple::of(link, self.stances));
+    #[inline(always)]
+    fn bounds(&self, link: &Link, side: usize) -> &Aabb {
+        self.boxes.bounds(link.pair[side])
+    }
+
+    /// Ages a link of a crowd that plainly needs nothing else, and returns whether it is one. Most are, in a pile that
+    /// has settled.
+    #[inline(always)]
+    fn carries_on(&self, link: &mut Link) -> bool {
+        let usual = self.hurried & link.ordinary & (link.stamp == 0);
+        let Some(speed) = self.lineup.closing_speed(link).filter(|_| usual) else { return false };
+        link.age(0);
+        let reach = self.fall + (1.0 + JOSTLE) * speed * self.length;
+        let margin = link.terms.rest + 0.1 * link.terms.allowance + reach;
+        let stands = reach <= f64::from(link.foresight)
+            && match link.build {
+                _ if link.clear > margin && !link.is_near() => true,
+                // Balls that bear on each other need no foresight to stay in contact.
+                Build::Balls => link.loaded && self.stay_together(link),
+                _ => link.is_good(margin),
+            };
+        if stands {
+            link.role = Role::Engaged;
+        }
+        stands
+    }
+
+    /// Measures two balls, and returns whether they are still in contact.
+    #[inline(always)]
+    fn stay_together(&self, link: &mut Link) -> bool {
+        let Some(couple) = Couple::of(link, self.lineup).filter(|_| link.closeness.is_none()) else { return false };
+        link.clear = couple.between_spheres();
+        link.is_near() && link.clear <= 0.1 * link.terms.allowance
+    }
+
+    #[inline(never)]
+    fn decide(&self, link: &mut Link) {
+        let (stage, couple) = (self.stage, Couple::of(link, self.lineup));
         let outlook = match couple {
             Some(couple @ Couple(a, b)) => {
                 link.age(0);
                 let expected = couple.travel(self.length, link.negligible());
                 Outlook { expected, unforeseen: self.unforeseen([a.pull, b.pull], [a.speed, b.speed]), ready: true }
             }
-            None => self.seat(link),
+            None => self.lean(link).unwrap_or_else(|| self.seat(link)),
         };
         let solid = link.ordinary || stage.model.relation(link.pair) == Relation::Solid && !stage.stops(link.pair);
         let solvable = solid && (outlook.ready || self.crowd) && !stage.cast.passing.contains(&link.pair);
@@ -62,16 +164,22 @@ impl Survey<'_> {
             link.let_go();
             link.clear = link.clear.max(between_spheres(stage, link, couple));
         }
-        if self.weeding && !link.is_near() && !self.boxes.bounds(link.pair[0]).overlaps(self.boxes.bounds(link.pair[1]))
-        {
-            link.role = Role::Dead;
-        }
     }
 
     #[inline]
     fn unforeseen(&self, pulls: [f64; 2], speeds: [f64; 2]) -> [f64; 2] {
         let jostle = if self.crowd { JOSTLE * (speeds[0] + speeds[1]) * self.length } else { 0.0 };
         [0.5 * pulls[0].max(pulls[1]) * self.length * self.length, jostle]
+    }
+
+    /// Finds the outlook of a link between scenery and a plain member.
+    #[inline]
+    fn lean(&self, link: &mut Link) -> Option<Outlook> {
+        let (speed, stance) = (self.lineup.against_scenery(self.stage, link)?, self.lineup.side(link, 1)?);
+        link.slots[0] = OUTSIDE;
+        link.age(self.stage.cast.body(link.bodies[0]).version.wrapping_add(1));
+        let unforeseen = self.unforeseen([0.0, stance.pull], [0.0, stance.speed]);
+        Some(Outlook { expected: speed * self.length, unforeseen, ready: true })
     }
 
     /// Finds the slots and the outlook of any link.
@@ -147,7 +255,7 @@ impl Survey<'_> {
             let (distance, closing) = (offset.norm(), offset.dot(&(couple.0.velocity - couple.1.velocity)).max(0.0));
             return link.measure_balls(distance - reach, margin.min(near + 1.2 * self.length * closing / distance));
         }
-        if link.closeness.as_ref().is_some_and(|closeness| closeness.is_good(margin, link.terms.allowance)) {
+        if link.is_good(margin) {
             return;
         }
         if !link.is_near() {
@@ -156,12 +264,15 @@ impl Survey<'_> {
         if link.clear <= margin {
             let margins = [near, margin].map(|gap| gap + 0.2 * link.terms.allowance);
             let settled = margin - near <= 0.3 * link.terms.allowance;
+            // Where both tumble, neither is ground that the other could slide along.
+            let tumbles = |each: &Stance| each.rim_speed * self.length > link.terms.slop();
+            let tumbling = self.crowd && couple.is_some_and(|Couple(a, b)| tumbles(a) && tumbles(b));
             link.measure(
                 self.stage,
-                self.stances,
+                couple,
                 if settled { [margins[1]; 2] } else { margins },
                 1.2 * self.length,
-                &grounds(self.members, link, self.up),
+                &if tumbling { Grounds::new() } else { grounds(self.members, link, self.up) },
             );
         }
     }
@@ -216,32 +327,57 @@ fn is_struck(stage: Stage, link: &Link, law: &Law) -> bool {
 }
 
 impl World {
-    /// Decides the role of every link, or only of those that aren't engaged yet. Returns whether any is now dead or
-    /// summoning.
-    pub(super) fn survey(&mut self, group: u32, length: f64, all: bool) -> bool {
+    /// Takes the stances of the members that are waiting, from slot `first` on.
+    pub(super) fn line_up(&mut self, group: u32, first: usize) -> Demands {
+        let (stage, members) = (Stage { model: &self.model, cast: &self.cast }, &self.groups[group].members);
+        each_slot(self.scratch.ranks.resize(members.len()), first, |slot, stance, glance, demands: &mut Demands| {
+            *stance = Stance::new(stage, members[slot].body);
+            *glance = stance.glance(0.0, !members[slot].boxed);
+            *demands = demands.and(Demands::of(stage, &members[slot], stance));
+        })
+    }
+
+    /// Finds the contacts of a group that is waiting, as they are at this instant.
+    pub(super) fn survey_now(&mut self, group: u32) {
+        let demands = self.line_up(group, 0);
+        self.survey(group, 0.0, &demands, true);
+    }
+
+    /// Decides the role of every link, or only of those that aren't engaged yet. The members must be lined up.
+    pub(super) fn survey(&mut self, group: u32, length: f64, demands: &Demands, all: bool) -> Surveyed {
         let (stage, entry) = (Stage { model: &self.model, cast: &self.cast }, &mut self.groups[group]);
-        let (crowd, grain) = (entry.is_crowd(), entry.pace.grain);
-        map_members(&entry.members, &mut self.scratch.stances, |_, member| Stance::new(stage, member));
+        let crowd = entry.is_crowd();
+        // A link that has outlived its boxes costs little, so a crowd waits until there may be many.
+        let worth_weeding = !crowd || 16 * entry.reboxed > entry.members.len();
+        // Only a substep drops the links that are found dead.
+        let weeding = all && length > 0.0 && entry.pace.beat % 4 == 0 && worth_weeding;
+        entry.reboxed = if weeding { 0 } else { entry.reboxed };
         let survey = Survey {
             stage,
             boxes: &self.boxes,
             group,
             members: &entry.members,
-            stances: &self.scratch.stances,
+            lineup: self.scratch.ranks.lineup(),
             laws: &entry.laws,
             forced: &entry.forced,
             length,
+            fall: 0.5 * demands.pull * length * length,
+            all,
             crowd,
+            hurried: crowd && stage.cast.passing.is_empty(),
             weary: entry.cuts >= MOST_CUTS[usize::from(crowd)],
-            weeding: entry.pace.beat % 4 == 0,
+            // A body in flight has long boxes, so most of its links end when it joins.
+            weeding: [weeding || crowd && length > 0.0, weeding],
             up: stage.up(),
         };
-        for_each(&mut entry.links, survey.stances, grain, &|link| {
-            if all || link.role != Role::Engaged {
-                survey.link(link);
-            }
-            matches!(link.role, Role::Dead | Role::Summoning)
-        })
+        each_link((&mut entry.links, &mut self.scratch.notes), entry.pace.grain, survey)
+    }
+
+    /// Brings the notes up to date after links have been changed outside a pass.
+    pub(super) fn renew_notes(&mut self, group: u32) {
+        let links = &self.groups[group].links;
+        self.scratch.notes.clear();
+        self.scratch.notes.extend(links.iter().map(|link| link.note()));
     }
 
     /// Shows the hook each contact that is new. One that it drops is let through.
@@ -262,6 +398,7 @@ impl World {
                 }
             }
         }
+        self.renew_notes(group);
     }
 
     /// Where awake or sleeping bodies are in lasting contact.
