@@ -140,7 +140,10 @@ impl Group {
                 <= 2.0 * link.terms.slop()
         };
         // A ball that creeps about under a pile would leave it and join it again and again.
-        let creeps = || stage.course(member.body).motion.velocity.norm() <= stage.model.settings.bounce_threshold;
+        let creeps = || {
+            let step = stage.course(member.body).motion.velocity.norm() * stage.model.settings.substep;
+            step <= 0.5 * stage.model.body(member.body).grain
+        };
         let may_stand = link.build == Build::Plane && link.loaded && member.footing.is_none() && member.idle > 0;
         match (may_stand && !(crowd && creeps())).then(|| stage.footing(link.pair)).flatten().filter(is_settled) {
             Some(footing) => member.footing = Some(footing),

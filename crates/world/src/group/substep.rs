@@ -45,8 +45,10 @@ impl World {
         if undisturbed && !(self.release_idle(group) && self.review(group)) {
             return;
         }
-        let (group, plan) = self.gather(group);
-        self.vet(group);
+        let (group, mut plan) = self.gather(group);
+        if self.hook.is_some() {
+            plan.allowance = self.revise(group);
+        }
         self.stopwatch.charge(|costs| &mut costs.contacts);
         let (attempts, verdict) = self.propose(group, plan);
         self.commit(group, attempts, &verdict);
@@ -134,18 +136,24 @@ impl World {
                 // The first breach is most often a contact that was missed. Later ones ask for a shorter step.
                 plan.stride *= if attempt > 1 { 0.5 } else { 1.0 };
                 self.insist(group);
-                self.vet(group);
             } else if let Some(verdict) = self.hold_back(group, verdict) {
                 return (attempt, verdict);
             } else {
                 (attempt, plan) = (0, planned);
             }
-            self.renew_notes(group);
-            let solved = self.groups[group].links.iter().filter(|link| link.is_solved());
-            plan.allowance = solved.map(|link| link.terms.allowance).fold(f64::INFINITY, f64::min);
+            plan.allowance = self.revise(group);
             self.stopwatch.costs.retries += 1;
             self.stopwatch.charge(|costs| &mut costs.guard);
         }
+    }
+
+    /// Has the hook see any new contacts, and takes fresh notes of the links. Returns their least allowance.
+    fn revise(&mut self, group: u32) -> f64 {
+        self.vet(group);
+        let links = &self.groups[group].links;
+        self.scratch.notes.clear();
+        self.scratch.notes.extend(links.iter().map(Link::note));
+        links.iter().filter(|link| link.is_solved()).map(|link| link.terms.allowance).fold(f64::INFINITY, f64::min)
     }
 
     /// Whether a body that moves, and won't yield, bears on a few bodies.

@@ -373,13 +373,6 @@ impl World {
         each_link((&mut entry.links, &mut self.scratch.notes), entry.pace.grain, survey)
     }
 
-    /// Brings the notes up to date after links have been changed outside a pass.
-    pub(super) fn renew_notes(&mut self, group: u32) {
-        let links = &self.groups[group].links;
-        self.scratch.notes.clear();
-        self.scratch.notes.extend(links.iter().map(|link| link.note()));
-    }
-
     /// Shows the hook each contact that is new. One that it drops is let through.
     pub(super) fn vet(&mut self, group: u32) {
         let Some(hook) = &self.hook else { return };
@@ -398,7 +391,6 @@ impl World {
                 }
             }
         }
-        self.renew_notes(group);
     }
 
     /// Where awake or sleeping bodies are in lasting contact.
