@@ -5,6 +5,8 @@
 
 use crate::Impulses;
 use crate::lanes::Real;
+use crate::machine::make_room;
+use carom_geometry::Vec3;
 use fearless_simd::Simd;
 
 /// Contacts that share no body that moves.
@@ -25,6 +27,7 @@ pub(crate) struct Batch<T: Real> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Layout {
     pub first_row: u32,
+    pub first_point: u32,
     pub points: u8,
     /// 0, 1 for spinning, or 3 for rolling too.
     pub turning: u8,
@@ -34,6 +37,12 @@ impl Layout {
     pub fn rows(&self) -> std::ops::Range<usize> {
         let first = self.first_row as usize;
         first..first + usize::from(self.points + 2 + self.turning)
+    }
+
+    /// The places of its normal rows' [`Goal`]s.
+    pub fn goals(&self) -> std::ops::Range<usize> {
+        let first = self.first_point as usize;
+        first..first + usize::from(self.points)
     }
 
     /// The axis along which one of its rows pushes, unless that row only turns.
@@ -67,45 +76,84 @@ pub(crate) struct Spare<T: Real> {
     pub last: T::Lanes,
     /// The same at the start, but with the gyroscopic gain, which does no work of its own.
     pub first: T::Lanes,
-    /// Its bias in the last pass, if it didn't rebound.
-    pub aim: T::Lanes,
     /// Half the guessed impulse.
     pub warm: T::Lanes,
-    /// A normal row's gap at the end, beyond its slop and with no impulses, over the step's length.
-    pub left: T::Lanes,
-    /// What a pass of its own adds to a normal row's bias, to close its slop or undo its overlap.
-    pub push: T::Lanes,
     /// The impulse before a pass that may be undone.
     pub kept: T::Lanes,
-    /// The speed at which a normal row should rebound.
+}
+
+/// What the later passes ask of a normal row.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Goal<T: Real> {
+    /// Its bias in the last pass, if it didn't rebound.
+    pub aim: T::Lanes,
+    /// Its gap at the end, beyond its slop and with no impulses, over the step's length.
+    pub left: T::Lanes,
+    /// What a pass of its own adds to its bias, to close its slop or undo its overlap.
+    pub push: T::Lanes,
+    /// The speed at which it should rebound.
     pub bounce: T::Lanes,
 }
 
-/// What a batch's contacts applied, in world axes.
-#[derive(Clone, Copy, Default)]
+/// The rows of many batches, one after another.
+#[derive(Default)]
+pub(crate) struct Table<T: Real> {
+    pub rows: Vec<Row<T>>,
+    pub spares: Vec<Spare<T>>,
+    pub goals: Vec<Goal<T>>,
+}
+
+impl<T: Real> Table<T> {
+    #[inline(always)]
+    pub fn push(&mut self, (row, spare): (Row<T>, Spare<T>)) {
+        self.rows.push(row);
+        self.spares.push(spare);
+    }
+
+    #[inline(always)]
+    pub fn push_both(&mut self, [first, second]: [(Row<T>, Spare<T>); 2]) {
+        self.push(first);
+        self.push(second);
+    }
+}
+
+/// What some batches' contacts applied, in world axes. In the rows it is spread too thinly to be read one contact at a
+/// time.
+#[derive(Default)]
 pub(crate) struct Harvest<T: Real> {
-    normal: [T::Lanes; 4],
-    friction: [T::Lanes; 3],
-    torque: [T::Lanes; 3],
+    /// For each batch, the first point's impulse and the friction.
+    pushes: Vec<(T::Lanes, [T::Lanes; 3])>,
+    /// The other points' impulses and the torque. It is left empty if no batch has any, as in a pile of balls.
+    extras: Vec<[[T::Lanes; 3]; 2]>,
 }
 
 impl<T: Real> Harvest<T> {
     #[inline(always)]
-    pub fn of<S: Simd>(simd: S, batch: &Batch<T>, rows: &[Row<T>]) -> Self {
-        let (points, others) = rows[batch.layout.rows()].split_at(batch.layout.points.into());
+    pub fn gather<S: Simd>(&mut self, simd: S, batches: &[Batch<T>], rows: &[Row<T>]) {
+        let wide = batches.iter().any(|batch| batch.layout.rows().len() > 3);
+        make_room(&mut self.pushes, batches.len());
+        make_room(&mut self.extras, if wide { batches.len() } else { 0 });
         let impulse = |rows: &[Row<T>], index: usize| rows.get(index).map_or(Default::default(), |row| row.impulse);
-        let along =
-            |axis: usize, row: usize| T::load3(simd, &batch.axes[axis]).times(T::load(simd, &impulse(others, row)));
-        Self {
-            normal: [impulse(points, 0), impulse(points, 1), impulse(points, 2), impulse(points, 3)],
-            friction: along(1, 0).plus(along(2, 1)).to_lanes(),
-            torque: along(0, 2).plus(along(1, 3)).plus(along(2, 4)).to_lanes(),
+        for batch in batches {
+            let (points, others) = rows[batch.layout.rows()].split_at(batch.layout.points.into());
+            let along =
+                |axis: usize, row: usize| T::load3(simd, &batch.axes[axis]).times(T::load(simd, &impulse(others, row)));
+            self.pushes.push((impulse(points, 0), along(1, 0).plus(along(2, 1)).to_lanes()));
+            if wide {
+                let torque = along(0, 2).plus(along(1, 3)).plus(along(2, 4)).to_lanes();
+                self.extras.push([[impulse(points, 1), impulse(points, 2), impulse(points, 3)], torque]);
+            }
         }
     }
 
     #[inline]
-    pub fn lane(&self, lane: usize) -> Impulses {
-        let normal = std::array::from_fn(|point| self.normal[point][lane].into());
-        Impulses { normal, friction: T::get(&self.friction, lane), torque: T::get(&self.torque, lane) }
+    pub fn impulses(&self, batch: usize, lane: usize) -> Impulses {
+        let (first, friction) = &self.pushes[batch];
+        let [others, torque] = match self.extras.get(batch) {
+            Some([others, torque]) => [T::get(others, lane), T::get(torque, lane)],
+            None => [Vec3::zeros(); 2],
+        };
+        let normal = [first[lane].into(), others.x, others.y, others.z];
+        Impulses { normal, friction: T::get(friction, lane), torque }
     }
 }

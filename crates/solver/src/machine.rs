@@ -32,6 +32,17 @@ pub(crate) fn fork<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnc
     if rayon::current_num_threads() > 1 { rayon::join(a, b) } else { (a(), b()) }
 }
 
+/// Empties a list that is about to be filled with `count` items. The lists of a growing crowd are most of its memory,
+/// and doubling them would leave a third of that unused.
+pub(crate) fn make_room<A>(list: &mut Vec<A>, count: usize) {
+    list.clear();
+    if list.capacity() < count + count / 32 {
+        // It is freed first, so that its place can be used again.
+        *list = Vec::new();
+        list.reserve_exact(count + (count / 8).max(count.min(128)));
+    }
+}
+
 /// Starts to bring a value into the cache. In a crowd, waiting for memory costs more than the arithmetic does.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {

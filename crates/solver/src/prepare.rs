@@ -1,6 +1,6 @@
 //! From contacts to rows, a batch at a time.
 
-use crate::batch::{Batch, Row, Spare};
+use crate::batch::{Batch, Goal, Row, Spare, Table};
 use crate::lanes::{Real, Triple};
 use crate::{Contact, Mover, Step};
 use carom_geometry::Vec3;
@@ -194,7 +194,7 @@ impl<S: Simd, T: Real> Writer<S, T> {
             ..Row::default()
         };
         let last = (line.first + line.gain).to_array();
-        (row, Spare { first: (line.first + line.swing).to_array(), last, aim: last, warm, ..Spare::default() })
+        (row, Spare { first: (line.first + line.swing).to_array(), last, warm, ..Spare::default() })
     }
 
     /// Two rows that are limited to a disc get one mass, that of their stiffest direction. With a mass each, the
@@ -215,56 +215,54 @@ impl<S: Simd, T: Real> Writer<S, T> {
 
     /// Adds the batch's rows, and returns each lane's deepest overlap, in slops.
     #[inline(always)]
-    pub fn write(
-        &self,
-        inputs: &Inputs<T>,
-        step: &Step,
-        batch: &mut Batch<T>,
-        rows: &mut (Vec<Row<T>>, Vec<Spare<T>>),
-    ) -> T::Wide<S> {
+    pub fn write(&self, inputs: &Inputs<T>, step: &Step, batch: &mut Batch<T>, table: &mut Table<T>) -> T::Wide<S> {
         let (simd, zero) = (self.simd, T::splat(self.simd, 0.0));
         let (normal, center, slop) =
             (T::load3(simd, &inputs.normal), T::load3(simd, &inputs.center), T::load(simd, &inputs.slop));
         let [across, along] = perpendiculars::<S, T>(simd, normal);
         batch.axes = [inputs.normal, across.to_lanes(), along.to_lanes()];
         batch.inverse_mass = [self.sides[0].inverse_mass.to_lanes(), self.sides[1].inverse_mass.to_lanes()];
-        batch.layout.first_row = rows.0.len() as u32;
+        (batch.layout.first_row, batch.layout.first_point) = (table.rows.len() as u32, table.goals.len() as u32);
 
         let (per_second, mut deepest) = (T::of(if step.length > 0.0 { 1.0 / step.length } else { 0.0 }), zero);
         for point in &inputs.points[..batch.layout.points.into()] {
             let (arm, gap) = (T::load3(simd, &point.arm), T::load(simd, &point.gap));
             let line = self.pushing(normal, arm);
-            let (mut row, mut spare) =
+            let (mut row, spare) =
                 self.row(&line, line.response * T::load(simd, &point.used), T::load(simd, &point.warm));
             let push =
                 ((-gap - slop).max(zero) * per_second * T::of(step.push_share)).min(T::load(simd, &inputs.push_speed));
             let (room, mean) = (gap.max(zero) * per_second - push, T::load(simd, &row.bias));
             let put_off = if step.pushing_sweeps > 0 { gap.simd_le(slop).select(room, zero) } else { zero };
-            (row.bias, spare.push) = ((mean + room - put_off).to_array(), put_off.to_array());
-            spare.left = (mean + (gap - slop) * per_second).to_array();
+            row.bias = (mean + room - put_off).to_array();
             let bounces = (-line.first).simd_gt(T::load(simd, &inputs.bounce_threshold));
-            spare.bounce = bounces.select(-line.first * T::load(simd, &inputs.restitution), zero).to_array();
+            table.goals.push(Goal {
+                aim: spare.last,
+                left: (mean + (gap - slop) * per_second).to_array(),
+                push: put_off.to_array(),
+                bounce: bounces.select(-line.first * T::load(simd, &inputs.restitution), zero).to_array(),
+            });
             let lever = arm.minus(center).cross(normal);
             row.lever =
                 (T::load(simd, &inputs.spinning) + T::load(simd, &batch.friction) * lever.dot(lever).sqrt()).to_array();
             deepest = deepest.max(-gap);
-            rows.extend([(row, spare)]);
+            table.push((row, spare));
         }
 
         let (friction, torque) = (T::load3(simd, &inputs.warm[0]), T::load3(simd, &inputs.warm[1]));
         let sliding = [self.pushing(across, center), self.pushing(along, center)];
-        rows.extend(self.disc(
+        table.push_both(self.disc(
             sliding,
             self.linear_response(across, along),
             [friction.dot(across), friction.dot(along)],
         ));
         if batch.layout.turning > 0 {
             let spinning = self.turning(normal, normal);
-            rows.extend([self.row(&spinning, spinning.response, torque.dot(normal))]);
+            table.push(self.row(&spinning, spinning.response, torque.dot(normal)));
         }
         if batch.layout.turning > 1 {
             let rolling = [self.turning(across, across), self.turning(along, along)];
-            rows.extend(self.disc(rolling, zero, [torque.dot(across), torque.dot(along)]));
+            table.push_both(self.disc(rolling, zero, [torque.dot(across), torque.dot(along)]));
         }
         deepest / (slop + T::of(T::TINY))
     }

@@ -1,6 +1,6 @@
 //! The inner loops: one batch of contacts against its bodies.
 
-use crate::batch::{Batch, Row, Spare};
+use crate::batch::{Batch, Row, Spare, Table};
 use crate::lanes::{Real, Triple};
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
@@ -150,19 +150,20 @@ impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
     /// on closing, and rebounds if it was struck. A point that is still on its way is left free. Returns the
     /// fastest rebound.
     #[inline(always)]
-    pub fn turn_to_end(&self, rows: &mut [Row<T>], spares: &mut [Spare<T>]) -> T::Wide<S> {
-        let (simd, zero) = (self.simd, T::splat(self.simd, 0.0));
-        let mut fastest = zero;
-        for (index, (row, spare)) in rows.iter_mut().zip(spares).enumerate() {
+    pub fn turn_to_end(&self, Table { rows, spares, goals }: &mut Table<T>) -> T::Wide<S> {
+        let (simd, zero, layout) = (self.simd, T::splat(self.simd, 0.0), self.batch.layout);
+        let (mut fastest, mut goals) = (zero, goals[layout.goals()].iter_mut());
+        for (row, spare) in rows[layout.rows()].iter_mut().zip(&spares[layout.rows()]) {
             let impulse = T::load(simd, &row.impulse);
-            if index < self.batch.layout.points.into() {
+            row.bias = spare.last;
+            if let Some(goal) = goals.next() {
                 let (pressed, last) = (impulse.simd_gt(zero), T::load(simd, &spare.last));
-                let arrived = (self.velocity(row, Some(0)) + T::load(simd, &spare.left)).simd_le(zero);
-                let bounce = pressed.select(T::load(simd, &spare.bounce), zero);
-                spare.aim = pressed.select(last, arrived.select(last, T::splat(simd, T::FAR))).to_array();
-                (spare.bounce, fastest) = (bounce.to_array(), fastest.max(bounce));
+                let arrived = (self.velocity(row, Some(0)) + T::load(simd, &goal.left)).simd_le(zero);
+                let bounce = pressed.select(T::load(simd, &goal.bounce), zero);
+                goal.aim = pressed.select(last, arrived.select(last, T::splat(simd, T::FAR))).to_array();
+                (row.bias, goal.bounce, fastest) = (goal.aim, bounce.to_array(), fastest.max(bounce));
             }
-            (row.bias, row.impulse) = (spare.aim, (impulse + T::load(simd, &spare.warm)).to_array());
+            row.impulse = (impulse + T::load(simd, &spare.warm)).to_array();
         }
         fastest
     }

@@ -1,7 +1,8 @@
 //! The contacts that one thread sweeps in one go.
 
-use crate::batch::{Batch, Harvest, Row, Spare};
+use crate::batch::{Batch, Goal, Harvest, Row, Table};
 use crate::lanes::Real;
+use crate::machine::make_room;
 use crate::prepare::{Inputs, Packed, Writer};
 use crate::problem::Problem;
 use crate::sweep::{Change, Pair, Progress};
@@ -10,6 +11,9 @@ use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 /// How many batches of each of the three widths may be filling at once.
 const OPEN: usize = 16;
+/// Slots that are a multiple of this apart are taken for one body when contacts are seated. That parts a few contacts
+/// which could have shared a batch, and keeps a long cut from needing a table as long as the crowd.
+const SLOTS_TOLD_APART: usize = 2048;
 /// This many contacts stay in the cache from one substep to the next.
 const CACHED: usize = 500;
 
@@ -24,9 +28,9 @@ pub(crate) struct Zone<T: Real> {
     batches: Vec<Batch<T>>,
     /// For each batch, its lanes' contacts, and how many there are.
     rosters: Vec<([u32; 8], usize)>,
-    rows: (Vec<Row<T>>, Vec<Spare<T>>),
-    /// For each batch, once the solve is over.
-    harvests: Vec<Harvest<T>>,
+    table: Table<T>,
+    /// Filled once the solve is over.
+    harvest: Harvest<T>,
     /// For each slot, a bit for each open batch that it is in.
     busy: Vec<u64>,
 }
@@ -62,10 +66,11 @@ impl<T: Real> Zone<T> {
     /// Colours the contacts greedily: each takes the first open batch that has neither of its bodies.
     fn seat(&mut self, couplings: &[Coupling], slots: usize) {
         self.seats.clear();
-        self.batches.clear();
+        make_room(&mut self.batches, self.members.len() / T::LANES);
         self.rosters.clear();
         self.busy.clear();
-        self.busy.resize(if self.members.is_empty() { 0 } else { slots }, 0);
+        self.busy.resize(if self.members.is_empty() { 0 } else { slots.min(SLOTS_TOLD_APART) }, 0);
+        let mark = |&slot: &u32| slot as usize % SLOTS_TOLD_APART;
         // Each open batch's number, and how many lanes it has filled.
         let mut open = [(0, 0); 3 * OPEN];
         for (count, &(contact, ends)) in self.members.iter().enumerate() {
@@ -77,10 +82,10 @@ impl<T: Real> Zone<T> {
                 (1, 2) if self.members.len() > 16 * T::LANES => OPEN,
                 _ => 2 * OPEN,
             };
-            let taken = ends.iter().filter(|&&slot| slot != 0).fold(0, |taken, &slot| taken | self.busy[slot as usize]);
+            let taken = ends.iter().filter(|&&slot| slot != 0).fold(0, |taken, slot| taken | self.busy[mark(slot)]);
             let mut choice = first + (taken >> first).trailing_ones() as usize;
             let mut close = |open: &mut (usize, usize), bit: usize, batches: &[Batch<T>]| {
-                batches[open.0].slots.as_flattened().iter().for_each(|&slot| self.busy[slot as usize] &= !(1 << bit));
+                batches[open.0].slots.as_flattened().iter().for_each(|slot| self.busy[mark(slot)] &= !(1 << bit));
                 open.1 = 0;
             };
             if choice >= first + OPEN {
@@ -103,7 +108,7 @@ impl<T: Real> Zone<T> {
             if open[choice].1 == T::LANES {
                 close(&mut open[choice], choice, &self.batches);
             } else {
-                ends.iter().for_each(|&slot| self.busy[slot as usize] |= 1 << choice);
+                ends.iter().for_each(|slot| self.busy[mark(slot)] |= 1 << choice);
             }
         }
     }
@@ -111,8 +116,13 @@ impl<T: Real> Zone<T> {
     /// Writes the rows, and applies half the guessed impulses to the bodies. Finds the deepest overlap, in slops.
     pub fn prepare(&mut self, level: Level, source: &Source<T, impl Contacts>, bodies: &mut [Change<T>]) -> Tally {
         self.seat(&source.problem.couplings, bodies.len());
-        self.rows.0.clear();
-        self.rows.1.clear();
+        let add = |[rows, points]: [usize; 2], batch: &Batch<T>| {
+            [rows + batch.layout.rows().len(), points + batch.layout.goals().len()]
+        };
+        let [rows, points] = self.batches.iter().fold([0; 2], add);
+        make_room(&mut self.table.goals, points);
+        make_room(&mut self.table.rows, rows);
+        make_room(&mut self.table.spares, rows);
         dispatch!(level, simd => self.prepare_with(simd, source, bodies))
     }
 
@@ -139,9 +149,9 @@ impl<T: Real> Zone<T> {
                 inputs.put(batch, lane, &contact, coupling.points.into(), coupling.movers, b.position - a.position);
             }
             let writer = Writer::new(simd, &inputs, batch, source.packed);
-            deepest = deepest.max(writer.write(&inputs, source.step, batch, &mut self.rows));
+            deepest = deepest.max(writer.write(&inputs, source.step, batch, &mut self.table));
             let mut pair = Pair::gather(simd, batch, bodies);
-            pair.warm_up(&self.rows.0[batch.layout.rows()]);
+            pair.warm_up(&self.table.rows[batch.layout.rows()]);
             pair.scatter(bodies);
         }
         Tally::of::<T>(Default::default(), deepest.to_array())
@@ -157,24 +167,31 @@ impl<T: Real> Zone<T> {
         let mut progress = Progress::<S, T> { energy: T::splat(simd, 0.0), worst: T::splat(simd, 0.0) };
         for batch in &self.batches {
             let mut pair = Pair::gather(simd, batch, bodies);
-            pair.relax(&mut self.rows.0[batch.layout.rows()], T::splat(simd, momentum), &mut progress);
+            pair.relax(&mut self.table.rows[batch.layout.rows()], T::splat(simd, momentum), &mut progress);
             pair.scatter(bodies);
         }
         Tally::of::<T>(progress.energy.to_array(), progress.worst.to_array())
     }
 
     pub fn keep_impulses(&mut self) {
-        self.rows.0.iter().zip(&mut self.rows.1).for_each(|(row, spare)| spare.kept = row.impulse);
+        self.table.rows.iter().zip(&mut self.table.spares).for_each(|(row, spare)| spare.kept = row.impulse);
     }
 
     pub fn restore_impulses(&mut self) {
-        self.rows.0.iter_mut().zip(&self.rows.1).for_each(|(row, spare)| row.impulse = spare.kept);
+        self.table.rows.iter_mut().zip(&self.table.spares).for_each(|(row, spare)| row.impulse = spare.kept);
     }
 
     pub fn turn_to_pushing(&mut self) {
-        for (row, spare) in self.rows.0.iter_mut().zip(&mut self.rows.1) {
-            spare.kept = row.impulse;
-            (0..T::LANES).for_each(|lane| row.bias[lane] += spare.push[lane]);
+        self.keep_impulses();
+        self.set_biases(|bias, goal, lane| bias + goal.push[lane]);
+    }
+
+    /// Gives each lane of each normal row a new bias.
+    fn set_biases(&mut self, new: impl Fn(T, &Goal<T>, usize) -> T) {
+        for Batch { layout, .. } in &self.batches {
+            for (row, goal) in self.table.rows[layout.rows()].iter_mut().zip(&self.table.goals[layout.goals()]) {
+                (0..T::LANES).for_each(|lane| row.bias[lane] = new(row.bias[lane], goal, lane));
+            }
         }
     }
 
@@ -187,17 +204,14 @@ impl<T: Real> Zone<T> {
     fn turn_to_end_with<S: Simd>(&mut self, simd: S, bodies: &[Change<T>]) -> Tally {
         let mut fastest = T::splat(simd, 0.0);
         for batch in &self.batches {
-            let (rows, spares) = (&mut self.rows.0[batch.layout.rows()], &mut self.rows.1[batch.layout.rows()]);
-            fastest = fastest.max(Pair::gather(simd, batch, bodies).turn_to_end(rows, spares));
+            fastest = fastest.max(Pair::gather(simd, batch, bodies).turn_to_end(&mut self.table));
         }
         Tally::of::<T>(Default::default(), fastest.to_array())
     }
 
     /// Asks every point that was struck for this share of its rebound.
     pub fn aim_at_rebound(&mut self, share: f64) {
-        for (row, spare) in self.rows.0.iter_mut().zip(&self.rows.1) {
-            (0..T::LANES).for_each(|lane| row.bias[lane] = spare.aim[lane] - spare.bounce[lane] * T::of(share));
-        }
+        self.set_biases(|_, goal, lane| goal.aim[lane] - goal.bounce[lane] * T::of(share));
     }
 
     /// Sums the work that the impulses do, and finds the scale of its terms.
@@ -211,24 +225,20 @@ impl<T: Real> Zone<T> {
         for batch in &self.batches {
             let range = batch.layout.rows();
             let [work, scale] =
-                Pair::gather(simd, batch, bodies).work(&self.rows.0[range.clone()], &self.rows.1[range]);
+                Pair::gather(simd, batch, bodies).work(&self.table.rows[range.clone()], &self.table.spares[range]);
             tally = tally.and(Tally::of::<T>(work.to_array(), scale.to_array()));
         }
         tally
     }
 
-    /// Gathers the impulses, which are spread too thinly through the rows to be read one contact at a time.
     pub fn harvest(&mut self, level: Level) {
-        self.harvests.clear();
-        dispatch!(level, simd => for batch in &self.batches {
-            self.harvests.push(Harvest::of(simd, batch, &self.rows.0));
-        });
+        dispatch!(level, simd => self.harvest.gather(simd, &self.batches, &self.table.rows));
     }
 
     #[inline]
     pub fn impulses(&self, member: u32) -> Impulses {
         let seat = self.seats[member as usize] as usize;
-        self.harvests[seat / 8].lane(seat % T::LANES)
+        self.harvest.impulses(seat / 8, seat % T::LANES)
     }
 
     /// A member's batch and lane.
@@ -239,10 +249,10 @@ impl<T: Real> Zone<T> {
     }
 
     pub fn rows(&self) -> &[Row<T>] {
-        &self.rows.0
+        &self.table.rows
     }
 
     pub fn rows_mut(&mut self) -> &mut [Row<T>] {
-        &mut self.rows.0
+        &mut self.table.rows
     }
 }

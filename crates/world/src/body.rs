@@ -91,7 +91,7 @@ pub struct Body {
 }
 
 /// What never changes about a body, its shape aside.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Traits {
     pub name: Option<Arc<str>>,
     pub kind: Kind,

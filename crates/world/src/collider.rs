@@ -25,7 +25,7 @@ pub(crate) struct Collider {
     pub leaf: u32,
     pub geometry: Arc<Geometry>,
     /// Its pose in the body's shape, unless that is the identity.
-    pub local: Option<Pose>,
+    pub local: Option<Box<Pose>>,
     /// The radius, if it is a ball.
     pub ball: Option<f64>,
     /// Of a pair, the higher rank comes first: a plane, then the larger shape, and a ball last.
@@ -61,7 +61,7 @@ impl Collider {
             body,
             leaf: index as u32,
             geometry: geometry.clone(),
-            local: Some(leaf.pose).filter(|pose| *pose != Pose::default()),
+            local: Some(leaf.pose).filter(|pose| *pose != Pose::default()).map(Box::new),
             ball: geometry.ball(),
             rank: if geometry.ball().is_some() { -1.0 / radius } else { radius },
             foresight: radius * detail,
@@ -104,7 +104,7 @@ impl Collider {
     /// Whether it is a ball that `body` turns about its own centre, which changes nothing.
     #[inline]
     pub fn is_round(&self, body: &Motion) -> bool {
-        self.ball.is_some() && self.local.map_or(Vec3::zeros(), |pose| pose.position) == body.pivot
+        self.ball.is_some() && self.local.as_ref().map_or(Vec3::zeros(), |pose| pose.position) == body.pivot
     }
 
     /// The motion of the collider's own axes.

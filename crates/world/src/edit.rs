@@ -53,6 +53,9 @@ impl World {
     fn register(&mut self, mut rigid: Rigid) -> u32 {
         let model = Arc::make_mut(&mut self.model);
         let index = model.free_bodies.pop().unwrap_or(model.bodies.len() as u32);
+        if let Some(alike) = model.bodies.last().filter(|last| last.traits == rigid.traits) {
+            rigid.traits = Arc::clone(&alike.traits);
+        }
         for leaf in 0..rigid.shape.leaves().len() {
             let collider = Collider::new(index, &rigid, leaf, &model.paired_names);
             rigid.colliders.push(model.free_colliders.pop().unwrap_or(model.colliders.len() as u32));

@@ -8,11 +8,13 @@ use carom_geometry::MassProperties;
 use carom_narrowphase::pair::{Geometry, Matter};
 use carom_solver::Twist;
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rigid {
     pub shape: Shape,
-    pub traits: Traits,
+    /// Shared among bodies that are added one after another, and are alike.
+    pub traits: Arc<Traits>,
     pub generation: u32,
     pub colliders: SmallVec<[u32; 1]>,
     /// Zero unless the body is dynamic.
@@ -95,7 +97,7 @@ impl Rigid {
             grain,
             ball,
             shape,
-            traits,
+            traits: Arc::new(traits),
         })
     }
 

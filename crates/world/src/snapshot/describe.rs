@@ -35,7 +35,7 @@ impl World {
     fn describe_body(&self, body: u32, catalog: &mut Catalog, torques: &BTreeMap<u32, Vec3>) -> Option<format::Body> {
         let (doing, rigid, instant) = (self.doing(body)?, self.model.body(body), self.stage().instant(body));
         let Traits { name, kind, material, mass, skin, locked, collides, sensor, sink, layers, mask, stop_on_contact } =
-            rigid.traits.clone();
+            Traits::clone(&rigid.traits);
         let pose = instant.pose_at(self.cast.time);
         let force = (self.cast.body(body).acceleration - self.acceleration(body, Vec3::zeros())) * rigid.mass;
         Some(format::Body {
