@@ -96,10 +96,12 @@ impl World {
     fn sort_links(&mut self, group: u32, mut summoned: Option<&mut Vec<u32>>) {
         let (links, notes) = (&mut self.groups.slots[group as usize].links, &mut self.scratch.notes);
         for index in (0..notes.len()).rev() {
+            if !notes[index].marked {
+                continue;
+            }
             let link = &mut links[index];
-            match (notes[index].marked.then(|| link.role), &mut summoned) {
-                (None, _) => {}
-                (Some(Role::Dead), _) => {
+            match (link.role, &mut summoned) {
+                (Role::Dead, _) => {
                     self.groups.linked.remove(&links.swap_remove(index).pair);
                     notes.swap_remove(index);
                 }

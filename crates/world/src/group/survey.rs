@@ -424,3 +424,25 @@ impl Group {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Body, Settings, Shape, World};
+
+    #[test]
+    fn an_impact_on_a_crowd_does_not_put_off_its_weeding() {
+        let mut world = World::new(Settings::default().sleep(false)).unwrap();
+        world.add(Body::stationary(Shape::plane([0.0, 0.0, 1.0]).unwrap())).unwrap();
+        let cube = Shape::cuboid([1.0; 3]).unwrap();
+        for place in 0..40 {
+            world.add(Body::dynamic(cube.clone()).position([f64::from(place), 0.0, 0.5])).unwrap();
+        }
+        world.step(0.05).unwrap();
+        let group = world.cast.body(1).seat.unwrap().group;
+        assert!(world.groups[group].is_crowd());
+
+        (world.groups[group].reboxed, world.groups[group].pace.beat) = (40, 0);
+        world.interrupt(group);
+        assert_eq!(world.groups[group].reboxed, 40);
+    }
+}
