@@ -16,6 +16,7 @@ mod problem;
 mod slender;
 mod sweep;
 mod system;
+mod tree;
 mod zone;
 
 pub use impact::{Striker, Support, collide};

@@ -35,7 +35,7 @@ impl<T: Real> Seating<'_, T> {
         self.places.iter().map(|&[index, member]| {
             let zone = &self.zones[index as usize];
             let ((batch, lane), (_, slots)) = (zone.seat_of(member), zone.members[member as usize]);
-            (index, batch, lane, slots.map(|slot| if slot == 0 { STILL } else { zone.first_slot + slot }))
+            (index, batch, lane, slots.map(|slot| if slot == 0 { STILL } else { zone.slots.start as u32 + slot }))
         })
     }
 }

@@ -71,12 +71,13 @@ impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
         }
     }
 
-    /// Applies the impulses that the rows start with.
+    /// Gives the bodies the impulses that its rows start with.
     #[inline(always)]
-    pub fn warm_up(&mut self, rows: &[Row<T>]) {
-        for (index, row) in rows.iter().enumerate() {
+    pub fn warm_up(mut self, rows: &[Row<T>], bodies: &mut [Change<T>]) {
+        for (index, row) in rows[self.batch.layout.rows()].iter().enumerate() {
             self.apply(row, self.batch.layout.axis_of(index), T::load(self.simd, &row.impulse));
         }
+        self.scatter(bodies);
     }
 
     /// Takes the row's step along its conjugate direction, which the bodies have taken already. Returns its impulse

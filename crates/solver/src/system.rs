@@ -13,15 +13,15 @@ use crate::prepare::{Packed, pack};
 use crate::problem::Problem;
 use crate::slender::{Seating, Slender};
 use crate::sweep::Change;
+use crate::tree::{Subtree, each};
 use crate::zone::{Source, Tally, Zone};
 use crate::{Contacts, Impulses, Mover, Outcome, Report, Step, Twist};
 use carom_geometry::Vec3;
 use fearless_simd::Level;
 
-/// A problem with more contacts than this is worth two threads.
-const FIRST_CUT: usize = 256;
-/// With this many it is cut again, and each further cut waits for four times as many.
-const SECOND_CUT: usize = 2400;
+/// A problem is halved once for each of these that its contacts outnumber. Threads share small leaves more evenly, but
+/// each cut leaves more batches part empty.
+const CUTS: [usize; 5] = [256, 600, 2400, 9600, 153_600];
 /// The overlap, in slops, from which a pass of its own is spent on overlaps.
 const WORTH_PUSHING: f64 = 4.0;
 /// How many times its sweeps a pass may take while its residual is intolerable.
@@ -31,7 +31,7 @@ const PATIENCE: u32 = 24;
 
 #[derive(Default)]
 pub(crate) struct System<T: Real> {
-    /// The tree of cuts in order: leaves at even places, and between them the contacts that cross each cut.
+    /// The [tree](crate::tree) of cuts, and after it any zones that are left from a larger one.
     zones: Vec<Zone<T>>,
     /// Each leaf's first slot, and then the end of the last.
     starts: Vec<u32>,
@@ -54,39 +54,11 @@ pub(crate) struct System<T: Real> {
     may_be_slender: bool,
 }
 
-/// A part of the tree of zones, with its slots.
-struct Subtree<'a, T: Real> {
-    zones: &'a mut [Zone<T>],
-    starts: &'a [u32],
-    changes: &'a mut [Change<T>],
-    trails: &'a mut [[Change<T>; 2]],
-}
-
-type Visit<'a, T> = dyn Fn(&mut Zone<T>, &mut [Change<T>], Option<&mut [[Change<T>; 2]]>) -> Tally + Sync + 'a;
-
-impl<T: Real> Subtree<'_, T> {
-    /// Visits every zone after those below it. Only a leaf is given the trails.
-    fn walk(self, visit: &Visit<T>) -> Tally {
-        let Self { zones, starts, changes, trails } = self;
-        if let [leaf] = zones {
-            return visit(leaf, changes, Some(trails));
-        }
-        let (left, rest) = zones.split_at_mut(zones.len() / 2);
-        let (crossing, right) = rest.split_at_mut(1);
-        let (middle, cut) = (starts.len() / 2, (starts[starts.len() / 2] - starts[0]) as usize);
-        let ((low, high), (low_trails, high_trails)) = (changes.split_at_mut(cut), trails.split_at_mut(cut));
-        let left = Subtree { zones: left, starts: &starts[..=middle], changes: low, trails: low_trails };
-        let right = Subtree { zones: right, starts: &starts[middle..], changes: high, trails: high_trails };
-        let (first, second) = fork(|| left.walk(visit), || right.walk(visit));
-        first.and(second).and(visit(&mut crossing[0], changes, None))
-    }
-}
-
 impl<T: Real> System<T> {
     pub fn solve(&mut self, problem: &Problem, step: &Step, contacts: &impl Contacts) -> Report {
         let level = Level::new();
         let report = self.find_impulses(level, problem, step, contacts);
-        self.each(|zone, _| zone.harvest(level));
+        self.each(|zone| zone.harvest(level));
         report
     }
 
@@ -95,14 +67,14 @@ impl<T: Real> System<T> {
         let mut packed = std::mem::take(&mut self.packed);
         packed.clear();
         let (mut lay_out, mut pack_all) = (|| self.lay_out(problem), || packed.extend(problem.movers.iter().map(pack)));
-        if problem.couplings.len() > FIRST_CUT {
+        if problem.couplings.len() > CUTS[0] {
             fork(lay_out, pack_all)
         } else {
             (lay_out(), pack_all())
         };
         self.may_be_slender = true;
         let source = Source { problem, packed: &packed, step, contacts };
-        let deepest = self.tree().walk(&|zone, bodies, _| zone.prepare(level, &source, bodies)).most;
+        let deepest = self.tree().prepare(level, &source).most;
         self.packed = packed;
         self.halves.clone_from(&self.changes);
         self.means.clone_from(&self.changes);
@@ -113,12 +85,12 @@ impl<T: Real> System<T> {
         self.pass(level, step.sweeps[0], step, &mut report);
         self.means.clone_from(&self.changes);
         if step.pushing_sweeps > 0 && deepest > WORTH_PUSHING {
-            self.each(|zone, _| zone.turn_to_pushing());
+            self.each(|zone| zone.turn_to_pushing());
             self.pass(level, step.pushing_sweeps, step, &mut report);
-            self.each(|zone, _| zone.restore_impulses());
+            self.each(|zone| zone.restore_impulses());
             std::mem::swap(&mut self.means, &mut self.changes);
         }
-        let rebound = self.tree().walk(&|zone, bodies, _| zone.turn_to_end(level, bodies)).most;
+        let rebound = self.tally(|zone, bodies| zone.turn_to_end(level, bodies)).most;
         for (change, half) in self.changes.iter_mut().zip(&self.halves) {
             *change = std::array::from_fn(|i| change[i] + half[i]);
         }
@@ -134,17 +106,17 @@ impl<T: Real> System<T> {
     fn rebound(&mut self, level: Level, step: &Step, report: &mut Report) {
         let shares: &[f64] = if T::LANES == 4 { &[1.0, 0.95, 0.85, 0.7, 0.4, 0.0] } else { &[1.0, 0.6, 0.0] };
         let residual = report.residual;
-        self.each(|zone, _| zone.keep_impulses());
+        self.each(|zone| zone.keep_impulses());
         self.halves.clone_from(&self.changes);
         for &share in shares {
             self.changes.clone_from(&self.halves);
             report.residual = residual;
-            self.each(|zone, _| {
+            self.each(|zone| {
                 zone.restore_impulses();
                 zone.aim_at_rebound(share);
             });
             self.pass(level, step.sweeps[1], step, report);
-            let work = self.tree().walk(&|zone, bodies, _| zone.work(level, bodies));
+            let work = self.tally(|zone, bodies| zone.work(level, bodies));
             if work.sum <= work.most * if T::LANES == 4 { 1e-10 } else { 1e-5 } {
                 break;
             }
@@ -175,20 +147,24 @@ impl<T: Real> System<T> {
 
     fn tree(&mut self) -> Subtree<'_, T> {
         let zones = &mut self.zones[..2 * self.starts.len() - 3];
-        Subtree { zones, starts: &self.starts, changes: &mut self.changes, trails: &mut self.trails }
+        Subtree { zones, changes: &mut self.changes, trails: &mut self.trails }
     }
 
-    fn each(&mut self, visit: impl Fn(&mut Zone<T>, &mut [Change<T>]) + Sync) {
-        self.tree().walk(&|zone, bodies, _| {
-            visit(zone, bodies);
+    fn tally(&mut self, visit: impl Fn(&mut Zone<T>, &[Change<T>]) -> Tally + Sync) -> Tally {
+        let Subtree { zones, changes, .. } = self.tree();
+        each(zones, &|zone| visit(zone, &changes[zone.slots.clone()]))
+    }
+
+    fn each(&mut self, visit: impl Fn(&mut Zone<T>) + Sync) {
+        self.tally(|zone, _| {
+            visit(zone);
             Tally::default()
         });
     }
 
     /// Gives each body a slot in a leaf, and each contact the lowest zone that has both its bodies.
     fn lay_out(&mut self, Problem { movers, couplings }: &Problem) {
-        let further = (couplings.len() / SECOND_CUT).checked_ilog(4).map_or(0, |more| more + 1);
-        let cuts = u32::from(couplings.len() > FIRST_CUT) + further;
+        let cuts = CUTS.partition_point(|&contacts| couplings.len() > contacts) as u32;
         self.order.clear();
         let origin = movers.first().map_or(Vec3::zeros(), |mover| mover.position);
         let spot = |(mover, each): (u32, &Mover)| Spot { mover, at: (each.position - origin).map(|x| x as f32).into() };
@@ -211,7 +187,12 @@ impl<T: Real> System<T> {
         self.trails.resize(slots, Default::default());
 
         self.zones.resize_with(self.zones.len().max(2 << cuts), Zone::default);
-        self.zones.iter_mut().for_each(|zone| zone.members.clear());
+        for (place, zone) in self.zones.iter_mut().enumerate().take((2 << cuts) - 1) {
+            let leaves = 1 << place.trailing_ones();
+            let first_leaf = (place + 1 - leaves) / 2;
+            zone.slots = self.starts[first_leaf] as usize..self.starts[first_leaf + leaves] as usize;
+            zone.members.clear();
+        }
         self.places.clear();
         for (index, coupling) in couplings.iter().enumerate() {
             let [a, b] = coupling.movers.map(|mover| self.homes[mover as usize]);
@@ -219,8 +200,7 @@ impl<T: Real> System<T> {
             let height = u32::BITS - (leaf_a ^ leaf_b).leading_zeros();
             let first_leaf = leaf_a >> height << height;
             let (zone, first) = (2 * first_leaf + (1 << height) - 1, self.starts[first_leaf as usize]);
-            let Zone { members, first_slot, .. } = &mut self.zones[zone as usize];
-            *first_slot = first;
+            let members = &mut self.zones[zone as usize].members;
             self.places.push([zone, members.len() as u32]);
             members.push((index as u32, [a, b].map(|home| home.map_or(0, |[_, slot]| slot - first))));
         }

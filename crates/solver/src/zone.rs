@@ -8,6 +8,7 @@ use crate::problem::Problem;
 use crate::sweep::{Change, Pair, Progress};
 use crate::{Contacts, Coupling, Impulses, Step, prefetch};
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
+use std::ops::Range;
 
 /// How many batches of each of the three widths may be filling at once.
 const OPEN: usize = 16;
@@ -21,8 +22,8 @@ const CACHED: usize = 500;
 pub(crate) struct Zone<T: Real> {
     /// Each contact's number, and its bodies' slots. Slot 0 stands for every body that doesn't move.
     pub members: Vec<(u32, [u32; 2])>,
-    /// What its slots are counted from.
-    pub first_slot: u32,
+    /// Those of the leaves that it is or joins. Its own numbers for them start from 0.
+    pub slots: Range<usize>,
     /// For each member, eight times its batch plus its lane.
     seats: Vec<u32>,
     batches: Vec<Batch<T>>,
@@ -64,12 +65,12 @@ impl Tally {
 
 impl<T: Real> Zone<T> {
     /// Colours the contacts greedily: each takes the first open batch that has neither of its bodies.
-    fn seat(&mut self, couplings: &[Coupling], slots: usize) {
+    fn seat(&mut self, couplings: &[Coupling]) {
         self.seats.clear();
         make_room(&mut self.batches, self.members.len() / T::LANES);
         self.rosters.clear();
         self.busy.clear();
-        self.busy.resize(if self.members.is_empty() { 0 } else { slots.min(SLOTS_TOLD_APART) }, 0);
+        self.busy.resize(if self.members.is_empty() { 0 } else { self.slots.len().min(SLOTS_TOLD_APART) }, 0);
         let mark = |&slot: &u32| slot as usize % SLOTS_TOLD_APART;
         // Each open batch's number, and how many lanes it has filled.
         let mut open = [(0, 0); 3 * OPEN];
@@ -113,9 +114,15 @@ impl<T: Real> Zone<T> {
         }
     }
 
-    /// Writes the rows, and applies half the guessed impulses to the bodies. Finds the deepest overlap, in slops.
-    pub fn prepare(&mut self, level: Level, source: &Source<T, impl Contacts>, bodies: &mut [Change<T>]) -> Tally {
-        self.seat(&source.problem.couplings, bodies.len());
+    /// Writes the rows, and finds the deepest overlap, in slops. If it is given its bodies, it warms them up while the
+    /// rows are in the cache.
+    pub fn prepare(
+        &mut self,
+        level: Level,
+        source: &Source<T, impl Contacts>,
+        bodies: Option<&mut [Change<T>]>,
+    ) -> Tally {
+        self.seat(&source.problem.couplings);
         let add = |[rows, points]: [usize; 2], batch: &Batch<T>| {
             [rows + batch.layout.rows().len(), points + batch.layout.goals().len()]
         };
@@ -127,7 +134,12 @@ impl<T: Real> Zone<T> {
     }
 
     #[inline(always)]
-    fn prepare_with<S: Simd>(&mut self, simd: S, source: &Source<T, impl Contacts>, bodies: &mut [Change<T>]) -> Tally {
+    fn prepare_with<S: Simd>(
+        &mut self,
+        simd: S,
+        source: &Source<T, impl Contacts>,
+        mut bodies: Option<&mut [Change<T>]>,
+    ) -> Tally {
         let (Problem { movers, couplings }, mut deepest) = (source.problem, T::splat(simd, 0.0));
         let roster = |batch: usize| {
             let contacts = self.rosters.get(batch).map_or(&[][..], |(contacts, count)| &contacts[..*count]);
@@ -150,11 +162,23 @@ impl<T: Real> Zone<T> {
             }
             let writer = Writer::new(simd, &inputs, batch, source.packed);
             deepest = deepest.max(writer.write(&inputs, source.step, batch, &mut self.table));
-            let mut pair = Pair::gather(simd, batch, bodies);
-            pair.warm_up(&self.table.rows[batch.layout.rows()]);
-            pair.scatter(bodies);
+            if let Some(bodies) = &mut bodies {
+                Pair::gather(simd, batch, bodies).warm_up(&self.table.rows, bodies);
+            }
         }
         Tally::of::<T>(Default::default(), deepest.to_array())
+    }
+
+    /// Applies half the guessed impulses to the bodies.
+    pub fn warm_up(&self, level: Level, bodies: &mut [Change<T>]) {
+        dispatch!(level, simd => self.warm_up_with(simd, bodies));
+    }
+
+    #[inline(always)]
+    fn warm_up_with<S: Simd>(&self, simd: S, bodies: &mut [Change<T>]) {
+        for batch in &self.batches {
+            Pair::gather(simd, batch, bodies).warm_up(&self.table.rows, bodies);
+        }
     }
 
     /// Sums the energy of the changes, and finds the greatest change of velocity.
