@@ -109,6 +109,12 @@ impl Solver {
         }
     }
 
+    /// Trades working memory with another solver, so that two which take turns need only the larger's. Each keeps its
+    /// bodies, contacts and [regions](Self::region), but neither's outcomes or impulses may be read until it solves again.
+    pub fn trade_memory(&mut self, other: &mut Self) {
+        self.single.trade_memory(&mut other.single);
+    }
+
     /// What the last solve did to a body.
     #[inline]
     pub fn outcome(&self, mover: u32) -> Outcome {

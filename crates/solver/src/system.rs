@@ -62,6 +62,11 @@ impl<T: Real> System<T> {
         report
     }
 
+    pub fn trade_memory(&mut self, other: &mut Self) {
+        std::mem::swap(self, other);
+        std::mem::swap(&mut self.homes, &mut other.homes);
+    }
+
     fn find_impulses(&mut self, level: Level, problem: &Problem, step: &Step, contacts: &impl Contacts) -> Report {
         let mut report = Report::default();
         let mut packed = std::mem::take(&mut self.packed);

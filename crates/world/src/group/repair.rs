@@ -6,21 +6,39 @@
 use super::contacts::Linked;
 use super::link::Link;
 use super::passes::{Note, marked};
-use crate::World;
 use crate::cast::Stage;
 use crate::course::twist_of;
+use crate::{Vec3, World};
 use carom_solver::{Contact, Contacts, Coupling, Mover, Point, Solver, Step, Twist};
 
 /// How far a mended pair may go towards its floor.
 const LEEWAY: f64 = 0.4;
 
 /// The contacts of a repair. Their gaps are those left at the end of the substep, and their unknowns are changes of
-/// the mean velocities.
+/// the mean velocities. One repair may take in much of a pile, so they are kept small.
+#[derive(Default)]
+struct Mends {
+    /// Each one's normal, and which of its bodies yield.
+    normals: Vec<(Vec3, [bool; 2])>,
+    points: Vec<Point>,
+}
+
+/// A coupling's key is its place among the normals, and that of its first point.
+impl Contacts for Mends {
+    fn describe(&self, coupling: &Coupling, _: [&Mover; 2]) -> Contact {
+        let ([place, first], count) = (coupling.key.map(|place| place as usize), usize::from(coupling.points));
+        let (normal, yields) = self.normals[place];
+        let mut contact = Contact { normal, yields, push_speed: 1e9, ..Contact::default() };
+        contact.points[..count].copy_from_slice(&self.points[first..][..count]);
+        contact
+    }
+}
+
 struct Repair<'a> {
     solver: &'a mut Solver,
     /// By slot: the body's number in the solver, or 0 if it keeps its path.
     numbers: Vec<u32>,
-    contacts: Vec<Contact>,
+    contacts: Mends,
 }
 
 impl Repair<'_> {
@@ -28,23 +46,21 @@ impl Repair<'_> {
         self.numbers.get(slot as usize).copied().unwrap_or(0)
     }
 
-    fn add(&mut self, link: &Link, contact: &Contact, points: u8, offset: crate::Vec3) {
+    fn add(&mut self, link: &Link, contact: &Contact, points: u8, offset: Vec3) {
         let movers = link.slots.map(|slot| self.number(slot));
         let yields = [0, 1].map(|side| contact.yields[side] && movers[side] > 0);
-        let mut contact =
-            Contact { normal: contact.normal, points: contact.points, yields, push_speed: 1e9, ..Contact::default() };
         // Arms are from the second body's centre, and the stand-in for bodies that keep their paths is elsewhere.
-        if let [first @ (1..), 0] = movers {
-            let shift = self.solver.movers()[first as usize].position + offset - self.solver.movers()[0].position;
-            contact.points.iter_mut().for_each(|point| point.arm += shift);
-        }
-        self.solver.add_coupling(Coupling {
-            movers,
-            points,
-            resists_turning: false,
-            key: [self.contacts.len() as u32, 0],
-        });
-        self.contacts.push(contact);
+        let shift = match movers {
+            [first @ (1..), 0] => {
+                self.solver.movers()[first as usize].position + offset - self.solver.movers()[0].position
+            }
+            _ => Vec3::zeros(),
+        };
+        let key = [self.contacts.normals.len() as u32, self.contacts.points.len() as u32];
+        self.solver.add_coupling(Coupling { movers, points, resists_turning: false, key });
+        self.contacts.normals.push((contact.normal, yields));
+        let shifted = |point: &Point| Point { arm: point.arm + shift, gap: point.gap };
+        self.contacts.points.extend(contact.points[..points.into()].iter().map(shifted));
     }
 }
 
@@ -78,7 +94,7 @@ impl World {
             .zip(&freed)
             .map(|(member, &free)| if free { number(member.body) } else { 0 })
             .collect();
-        let mut repair = Repair { solver, numbers, contacts: Vec::new() };
+        let mut repair = Repair { solver, numbers, contacts: Mends::default() };
         let linked = Linked {
             stage,
             links: &entry.links,
@@ -104,12 +120,15 @@ impl World {
             pushing_sweeps: 0,
             direct_above: f64::INFINITY,
         };
+        // The guard has kept the substep's impulses by now.
+        repair.solver.trade_memory(&mut self.scratch.solver);
         repair.solver.solve(&step, &repair.contacts);
         for (member, &number) in entry.members.iter().zip(&repair.numbers).filter(|(_, number)| **number > 0) {
             let (motion, change) =
                 (&mut self.cast.body_mut(member.body).course.motion, repair.solver.outcome(number).mean);
             (motion.velocity, motion.spin) = (motion.velocity + change.velocity, motion.spin + change.spin);
         }
+        repair.solver.trade_memory(&mut self.scratch.solver);
         freed
     }
 }
