@@ -20,7 +20,7 @@ mod tree;
 mod zone;
 
 pub use impact::{Striker, Support, collide};
-pub use machine::{prefetch, with_help_at_hand};
+pub use machine::{prefetch, set_aside, with_help_at_hand};
 pub use problem::{Contact, Coupling, Impulses, Mover, Outcome, Point, Report, Step, Twist};
 
 use problem::Problem;
@@ -61,6 +61,12 @@ impl Solver {
     pub fn clear(&mut self) {
         self.problem.movers.clear();
         self.problem.couplings.clear();
+    }
+
+    /// [Sets aside](set_aside) room for a crowd of up to this many bodies.
+    pub fn expect_crowd(&mut self, bodies: usize) {
+        set_aside(&mut self.problem.movers, bodies);
+        self.single.expect_crowd(bodies);
     }
 
     /// Adds a body, and returns its number.

@@ -43,6 +43,12 @@ pub(crate) fn make_room<A>(list: &mut Vec<A>, count: usize) {
     }
 }
 
+/// Sets aside room for `count` items in all, which costs nothing until it is used. Lists that grow side by side would
+/// each leave their old places behind, which the allocator keeps and can seldom use.
+pub fn set_aside<A>(list: &mut Vec<A>, count: usize) {
+    list.reserve(count.saturating_sub(list.len()));
+}
+
 /// Starts to bring a value into the cache. In a crowd, waiting for memory costs more than the arithmetic does.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {

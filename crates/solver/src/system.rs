@@ -8,7 +8,7 @@
 //! by side, and then the contacts between them. The cuts depend on the problem alone.
 
 use crate::lanes::Real;
-use crate::machine::fork;
+use crate::machine::{fork, set_aside};
 use crate::prepare::{Packed, pack};
 use crate::problem::Problem;
 use crate::slender::{Seating, Slender};
@@ -22,6 +22,8 @@ use fearless_simd::Level;
 /// A problem is halved once for each of these that its contacts outnumber. Threads share small leaves more evenly, but
 /// each cut leaves more batches part empty.
 const CUTS: [usize; 5] = [256, 600, 2400, 9600, 153_600];
+/// With more contacts than this, the zones take megabytes, and grow all at once.
+const REMADE_ABOVE: usize = 9600;
 /// The overlap, in slops, from which a pass of its own is spent on overlaps.
 const WORTH_PUSHING: f64 = 4.0;
 /// How many times its sweeps a pass may take while its residual is intolerable.
@@ -33,6 +35,8 @@ const PATIENCE: u32 = 24;
 pub(crate) struct System<T: Real> {
     /// The [tree](crate::tree) of cuts, and after it any zones that are left from a larger one.
     zones: Vec<Zone<T>>,
+    /// How many contacts the zones may have before they are made anew.
+    room: usize,
     /// Each leaf's first slot, and then the end of the last.
     starts: Vec<u32>,
     /// The bodies that move, leaf by leaf.
@@ -60,6 +64,14 @@ impl<T: Real> System<T> {
         let report = self.find_impulses(level, problem, step, contacts);
         self.each(|zone| zone.harvest(level));
         report
+    }
+
+    pub fn expect_crowd(&mut self, bodies: usize) {
+        let slots = bodies + (1 << CUTS.len());
+        set_aside(&mut self.order, bodies);
+        set_aside(&mut self.packed, bodies);
+        set_aside(&mut self.trails, slots);
+        [&mut self.changes, &mut self.halves, &mut self.means].into_iter().for_each(|list| set_aside(list, slots));
     }
 
     pub fn trade_memory(&mut self, other: &mut Self) {
@@ -191,6 +203,12 @@ impl<T: Real> System<T> {
         self.trails.clear();
         self.trails.resize(slots, Default::default());
 
+        if couplings.len() > self.room.max(REMADE_ABOVE) {
+            // Freed together, their lists leave one place for the new ones. One by one, each would leave a hole that is
+            // too small for the next.
+            self.zones.clear();
+            self.room = couplings.len() + couplings.len() / 16;
+        }
         self.zones.resize_with(self.zones.len().max(2 << cuts), Zone::default);
         for (place, zone) in self.zones.iter_mut().enumerate().take((2 << cuts) - 1) {
             let leaves = 1 << place.trailing_ones();

@@ -8,7 +8,7 @@ use crate::Vec3;
 use crate::cast::Stage;
 use crate::model::Pair;
 use carom_geometry::Frame;
-use carom_solver::Twist;
+use carom_solver::{Twist, set_aside};
 
 /// Two lists with something for each member, by slot.
 #[derive(Default)]
@@ -41,6 +41,10 @@ pub(super) struct Glance {
 }
 
 impl Ranks {
+    pub(super) fn expect_crowd(&mut self, members: usize) {
+        set_aside(&mut self.stances, members);
+    }
+
     pub(super) fn resize(&mut self, members: usize) -> (&mut [Stance], &mut [Glance]) {
         self.stances.resize(members, Stance::default());
         self.glances.resize(members, Glance::default());

@@ -40,6 +40,10 @@ impl World {
 
     fn take_substep(&mut self, group: u32) {
         self.stopwatch.charge(|costs| &mut costs.events);
+        if self.groups[group].is_crowd() {
+            self.scratch.ranks.expect_crowd(self.cast.bodies.len());
+            self.scratch.solver.expect_crowd(self.cast.bodies.len());
+        }
         self.cut(group);
         let undisturbed = self.groups[group].cuts == 0 && self.groups[group].forced.is_empty();
         if undisturbed && !(self.release_idle(group) && self.review(group)) {

@@ -21,7 +21,10 @@ impl World {
         entry.strays = 0;
         entry.links.sort_by_cached_key(|link| {
             let region = link.slots.iter().filter_map(|&slot| solver.region(slot)).min();
-            (region.unwrap_or(u32::MAX), !link.is_near(), link.bodies[0].max(link.bodies[1]))
+            // By region, then those in contact, then by body. Three whole numbers would take twice the memory.
+            region.unwrap_or(u32::MAX) << 26
+                | u32::from(!link.is_near()) << 25
+                | (link.bodies[0].max(link.bodies[1]) % (1 << 25))
         });
         order_closenesses(&mut entry.links);
 
