@@ -277,7 +277,7 @@ impl World {
             let needed = collider.sweep(motion, now, until).grown(rigid.skin);
             if !boxed || !self.boxes.bounds(own).contains(&needed) {
                 // With room to spare, the box lasts for several substeps.
-                let (spare, ahead) = (needed.grown(0.1 * collider.foresight), motion.velocity * (until - now));
+                let (spare, ahead) = (needed.grown(0.05 * collider.foresight), motion.velocity * (until - now));
                 let bounds = spare.union(&Aabb { min: spare.min + ahead, max: spare.max + ahead });
                 let before = *self.boxes.bounds(own);
                 self.boxes.set(own, &bounds);
