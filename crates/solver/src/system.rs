@@ -4,7 +4,7 @@
 //! and undo overlaps, and a second finds the last ones, which keep none of that. A pass is projected Gauss-Seidel
 //! sped up by non-smooth nonlinear conjugate gradients (Silcowitz-Hansen, Niebe and Erleben, 2010).
 //!
-//! A large problem is cut in half by position, again and again. Two halves share no body, so they can be swept side
+//! A large problem is cut in half by position, several times. Two halves share no body, so they can be swept side
 //! by side, and then the contacts between them. The cuts depend on the problem alone.
 
 use crate::lanes::Real;
