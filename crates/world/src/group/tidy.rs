@@ -74,7 +74,8 @@ mod tests {
         (0..2).for_each(|_| _ = world.add(Body::dynamic(Shape::sphere(1.0).unwrap())).unwrap());
         let link = |number: u32| Link {
             stamp: number,
-            closeness: (number % 5 > 0).then(|| Box::new(Closeness { grace: number.into(), ..Closeness::default() })),
+            closeness: (!number.is_multiple_of(5))
+                .then(|| Box::new(Closeness { grace: number.into(), ..Closeness::default() })),
             ..Link::new(&world.model, [0, 1], &mut Default::default())
         };
         let mut links: Vec<Link> = (0..200).map(link).collect();
