@@ -15,7 +15,9 @@ fn main() -> io::Result<()> {
         files.sort();
         for file in files.iter().filter(|file| file.is_file()) {
             let relative = format!("{name}/{}", file.file_name().unwrap_or_default().display());
-            entries += &format!("({relative:?}, include_bytes!({:?})),\n", file.canonicalize()?);
+            // Not an absolute path: checkouts that share a target folder share this listing, and one may be gone.
+            let path = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?})");
+            entries += &format!("({relative:?}, include_bytes!({path})),\n");
         }
     }
     let listing = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("templates.rs");
