@@ -2,18 +2,19 @@
 
 use crate::console;
 use crate::options::{SceneOptions, Threads, assignment, output};
-use carom_scene::{BatchOptions, Cases, Existing, Failure, Result, Shard};
+use carom_scene::{BatchOptions, Cases, ColumnGroup, Existing, Failure, Result, Shard};
 use clap::Args;
 use std::path::PathBuf;
 use std::time::Duration;
 
 const EXAMPLES: &str = "\
-A SPEC is a list 1,2,5, a grid first:last:count, uniform(a,b) or normal(mean,sd).
+A SPEC is a list 1,2,5, a grid first:last:count, uniform(a,b), normal(mean,sd), or for a rotation, random.
 Lists and grids multiply, the last changing fastest.
 
 Examples:
   carom batch break.toml --vary shot.direction=-1:1:21 --vary shot.speed=4,6,8 --output grid.csv
   carom batch break.toml --vary 'shot.direction=normal(0,0.5)' --samples 100000 --output odds.parquet
+  carom batch part.toml --vary bodies.part.rotation=random --samples 1000 --columns rotation --output poses.csv
   carom batch break.toml --cases shots.csv --shard 3/16 --output part-3.jsonl --resume";
 
 /// Run a scene many times
@@ -37,6 +38,9 @@ pub struct Batch {
     /// Where the rows go: a .csv, .jsonl or .parquet file, or - for CSV on standard output
     #[arg(long, short, value_name = "FILE", value_parser = output())]
     output: PathBuf,
+    /// Give each body more columns: rotation (qx to qw), velocity (vx to wz), or both with a comma between
+    #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
+    columns: Vec<ColumnGroup>,
     /// Run only the cases whose number leaves I when divided by N
     #[arg(long, value_name = "I/N", default_value = "0/1")]
     shard: Shard,
@@ -63,9 +67,10 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Batch {
     pub fn execute(self) -> Result<()> {
-        let Self { vary, samples, seed, shard, .. } = self;
+        let Self { vary, samples, seed, shard, columns, .. } = self;
         let time_limit = self.time_limit.unwrap_or(BatchOptions::default().time_limit);
-        let options = BatchOptions { cases: self.cases.map(Cases::File), vary, samples, seed, shard, time_limit };
+        let cases = self.cases.map(Cases::File);
+        let options = BatchOptions { cases, vary, samples, seed, shard, time_limit, columns };
         let existing = match (self.resume, self.overwrite) {
             (true, _) => Existing::Resume,
             (_, true) => Existing::Overwrite,

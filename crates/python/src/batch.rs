@@ -33,7 +33,8 @@ impl Batch {
         let Options { cases_file, cases_text, vary, samples, seed, shard, time_limit } = options;
         let cases = cases_file.map(Cases::File).or(cases_text.map(Cases::Csv));
         let time_limit = Duration::try_from_secs_f64(time_limit).unwrap_or(Duration::MAX);
-        let options = BatchOptions { cases, vary, samples, seed, shard: shard.parse()?, time_limit };
+        let options =
+            BatchOptions { cases, vary, samples, seed, shard: shard.parse()?, time_limit, ..Default::default() };
         perform(py, |_| Ok(Self(carom_scene::Batch::new(&scene.0, &options)?)))
     }
 

@@ -23,7 +23,7 @@ mod text;
 mod watch;
 
 pub use assets::Assets;
-pub use batch::{Batch, BatchOptions, BatchSummary, Cases, Existing, Failure, Shard};
+pub use batch::{Batch, BatchOptions, BatchSummary, Cases, ColumnGroup, Existing, Failure, Shard};
 pub use build::PartLabel;
 pub use contact::{Contact, ContactReport, Course, LeafSphere, MeshPair, Touch};
 pub use description::{Stop, schema};

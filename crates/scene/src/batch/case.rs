@@ -20,8 +20,6 @@ const RESULTS: [(&str, Type); 5] = [
 ];
 /// With a table, these come last.
 const OF_SHOT: [(&str, Type); 3] = [("first_hit", Type::Text), ("cushions", Type::Whole), ("pocketed", Type::Text)];
-const OF_BODY: [(&str, Type); 4] =
-    [("x", Type::Number), ("y", Type::Number), ("z", Type::Number), ("state", Type::Text)];
 
 /// Builds the world that has a case's values on these axes.
 fn start<'a>(scene: &Scene, plan: &Plan, axes: impl IntoIterator<Item = &'a Axis>, case: u64) -> Result<Simulation> {
@@ -54,17 +52,24 @@ pub(super) fn try_out(scene: &Scene, plan: &Plan) -> Result<(Vec<Text>, Vec<Stri
 }
 
 impl Batch {
+    /// The columns of one body, without its name.
+    fn body_columns(&self) -> impl Iterator<Item = (&'static str, Type)> {
+        let numbers = self.groups.iter().flat_map(|group| group.suffixes());
+        numbers.map(|&suffix| (suffix, Type::Number)).chain([("state", Type::Text)])
+    }
+
     pub(super) fn layout(&self, encoding: Encoding) -> Result<Layout> {
         let varied = self.plan.axes.iter().map(|axis| {
             let kind = match axis.key.sort() {
                 Sort::Number => Type::Number,
                 Sort::Whole => Type::Whole,
-                Sort::Word | Sort::Text | Sort::Several => Type::Text,
+                Sort::Word | Sort::Text | Sort::Rotation | Sort::Several => Type::Text,
             };
             (axis.key.text(), kind)
         });
         let leading = [("case", Type::Whole)].into_iter().chain(varied).chain(RESULTS);
-        let bodies = self.names.iter().flat_map(|name| OF_BODY.map(|(what, kind)| (format!("{name}.{what}"), kind)));
+        let of_body = |name| self.body_columns().map(move |(suffix, kind)| (format!("{name}.{suffix}"), kind));
+        let bodies = self.names.iter().flat_map(of_body);
         let shot = OF_SHOT.into_iter().filter(|_| self.scene.description.table.is_some());
         let owned = |(name, kind): (&str, Type)| (name.into(), kind);
         Layout::new(leading.map(owned).chain(bodies).chain(shot.map(owned)).collect(), encoding)
@@ -128,9 +133,10 @@ impl Batch {
             match found.or_else(|| simulation.movers().find(|(actor, _)| actor.name == *name)) {
                 Some((_, body)) => {
                     let state = body.state();
-                    row.numbers(state.pose.position.as_slice()).cell(Cell::Text(status_word(state.status)))
+                    self.groups.iter().for_each(|group| group.write(&state, row));
+                    row.cell(Cell::Text(status_word(state.status)))
                 }
-                None => row.cells([Cell::Empty; OF_BODY.len()]),
+                None => row.cells(self.body_columns().map(|_| Cell::Empty)),
             };
         }
         if let Some(outcome) = simulation.outcome() {

@@ -1,12 +1,14 @@
 //! One scene, run many times.
 
 mod case;
+mod columns;
 mod ordered;
 mod plan;
 mod results;
 mod spread;
 mod summary;
 
+pub use columns::ColumnGroup;
 pub use summary::{BatchSummary, Failure};
 
 use crate::error::{quoted, refuse};
@@ -16,17 +18,19 @@ use crate::{Error, ErrorKind, Result, Scene, Watch};
 use ordered::Chunk;
 use plan::Plan;
 use results::{Record, Results};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-/// Which cases a batch has.
+/// Which cases a batch has, and what its rows say of them.
 #[derive(Clone, Debug)]
 pub struct BatchOptions {
     /// A table whose header has keys, and whose rows are cases.
     pub cases: Option<Cases>,
-    /// Keys, each with a list `1,2,5`, a grid `first:last:count`, `uniform(a,b)` or `normal(mean,sd)`.
+    /// Keys, each with a list `1,2,5`, a grid `first:last:count`, `uniform(a,b)`, `normal(mean,sd)`, or for a
+    /// rotation `random`.
     pub vary: Vec<(String, String)>,
     /// How many times each combination runs, with fresh draws.
     pub samples: u64,
@@ -36,12 +40,14 @@ pub struct BatchOptions {
     pub shard: Shard,
     /// The most that one case may take by the clock, before it fails.
     pub time_limit: Duration,
+    /// The columns that each body has beside its position and its state.
+    pub columns: Vec<ColumnGroup>,
 }
 
 impl Default for BatchOptions {
     fn default() -> Self {
-        let time_limit = Duration::from_secs(600);
-        Self { cases: None, vary: Vec::new(), samples: 1, seed: 0, shard: Shard { index: 0, count: 1 }, time_limit }
+        let (shard, time_limit) = (Shard { index: 0, count: 1 }, Duration::from_secs(600));
+        Self { cases: None, vary: Vec::new(), samples: 1, seed: 0, shard, time_limit, columns: Vec::new() }
     }
 }
 
@@ -90,8 +96,9 @@ pub struct Batch {
     plan: Plan,
     shard: Shard,
     time_limit: Duration,
-    /// The bodies that have columns.
+    /// The bodies that have columns, and the columns that each has before its state.
     names: Vec<Text>,
+    groups: Vec<ColumnGroup>,
     warnings: Vec<String>,
     inputs: Vec<PathBuf>,
     record: Record,
@@ -111,6 +118,8 @@ impl Batch {
             inputs.push(path.clone());
         }
         let BatchOptions { samples, seed, shard, time_limit, .. } = *options;
+        let groups = BTreeSet::from_iter(options.columns.iter().copied().chain([ColumnGroup::Position]));
+        let groups = Vec::from_iter(groups);
         let record = Record {
             release: env!("CARGO_PKG_VERSION").into(),
             scene: format!("{:032x}", scene.digest()),
@@ -119,8 +128,9 @@ impl Batch {
             samples,
             seed,
             shard: format!("{}/{}", shard.index, shard.count),
+            columns: groups.iter().copied().filter(|&group| group != ColumnGroup::Position).collect(),
         };
-        Ok(Self { scene, plan, shard, time_limit, names, warnings, inputs, record })
+        Ok(Self { scene, plan, shard, time_limit, names, groups, warnings, inputs, record })
     }
 
     /// How many rows there are: one for each case of the shard.

@@ -3,7 +3,7 @@
 //! A hidden record beside it says which batch the rows are of. Parquet can't be read without its end, so its rows go to
 //! a `.partial` file first.
 
-use super::{Batch, Existing};
+use super::{Batch, ColumnGroup, Existing};
 use crate::error::refuse;
 use crate::output::{DataFrame, Encoding, Layout, OutputFile, ParquetWriter, is_stream, unwritable};
 use crate::{Error, Result};
@@ -24,6 +24,9 @@ pub(super) struct Record {
     pub samples: u64,
     pub seed: u64,
     pub shard: String,
+    /// Left out when there are none, so that the records of earlier releases still match.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<ColumnGroup>,
 }
 
 impl Record {
@@ -36,6 +39,7 @@ impl Record {
             (self.samples != now.samples, format!("--samples {}", self.samples)),
             (self.seed != now.seed, format!("--seed {}", self.seed)),
             (self.shard != now.shard, format!("--shard {}", self.shard)),
+            (self.columns != now.columns, "other --columns".into()),
         ];
         match differences.iter().find(|(differs, _)| *differs) {
             Some((_, what)) => refuse!("can't resume: it was begun with {what}; go back to that, or use --overwrite"),

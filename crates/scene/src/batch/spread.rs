@@ -9,19 +9,52 @@ use std::f64::consts::TAU;
 pub(super) enum Spread {
     Numbers(Vec<f64>),
     Words(Vec<String>),
-    Grid { first: f64, last: f64, count: u64 },
-    Uniform { low: f64, high: f64 },
-    Normal { mean: f64, deviation: f64 },
+    Grid {
+        first: f64,
+        last: f64,
+        count: u64,
+    },
+    Uniform {
+        low: f64,
+        high: f64,
+    },
+    Normal {
+        mean: f64,
+        deviation: f64,
+    },
+    /// Drawn evenly over all rotations.
+    Rotations,
 }
 
 fn number(text: &str) -> Result<f64> {
     Value::from(Data::Typed(text.trim().into())).number()
 }
 
+/// Two numbers that are spread evenly from 0 up to 1, from 128 random bits.
+fn shares(bits: u128) -> [f64; 2] {
+    [bits as u64, (bits >> 64) as u64].map(|half| (half >> 11) as f64 / (1u64 << 53) as f64)
+}
+
+/// A unit quaternion that is spread evenly over all rotations, by Shoemake's method. On the unit sphere in four
+/// dimensions, the squared length of one pair of coordinates is uniform, and so is the angle of each pair.
+fn rotation(bits: u128) -> [f64; 4] {
+    let [split, _] = shares(crate::digest(&bits.to_le_bytes()));
+    let [(x, y), (z, w)] = shares(bits).map(|share| libm::sincos(TAU * share));
+    let (first, second) = ((1.0 - split).sqrt(), split.sqrt());
+    [first * x, first * y, second * z, second * w]
+}
+
 impl Spread {
     pub fn parse(text: &str, sort: Sort) -> Result<Self> {
         let text = text.trim();
         match sort {
+            Sort::Rotation if text.eq_ignore_ascii_case("random") => Ok(Self::Rotations),
+            Sort::Rotation => {
+                refuse!("this holds several values; draw it with \"random\", vary rotation.degrees, or use a case file")
+            }
+            Sort::Several | Sort::Number | Sort::Whole if text.eq_ignore_ascii_case("random") => {
+                refuse!("\"random\" draws a whole rotation; draw each number with uniform(low,high) or normal(mean,sd)")
+            }
             Sort::Several => {
                 refuse!("this holds several values; vary one of them, as in position.x, or use a case file")
             }
@@ -64,19 +97,17 @@ impl Spread {
             Self::Numbers(numbers) => numbers.len() as u64,
             Self::Words(words) => words.len() as u64,
             Self::Grid { count, .. } => *count,
-            Self::Uniform { .. } | Self::Normal { .. } => 1,
+            Self::Uniform { .. } | Self::Normal { .. } | Self::Rotations => 1,
         }
     }
 
     /// The value at `place`, or else the one that `noise`, 128 random bits, draws.
     pub fn value(&self, place: u64, sort: Sort, noise: impl Fn() -> u128) -> Data<'_> {
-        let shares = || {
-            let bits = noise();
-            [bits as u64, (bits >> 64) as u64].map(|half| (half >> 11) as f64 / (1u64 << 53) as f64)
-        };
         let whole = |rounding: fn(f64) -> f64, x: f64| if sort == Sort::Whole { rounding(x) } else { x };
         Data::Number(match *self {
             Self::Words(ref words) => return Data::Typed(words[place as usize].as_str().into()),
+            // As text, it is written in its row just as `--set` or a case file takes it.
+            Self::Rotations => return Data::Typed(serde_json::json!(rotation(noise())).to_string().into()),
             Self::Numbers(ref numbers) => numbers[place as usize],
             Self::Grid { first, .. } if place == 0 => first,
             Self::Grid { last, count, .. } if place == count - 1 => last,
@@ -84,10 +115,10 @@ impl Spread {
             Self::Grid { first, last, count } => {
                 (first * (count - 1 - place) as f64 + last * place as f64) / (count - 1) as f64
             }
-            Self::Uniform { low, high } => whole(f64::floor, (low + (high - low) * shares()[0]).min(high)),
+            Self::Uniform { low, high } => whole(f64::floor, (low + (high - low) * shares(noise())[0]).min(high)),
             // Box and Muller's method, on `libm` so that every machine of a cluster draws the same bits.
             Self::Normal { mean, deviation } => {
-                let [radial, angular] = shares();
+                let [radial, angular] = shares(noise());
                 whole(f64::round, mean + deviation * (-2.0 * libm::log(1.0 - radial)).sqrt() * libm::cos(TAU * angular))
             }
         })
@@ -117,6 +148,21 @@ mod tests {
             let moment = |power| draws.iter().map(|x| (x - mean).powi(power)).sum::<f64>() / draws.len() as f64;
             assert!(moment(1).abs() < 0.02 && (moment(2) / variance - 1.0).abs() < 0.02, "{text}");
             assert!((moment(4) / (variance * variance) - kurtosis).abs() < 0.1, "{text}");
+        }
+    }
+
+    #[test]
+    fn random_rotations_favour_no_direction_and_no_angle() {
+        let draw = |n: u32| crate::setting::unit_quaternion(rotation(crate::digest(&n.to_le_bytes()))).unwrap();
+        let draws: Vec<_> = (0..40_000).map(draw).collect();
+        let share =
+            |holds: &dyn Fn(&carom_world::Quat) -> bool| draws.iter().filter(|it| holds(it)).count() as f64 / 4e4;
+        // Each entry of the matrix is uniform from -1 to 1, and the angle is below t with the odds (t - sin t) / pi.
+        for entry in 0..9 {
+            assert!((share(&|turn| turn.to_rotation_matrix().matrix()[entry] > 0.5) - 0.25).abs() < 0.01, "{entry}");
+        }
+        for angle in [1.0, 2.0, 3.0] {
+            assert!((share(&|turn| turn.angle() < angle) - 2.0 * (angle - angle.sin()) / TAU).abs() < 0.01, "{angle}");
         }
     }
 

@@ -30,7 +30,9 @@ pub(crate) enum Sort {
     /// One of a few words, such as `true` or `rest`, in any letter case.
     Word,
     Text,
-    /// A list or a table.
+    /// A quaternion, or an axis and an angle.
+    Rotation,
+    /// Any other list or table.
     Several,
 }
 

@@ -210,6 +210,10 @@ impl Setting for Rotation {
         self.quaternion().map(drop)
     }
 
+    fn sort(&self) -> Sort {
+        Sort::Rotation
+    }
+
     fn child(&mut self, step: &Step) -> Result<&mut dyn Setting> {
         let names_turn = step.name.len() > 1;
         match (&*self, names_turn) {

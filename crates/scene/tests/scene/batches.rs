@@ -1,7 +1,7 @@
 //! Batches: their cases, their files, and resuming them.
 
 use crate::{DROP, Folder, changed, hash, parquet_lines};
-use carom_scene::{Batch, BatchOptions, BatchSummary, Cases, ErrorKind, Existing, Result, Series, Watch};
+use carom_scene::{Batch, BatchOptions, BatchSummary, Cases, ColumnGroup, ErrorKind, Existing, Result, Series, Watch};
 use std::fs;
 use std::time::Duration;
 
@@ -67,6 +67,34 @@ fn threads_shards_and_formats_change_no_row() {
     assert_eq!(frame.columns()[1].1, Series::Number(whole[498..].iter().map(|row| row[1].parse().unwrap()).collect()));
 }
 
+/// The ball starts turned at random and spinning, and has all its columns.
+fn tumbling(samples: u64) -> BatchOptions {
+    let columns = ["velocity", "Rotation", "velocity"].map(|word| word.parse::<ColumnGroup>().unwrap()).into();
+    let vary = [("bodies.ball.rotation", "random"), ("bodies.ball.angular_velocity.x", "2")];
+    BatchOptions { samples, columns, ..varied(&vary) }
+}
+
+#[test]
+fn a_random_rotation_gives_the_rotation_and_velocities_of_its_single_run() {
+    let (folder, rows) = (Folder::new(), rows(&tumbling(3)));
+    assert_ne!(rows[0][1], rows[1][1]);
+    for row in &rows {
+        let keys = [("bodies.ball.rotation", &*row[1]), ("bodies.ball.angular_velocity.x", "2")];
+        let run = crate::finished(&changed(&folder.scene(DROP), &keys)).unwrap();
+        let ball = &run.summary().bodies[0];
+        let wanted = [&ball.position[..], &ball.rotation, &ball.velocity, &ball.angular_velocity].concat();
+        assert_eq!(row[8..21].iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>(), wanted);
+    }
+    for name in ["out.csv", "out.jsonl", "out.parquet"] {
+        write(&folder, name, &BatchOptions { shard: "1/2".parse().unwrap(), ..tumbling(3) }, Existing::Refuse).unwrap();
+    }
+    let suffixes = "x y z qx qy qz qw vx vy vz wx wy wz state".split(' ');
+    assert!(folder.read("out.csv").contains(&suffixes.map(|it| format!(",ball.{it}")).collect::<String>()));
+    let line: serde_json::Value = serde_json::from_str(&folder.read("out.jsonl")).unwrap();
+    assert_eq!(line["ball.qw"].to_string(), rows[1][14]);
+    assert_eq!(parquet_lines(folder.path("out.parquet")), [rows[1].join(",")]);
+}
+
 #[test]
 fn a_case_that_fails_fills_its_own_row() {
     let cases =
@@ -89,13 +117,13 @@ fn a_runaway_is_stopped_by_the_time_limit() {
 fn a_file_cut_anywhere_resumes_to_the_same_bytes() {
     for name in ["out.csv", "out.jsonl"] {
         let folder = Folder::new();
-        write(&folder, name, &random(4), Existing::Resume).unwrap();
+        write(&folder, name, &tumbling(4), Existing::Resume).unwrap();
         let whole = folder.read(name);
         for length in (0..whole.len()).step_by(13).chain([whole.len()]) {
             // A copy has no record beside it.
             for name in [name.to_owned(), format!("{length}-{name}")] {
                 folder.write(&name, &whole[..length]);
-                let summary = write(&folder, &name, &random(4), Existing::Resume).unwrap();
+                let summary = write(&folder, &name, &tumbling(4), Existing::Resume).unwrap();
                 let kept = whole[..length].matches('\n').count().saturating_sub(name.ends_with("csv").into());
                 assert_eq!((folder.read(&name), summary.kept), (whole.clone(), kept as u64));
             }
@@ -140,11 +168,13 @@ fn results_are_never_mixed_or_replaced_unasked() {
     folder.write("cases.csv", "world.dt\n1\n");
     folder.write("other.jsonl", r#"{"mine": 1}"#);
     let reseeded = BatchOptions { seed: 8, ..random(3) };
+    let wider = BatchOptions { columns: vec![ColumnGroup::Rotation], ..random(3) };
     let from_file = BatchOptions { cases: Some(Cases::File(folder.path("cases.csv"))), ..random(3) };
     let refusals = [
         ("out.csv", &random(3), Existing::Refuse, "--overwrite"),
         ("out.csv", &random(4), Existing::Resume, "--samples 3"),
         ("out.csv", &reseeded, Existing::Resume, "--seed 7"),
+        ("out.csv", &wider, Existing::Resume, "other --columns"),
         ("copy.csv", &reseeded, Existing::Resume, "last row"),
         ("other.jsonl", &random(3), Existing::Resume, "rows of a batch"),
         ("cases.csv", &random(3), Existing::Resume, "header"),
@@ -167,6 +197,8 @@ fn a_batch_that_means_nothing_is_refused_before_it_starts() {
     let refusals = [
         (varied(&[("bodies.ball.velocty.x", "1")]), "did you mean"),
         (varied(&[("bodies.ball.velocity", "1,2,3")]), "several values"),
+        (varied(&[(SPEED, "random")]), "a whole rotation"),
+        (varied(&[("bodies.ball.rotation", "1,2")]), "random"),
         (varied(&[(SPEED, "1"), (SPEED, "2")]), "twice"),
         (varied(&[(SPEED, "1"), ("bodies.Ball.Velocity.Z", "2")]), "twice"),
         (
