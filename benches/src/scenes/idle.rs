@@ -1,10 +1,10 @@
 //! What bodies that do nothing add to a step.
 
 use super::Choice;
-use super::engine::{arena, movers};
 use crate::table::{Table, duration};
 use crate::timing::{Contender, in_turns, median, ratio, timed};
 use anyhow::{Result, ensure};
+use carom_testbed::benchmark::{arena, movers};
 use carom_trial::{Arena, STEP, Scene};
 use carom_world::{Body, Kind, Settings, Shape, World};
 

@@ -20,7 +20,7 @@ impl Mesh {
         const SEGMENTS: u32 = 24;
         const SIDES: u32 = 10;
         let cells = (0..SEGMENTS).flat_map(|segment| (0..SIDES).map(move |side| (segment, side)));
-        let angle = |part: u32, whole: u32| (TAU * f64::from(part) / f64::from(whole)).sin_cos();
+        let angle = |part: u32, whole: u32| libm::sincos(TAU * f64::from(part) / f64::from(whole));
         let vertex = |(segment, side)| {
             let ((y, x), (up, out)) = (angle(segment, SEGMENTS), angle(side, SIDES));
             [x * (radius + tube * out), y * (radius + tube * out), tube * up]

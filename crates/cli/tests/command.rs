@@ -1,5 +1,7 @@
 //! The `carom` program as a user meets it: exit statuses, streams and signals.
 
+mod pinned;
+
 use serde_json::Value;
 use std::fs;
 use std::io::Read;
