@@ -1,7 +1,7 @@
 //! Numbers in bulk. Arrays cross as flat and contiguous, and Python gives them their shapes.
 
 use crate::error::{Result, refused};
-use carom_world::{BodyState, Pose, Quat, Vec3};
+use carom::{BodyState, Pose, Quat, Vec3};
 use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -26,7 +26,7 @@ pub fn pose([x, y, z, rotation @ ..]: [f64; 7]) -> Pose {
     Pose::new(Vec3::new(x, y, z), Quat::new_unchecked(rotation.into()))
 }
 
-pub fn pose_row(Pose { position: at, rotation: turn }: Pose) -> [f64; 7] {
+fn pose_row(Pose { position: at, rotation: turn }: Pose) -> [f64; 7] {
     [at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w]
 }
 
@@ -37,4 +37,10 @@ pub fn state_row(state: &BodyState) -> [f64; 13] {
     row[7..10].copy_from_slice(state.velocity.as_slice());
     row[10..].copy_from_slice(state.angular_velocity.as_slice());
     row
+}
+
+/// A time or a distance, a point and a normal. A miss is infinitely far, and has no vectors.
+pub fn hit_row(hit: Option<(f64, Vec3, Vec3)>) -> [f64; 7] {
+    let (when, p, n) = hit.unwrap_or((f64::INFINITY, Vec3::repeat(f64::NAN), Vec3::repeat(f64::NAN)));
+    [when, p.x, p.y, p.z, n.x, n.y, n.z]
 }

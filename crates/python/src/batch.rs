@@ -1,14 +1,16 @@
 //! Batches.
 
-use crate::error::{Result, json};
-use crate::scene::Scene;
-use crate::work::{Manner, perform};
+use crate::error::{Result, refused};
+use crate::scene::{Scene, path_texts};
+use crate::work::{Manner, launch};
 use carom_scene::{BatchOptions, Cases, Existing, Series};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Read from the attributes of the same names.
@@ -21,43 +23,58 @@ struct Options {
     seed: u64,
     shard: String,
     time_limit: f64,
+    columns: Vec<String>,
 }
 
 #[pyclass(frozen, module = "carom._native")]
-pub struct Batch(carom_scene::Batch);
+pub struct Batch(Arc<carom_scene::Batch>);
 
 #[pymethods]
 impl Batch {
     #[new]
     fn new(py: Python, scene: &Scene, options: Options) -> Result<Self> {
-        let Options { cases_file, cases_text, vary, samples, seed, shard, time_limit } = options;
+        let Options { cases_file, cases_text, vary, samples, seed, shard, time_limit, columns } = options;
         let cases = cases_file.map(Cases::File).or(cases_text.map(Cases::Csv));
         let time_limit = Duration::try_from_secs_f64(time_limit).unwrap_or(Duration::MAX);
-        let options =
-            BatchOptions { cases, vary, samples, seed, shard: shard.parse()?, time_limit, ..Default::default() };
-        perform(py, |_| Ok(Self(carom_scene::Batch::new(&scene.0, &options)?)))
+        let columns = columns.iter().map(|word| word.trim().parse()).collect::<carom_scene::Result<_>>();
+        let columns = columns.map_err(|error| refused(format_args!("columns: {error}")))?;
+        let options = BatchOptions { cases, vary, samples, seed, shard: shard.parse()?, time_limit, columns };
+        let scene = scene.0.clone();
+        launch(py, move |_| Ok(Self(Arc::new(carom_scene::Batch::new(&scene, &options)?))))
     }
 
     fn count(&self) -> u64 {
         self.0.len()
     }
 
+    fn warnings(&self) -> &[String] {
+        self.0.warnings()
+    }
+
     fn fingerprint(&self) -> String {
         self.0.fingerprint()
     }
 
-    fn files(&self) -> Vec<PathBuf> {
-        self.0.files().to_vec()
+    fn files(&self) -> Vec<OsString> {
+        path_texts(self.0.files())
     }
 
-    /// Runs the whole batch into a file, as the command does, and gives the summary as JSON.
-    fn write(&self, py: Python, path: PathBuf, resume: bool, overwrite: bool, manner: Manner) -> Result<String> {
+    /// Runs the whole batch into a file, as the command does. Gives the cases run, kept and failed, and the seconds.
+    fn write(
+        &self,
+        py: Python,
+        path: PathBuf,
+        resume: bool,
+        overwrite: bool,
+        manner: Manner,
+    ) -> Result<(u64, u64, u64, f64)> {
         let existing = match (resume, overwrite) {
             (true, _) => Existing::Resume,
             (_, true) => Existing::Overwrite,
             _ => Existing::Refuse,
         };
-        json(&manner.perform(py, |watch| Ok(self.0.write(&path, existing, watch)?))?)
+        let summary = manner.perform(py, |watch| Ok(self.0.write(&path, existing, watch)?))?;
+        Ok((summary.ran, summary.kept, summary.failed, summary.seconds))
     }
 
     /// Runs some rows into a Parquet file, and gives how many of them failed.
@@ -75,7 +92,8 @@ impl Batch {
 
     /// Runs some rows, and gives each column's name and array.
     fn collect(&self, py: Python, start: u64, stop: u64, manner: Manner) -> Result<Vec<(String, Py<PyAny>)>> {
-        let frame = manner.perform(py, |watch| Ok(self.0.collect(start..stop, watch)?))?;
+        let batch = self.0.clone();
+        let frame = manner.launch(py, move |watch| Ok(batch.collect(start..stop, watch)?))?;
         Ok(frame.into_columns().into_iter().map(|(name, series)| (name, array(py, series).unbind())).collect())
     }
 }

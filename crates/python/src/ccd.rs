@@ -2,10 +2,11 @@
 
 use crate::arrays::{Array, Flat, flattened, points, rows};
 use crate::error::{Result, refused};
-use crate::work::{each, perform};
-use carom_narrowphase::ccd::{self, Feature, Impact, Step};
-use carom_world::Vec3;
+use crate::work::{briefly, each, launch};
+use carom::Vec3;
+use carom::ccd::{self, Feature, Impact, Step};
 use pyo3::prelude::*;
+use std::sync::Arc;
 
 /// For each pair: its time, which is infinite for a miss, whether it touches at the start, and whether the search
 /// converged. `corners` is how many vertices the first of a pair has: 1, 2 or 3.
@@ -33,29 +34,31 @@ fn step<const N: usize>((before, after): (&[Vec3], &[Vec3]), first: usize) -> St
 type MeshImpact = (f64, bool, bool, [(&'static str, Vec<u32>); 2]);
 
 #[pyclass(module = "carom._native")]
-pub struct DeformingMesh(ccd::DeformingMesh);
+pub struct DeformingMesh(Arc<ccd::DeformingMesh>);
 
 #[pymethods]
 impl DeformingMesh {
     #[new]
     fn new(py: Python, vertices: Flat, faces: Flat<u32>) -> Result<Self> {
         let (vertices, faces) = (points(&vertices)?, rows(&faces)?);
-        perform(py, |_| ccd::DeformingMesh::new(&vertices, &faces).map(Self).map_err(refused))
+        launch(py, move |_| Ok(Self(Arc::new(ccd::DeformingMesh::new(&vertices, &faces).map_err(refused)?))))
     }
 
     fn set_step(&mut self, py: Python, before: Flat, after: Flat) -> Result<()> {
         let (before, after) = (points(&before)?, points(&after)?);
-        py.detach(|| self.0.set_step(&before, &after).map_err(refused))
+        briefly(py, || Arc::make_mut(&mut self.0).set_step(&before, &after).map_err(refused))
     }
 
     /// With another mesh, or else with itself.
-    fn first_impact(&self, py: Python, other: Option<&Self>) -> Option<MeshImpact> {
-        let found = py.detach(|| other.map_or_else(|| self.0.first_self_impact(), |it| self.0.first_impact(&it.0)))?;
+    fn first_impact(&self, py: Python, other: Option<&Self>) -> Result<Option<MeshImpact>> {
+        let (own, other) = (self.0.clone(), other.map(|other| other.0.clone()));
+        let search = move |_: &_| Ok(other.map_or_else(|| own.first_self_impact(), |other| own.first_impact(&other)));
+        let Some(found) = launch(py, search)? else { return Ok(None) };
         let features = found.features().map(|feature| match feature {
             Feature::Vertex(index) => ("vertex", vec![index]),
             Feature::Edge(ends) => ("edge", ends.to_vec()),
             Feature::Face(index) => ("face", vec![index]),
         });
-        Some((found.impact().time(), found.impact().at_start(), found.impact().converged(), features))
+        Ok(Some((found.impact().time(), found.impact().at_start(), found.impact().converged(), features)))
     }
 }

@@ -1,10 +1,10 @@
 //! Mesh files, and one mesh moved until it touches another.
 
-use crate::arrays::{Array, Flat, points, rows};
-use crate::error::{Result, json, refused};
-use crate::work::Manner;
-use carom_scene::{Course, MeshPair};
-use carom_world::TriMesh;
+use crate::arrays::{Array, Flat, flattened, hit_row, points, rows};
+use crate::error::{Result, refused};
+use crate::work::{Manner, launch};
+use carom::TriMesh;
+use carom_scene::{Course, LeafSphere, MeshPair, Touch};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -12,9 +12,15 @@ use std::path::PathBuf;
 /// A mesh's vertices and faces.
 #[pyfunction]
 pub fn read_mesh(py: Python<'_>, path: PathBuf) -> Result<(Array<'_>, Array<'_, u32>)> {
-    let mesh = crate::work::perform(py, |_| Ok(carom_scene::read_mesh(path)?))?;
+    let mesh = launch(py, |_| Ok(carom_scene::read_mesh(path)?))?;
     let vertices = PyArray1::from_iter(py, mesh.vertices().iter().flatten().copied());
     Ok((vertices, PyArray1::from_slice(py, mesh.faces().as_flattened())))
+}
+
+/// Which of a table's columns each of a motion's thirteen numbers is, by the rules of a motions file.
+#[pyfunction]
+pub fn motion_columns(header: Vec<String>) -> Result<[Option<usize>; 13]> {
+    Course::columns(&header).map_err(|error| refused(format_args!("motions: {error}")))
 }
 
 #[derive(FromPyObject)]
@@ -24,24 +30,44 @@ pub enum Motions<'py> {
     File(PathBuf),
 }
 
-/// The report as JSON.
+/// For each motion: its time, point and normal; its two triangles; whether it is unsure; and its two leaf spheres, if a
+/// depth was given.
+type Answers<'py> = (Array<'py>, Array<'py, i64>, Array<'py, bool>, Array<'py>);
+
 #[pyfunction]
-pub fn contact(
-    py: Python,
+pub fn contact<'py>(
+    py: Python<'py>,
     meshes: [(Flat, Flat<u32>); 2],
     motions: Motions,
     duration: f64,
-    tree: Option<&str>,
+    tree: Option<String>,
     depth: Option<u64>,
     manner: Manner,
-) -> Result<String> {
+) -> Result<Answers<'py>> {
     let [a, b] = meshes.map(|(vertices, faces)| TriMesh::new(points(&vertices)?, rows(&faces)?).map_err(refused));
     let courses = match motions {
         Motions::Rows(flat) => rows(&flat)?.into_iter().map(Course::from_row).collect(),
         Motions::One(position, rotation, velocity, angular_velocity) => {
             vec![Course { position, rotation, velocity, angular_velocity }]
         }
-        Motions::File(path) => Course::read_all(path)?,
+        Motions::File(path) => launch(py, |_| Ok(Course::read_all(path)?))?,
     };
-    manner.perform(py, |watch| json(&MeshPair::new(a?, b?, tree, depth)?.contacts(&courses, duration, watch)?))
+    let report = manner.launch(py, move |watch| {
+        Ok(MeshPair::new(a?, b?, tree.as_deref(), depth)?.contacts(&courses, duration, watch)?)
+    })?;
+
+    let touches = || report.contacts.iter().map(|contact| contact.touch);
+    let numbers = touches().map(|touch| hit_row(touch.map(|it| (it.time, it.point.into(), it.normal.into()))));
+    let triangles =
+        touches().flat_map(|touch| touch.and_then(|it| it.triangles).map_or([-1; 2], |it| it.map(i64::from)));
+    let unsure = touches().map(|touch| touch.is_some_and(|it| it.unsure));
+    let leaf = |LeafSphere { center: [x, y, z], radius }| [x, y, z, radius];
+    let leaves = |touch: Option<Touch>| touch.and_then(|it| it.spheres).map_or([[f64::NAN; 4]; 2], |it| it.map(leaf));
+    let spheres = if depth.is_some() { touches().flat_map(leaves).collect() } else { Vec::new() };
+    Ok((
+        flattened(py, numbers.collect()),
+        PyArray1::from_iter(py, triangles),
+        PyArray1::from_iter(py, unsure),
+        flattened(py, spheres),
+    ))
 }

@@ -29,8 +29,8 @@ impl From<carom_scene::Error> for Raised {
     }
 }
 
-impl From<carom_world::Error> for Raised {
-    fn from(error: carom_world::Error) -> Self {
+impl From<carom::Error> for Raised {
+    fn from(error: carom::Error) -> Self {
         carom_scene::Error::from(error).into()
     }
 }
@@ -38,9 +38,4 @@ impl From<carom_world::Error> for Raised {
 /// An `InputError`.
 pub fn refused(cause: impl std::fmt::Display) -> Raised {
     carom_scene::Error::input(cause).into()
-}
-
-/// A report as JSON text.
-pub fn json(report: &impl serde::Serialize) -> Result<String> {
-    Ok(serde_json::to_string(report).map_err(carom_scene::Error::failure)?)
 }

@@ -1,9 +1,9 @@
 //! A Python function as a world's hook.
 
-use crate::names::{Names, merged};
-use carom_world::{Meeting, World};
+use crate::names::Names;
+use crate::records::Records;
+use carom::{Meeting, World};
 use pyo3::prelude::*;
-use serde_json::json;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Whether to drop the contact, and the friction and the restitution to give it.
@@ -27,11 +27,15 @@ impl Failure {
     }
 }
 
-/// Has `function` called with each meeting as JSON. A contact about which it raises is left as it is.
+/// Has `function` called with each meeting. A contact about which it raises is left as it is.
 pub fn set(world: &mut World, names: Arc<Names>, function: Py<PyAny>, failure: Failure) {
     world.set_hook(move |meeting: &mut Meeting| {
-        let question = merged(names.touch(meeting.touch()), json!({ "velocity": meeting.velocity() })).to_string();
-        match Python::attach(|py| function.call1(py, (question,))?.extract::<Verdict>(py)) {
+        let verdict = Python::attach(|py| {
+            let shown = Records { py, names: &names }.meeting(meeting)?;
+            function.call1(py, (&shown,))?;
+            shown.call_method0(py, pyo3::intern!(py, "_verdict"))?.extract::<Verdict>(py)
+        });
+        match verdict {
             Ok((true, ..)) => meeting.ignore(),
             Ok((false, friction, restitution)) => {
                 friction.into_iter().for_each(|friction| meeting.set_friction(friction));

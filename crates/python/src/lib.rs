@@ -1,7 +1,8 @@
 //! The compiled part of Carom's Python package, `carom._native`.
 //!
-//! The Python part gives the names, the defaults and the types. What crosses between the two is JSON text for scenes
-//! and reports, and arrays for numbers in bulk. `_native.pyi` describes this side, and `stubtest` holds it to that.
+//! The Python part gives the names, the defaults and the types. A scene or a body crosses as the JSON of a scene file,
+//! so neither part knows its keys. Numbers in bulk cross as arrays, and reports as the package's own classes.
+//! `_native.pyi` describes this side, and `stubtest` holds it to that.
 
 mod arrays;
 mod batch;
@@ -11,6 +12,8 @@ mod error;
 mod hook;
 mod names;
 mod query;
+mod records;
+mod run;
 mod scene;
 mod work;
 mod world;
@@ -20,7 +23,9 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{batch::Batch, ccd::DeformingMesh, ccd::primitive_impacts, contact::contact, contact::read_mesh};
+    use crate::contact::{contact, motion_columns, read_mesh};
+    #[pymodule_export]
+    use crate::{batch::Batch, ccd::DeformingMesh, ccd::primitive_impacts};
     #[pymodule_export]
     use crate::{query::Query, scene::Scene, world::Shape, world::World};
 

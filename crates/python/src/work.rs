@@ -5,8 +5,8 @@ use carom_scene::{Error, Watch};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::Cell;
-use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 /// How often the waiting thread looks for signals and reports progress.
@@ -42,32 +42,62 @@ pub struct Manner(
 );
 
 impl Manner {
-    /// Does `work` while the calling thread waits. An exception from a signal's handler, or from the progress callback,
-    /// cancels the work and is raised once that has stopped.
+    /// Does work that owns all it uses, while the calling thread waits.
+    ///
+    /// An exception from a signal's handler, or from the progress callback, is raised at once. The work is cancelled,
+    /// and left to end by itself, so it needn't be able to stop soon: a parser can't.
+    pub fn launch<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&Watch) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (pool, watch) = (self.take_pool()?, Arc::new(Watch::new()));
+        let ((finished, awaited), shared) = (mpsc::channel(), watch.clone());
+        pool.spawn(move || drop(finished.send(work(&shared))));
+        let outcome = py.detach(|| self.wait(awaited, &watch));
+        // The pool of abandoned work is busy, so it isn't kept. Dropping it doesn't wait for its threads.
+        if !watch.is_cancelled() {
+            self.keep_pool(pool);
+        }
+        outcome.and_then(|done| Ok(self.report(py, &watch).map(|()| done)?))
+    }
+
+    /// As [`Self::launch`], for work that changes a world or a file. The exception is raised once the work has stopped.
     pub fn perform<T: Send>(&self, py: Python, work: impl FnOnce(&Watch) -> Result<T> + Send) -> Result<T> {
-        let (threads, process, watch) = (self.0, std::process::id(), &Watch::new());
-        let spare = SPARE.take().filter(|spare| (spare.threads, spare.process) == (threads, process));
-        let pool = match spare.and_then(|mut spare| spare.pool.take()) {
-            Some(pool) => pool,
-            None => ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::failure)?,
-        };
+        let (pool, watch) = (self.take_pool()?, &Watch::new());
         let outcome = py.detach(|| {
             pool.in_place_scope(|scope| {
                 let (finished, awaited) = mpsc::channel();
                 scope.spawn(move |_| drop(finished.send(work(watch))));
-                self.wait(&awaited, watch).inspect_err(|_| watch.cancel())
+                self.wait(awaited, watch)
             })
         });
-        SPARE.set(Some(Pool { pool: Some(pool), threads, process }));
+        self.keep_pool(pool);
         outcome.and_then(|done| Ok(self.report(py, watch).map(|()| done)?))
     }
 
-    fn wait<T>(&self, awaited: &mpsc::Receiver<Result<T>>, watch: &Watch) -> Result<T> {
+    fn take_pool(&self) -> Result<ThreadPool> {
+        let spare = SPARE.take().filter(|spare| (spare.threads, spare.process) == (self.0, std::process::id()));
+        match spare.and_then(|mut spare| spare.pool.take()) {
+            Some(pool) => Ok(pool),
+            // Without a handler, rayon aborts the process when launched work panics. `wait` reports it instead.
+            None => {
+                Ok(ThreadPoolBuilder::new().num_threads(self.0).panic_handler(drop).build().map_err(Error::failure)?)
+            }
+        }
+    }
+
+    fn keep_pool(&self, pool: ThreadPool) {
+        SPARE.set(Some(Pool { pool: Some(pool), threads: self.0, process: std::process::id() }));
+    }
+
+    fn wait<T>(&self, awaited: mpsc::Receiver<Result<T>>, watch: &Watch) -> Result<T> {
         loop {
             match awaited.recv_timeout(TICK) {
                 Ok(outcome) => return outcome,
                 Err(RecvTimeoutError::Timeout) => {
-                    Python::attach(|py| py.check_signals().and_then(|()| self.report(py, watch)))?;
+                    let heeded = Python::attach(|py| py.check_signals().and_then(|()| self.report(py, watch)));
+                    heeded.inspect_err(|_| watch.cancel())?;
                 }
                 Err(RecvTimeoutError::Disconnected) => return Err(Error::failure("Carom crashed").into()),
             }
@@ -77,6 +107,11 @@ impl Manner {
     fn report(&self, py: Python, watch: &Watch) -> PyResult<()> {
         self.1.iter().try_for_each(|progress| progress.call1(py, watch.progress()).map(drop))
     }
+}
+
+/// [`Manner::launch`] on every core, with no progress.
+pub fn launch<T: Send + 'static>(py: Python, work: impl FnOnce(&Watch) -> Result<T> + Send + 'static) -> Result<T> {
+    Manner::default().launch(py, work)
 }
 
 /// [`Manner::perform`] on every core, with no progress.

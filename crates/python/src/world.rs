@@ -1,34 +1,35 @@
 //! A world whose bodies go by their names.
 
-use crate::arrays::{Array, flattened, pose, state_row};
-use crate::error::{Result, json, refused};
+use crate::arrays::pose;
+use crate::error::{Result, refused};
 use crate::hook::{self, Failure};
 use crate::names::Names;
-use crate::query::shape_hit;
+use crate::records::{self, Record, Records};
 use crate::scene::{GivenMesh, Scene, assets_of, parse};
-use crate::work::{briefly, perform};
-use carom_world::{Body, BodyId, BodyRef, Kind, Status, Stop};
+use crate::work::{briefly, launch, perform};
+use carom::{Body, BodyId, BodyRef, Event, Kind, Stop};
 use pyo3::prelude::*;
-use serde_json::{Value, json};
+use pyo3::pybacked::PyBackedBytes;
 use std::sync::Arc;
 
 #[pyclass(frozen, module = "carom._native")]
-pub struct Shape(pub carom_world::Shape);
+pub struct Shape(pub carom::Shape);
 
 #[pymethods]
 impl Shape {
     /// The shape of a scene's first body.
     #[new]
     fn new(py: Python, scene: &Scene) -> Result<Self> {
-        perform(py, |_| {
-            let shape = scene.0.start()?.world().bodies().next().map(|body| body.shape().clone());
+        let scene = scene.0.clone();
+        launch(py, move |_| {
+            let shape = scene.start()?.world().bodies().next().map(|body| body.shape().clone());
             shape.map(Self).ok_or_else(|| refused("there is no shape"))
         })
     }
 
     /// A world that has nothing else.
     fn alone(&self, at: [f64; 7]) -> Result<World> {
-        let (mut world, at) = (carom_world::World::default(), pose(at));
+        let (mut world, at) = (carom::World::default(), pose(at));
         world.add(Body::stationary(self.0.clone()).name("shape").position(at.position).rotation(at.rotation))?;
         Ok(World::of(world))
     }
@@ -37,27 +38,27 @@ impl Shape {
 #[pyclass(module = "carom._native")]
 #[derive(Clone)]
 pub struct World {
-    pub world: carom_world::World,
+    pub world: carom::World,
     pub names: Arc<Names>,
-    /// Those of the last step as JSON, named before any of their bodies could be removed.
-    events: String,
+    /// Those of the last step.
+    events: Vec<Event>,
+    /// The bodies that were removed before the last step, and since. The events of this step or the next may name them.
+    removed: [Vec<BodyId>; 2],
 }
-
-/// Each body's name, its state as a word, and its mass; and their rows of numbers.
-type States<'py> = (Vec<(String, &'static str, f64)>, Array<'py>);
 
 #[pymethods]
 impl World {
     /// A scene's world at time 0, and the scene's warnings.
     #[staticmethod]
     fn start(py: Python, scene: &Scene) -> Result<(Self, Vec<String>)> {
-        let mut simulation = perform(py, |_| Ok(scene.0.start()?))?;
+        let scene = scene.0.clone();
+        let mut simulation = launch(py, move |_| Ok(scene.start()?))?;
         Ok((Self::of(std::mem::take(simulation.world_mut())), simulation.warnings().to_vec()))
     }
 
     #[staticmethod]
-    fn load(py: Python, snapshot: &[u8]) -> Result<Self> {
-        perform(py, |_| Ok(Self::of(carom_world::World::load(snapshot)?)))
+    fn load(py: Python, snapshot: PyBackedBytes) -> Result<Self> {
+        launch(py, move |_| Ok(Self::of(carom::World::load(&snapshot)?)))
     }
 
     fn save(&self, py: Python) -> Result<Vec<u8>> {
@@ -80,11 +81,13 @@ impl World {
 
     /// However the step ends, its events are kept. The hook is held only meanwhile, so that Python can collect it.
     fn step_to(&mut self, py: Python, time: f64, hook: Option<Py<PyAny>>) -> Result<()> {
+        self.removed.swap(0, 1);
+        self.removed[1].drain(..).for_each(|id| Arc::make_mut(&mut self.names).forget(id));
         let failure = Failure::default();
         hook.into_iter().for_each(|hook| hook::set(&mut self.world, self.names.clone(), hook, failure.clone()));
         let stepped = perform(py, |watch| {
             let stepped = self.world.step_while(time, || !watch.is_cancelled() && !failure.has_happened());
-            self.events = json(&self.world.events().iter().filter_map(|it| self.names.event(it)).collect::<Vec<_>>())?;
+            self.world.events().clone_into(&mut self.events);
             Ok(stepped?)
         });
         self.world.clear_hook();
@@ -92,19 +95,19 @@ impl World {
         stepped
     }
 
-    /// Those of the last step, as JSON.
-    fn events(&self) -> &str {
-        &self.events
+    fn events(&self, py: Python) -> PyResult<Vec<Record>> {
+        self.records(py).events(&self.events)
     }
 
-    /// The points of lasting contact, as JSON.
-    fn contacts(&self, py: Python) -> Result<String> {
-        py.detach(|| json(&self.world.contacts().map(|touch| self.names.touch(&touch)).collect::<Vec<_>>()))
+    fn contacts(&self, py: Python) -> PyResult<Vec<Record>> {
+        self.records(py).list(&py.detach(|| Vec::from_iter(self.world.contacts())), Records::touch)
     }
 
-    /// The worst overlap, as JSON.
-    fn verify(&self, py: Python) -> Result<String> {
-        json(&py.detach(|| self.world.verify()).map(|overlap| self.names.overlap(overlap)))
+    fn verify(&self, py: Python) -> Result<Option<Record>> {
+        // A copy costs little beside brute force, and lets Ctrl-C leave the search behind.
+        let world = self.world.clone();
+        let worst = launch(py, move |_| Ok(world.verify()))?;
+        Ok(self.records(py).optional(worst, Records::overlap)?)
     }
 
     fn gravity(&self) -> [f64; 3] {
@@ -119,14 +122,21 @@ impl World {
         Ok(self.body(name)?.state().center_of_mass.into())
     }
 
-    /// What a run's summary says of the whole world, as JSON.
-    fn totals(&self) -> String {
-        let (stopped, contact) = match self.world.stopped() {
-            Some(Stop::Contact(touch)) => (Some("contact"), self.names.touch(&touch)),
-            other => (other.map(|_| "rest"), Value::Null),
-        };
-        let (impacts, time_lost) = (self.world.impacts(), self.world.time_lost());
-        json!({ "stopped": stopped, "contact": contact, "impacts": impacts, "time_lost": time_lost }).to_string()
+    fn stopped(&self) -> Option<&'static str> {
+        self.world.stopped().map(|stop| if matches!(stop, Stop::Contact(_)) { "contact" } else { "rest" })
+    }
+
+    fn contact(&self, py: Python) -> PyResult<Option<Record>> {
+        let Some(Stop::Contact(touch)) = self.world.stopped() else { return Ok(None) };
+        self.records(py).touch(&touch).map(Some)
+    }
+
+    fn impacts(&self) -> u64 {
+        self.world.impacts()
+    }
+
+    fn time_lost(&self) -> f64 {
+        self.world.time_lost()
     }
 
     fn time(&self) -> f64 {
@@ -146,23 +156,11 @@ impl World {
     }
 
     /// Of one body, or else of every body that isn't static; now, or at an instant of the last step.
-    fn states<'py>(&self, py: Python<'py>, name: Option<&str>, time: Option<f64>) -> Result<States<'py>> {
-        let bodies: Vec<BodyRef> = match name {
-            Some(name) => vec![self.body(name)?],
-            None => self.world.bodies().filter(|body| body.kind() != Kind::Static).collect(),
-        };
-        let describe = |body: &BodyRef| {
-            let state = time.map_or_else(|| Ok(body.state()), |time| body.state_at(time))?;
-            let word = match state.status {
-                Status::Resting => "resting",
-                Status::Pocketed => "pocketed",
-                Status::OffTable => "off_table",
-                _ => "moving",
-            };
-            Ok(((body.name().into(), word, body.mass()), state_row(&state)))
-        };
-        let (labels, rows) = bodies.iter().map(describe).collect::<Result<_>>()?;
-        Ok((labels, flattened(py, rows)))
+    fn states(&self, py: Python, name: Option<&str>, time: Option<f64>) -> Result<Record> {
+        match name {
+            Some(name) => records::bodies(py, [self.body(name)?].into_iter(), time),
+            None => records::bodies(py, self.world.bodies().filter(|body| body.kind() != Kind::Static), time),
+        }
     }
 
     /// Adds a body with the scene's materials. Gives the names of the layers, with any new ones.
@@ -178,8 +176,9 @@ impl World {
         if self.has(name) {
             return Err(refused(format_args!("two bodies are named \"{name}\"")));
         }
-        let (body, assets) = (parse(body)?, assets_of(&meshes)?);
-        let id = perform(py, |_| Ok(self.world.add(scene.0.body(&body, assets, &mut layers)?)?))?;
+        let (scene, document, assets) = (scene.0.clone(), parse(body)?, assets_of(&meshes)?);
+        let (body, layers) = launch(py, move |_| Ok((scene.body(&document, assets, &mut layers)?, layers)))?;
+        let id = briefly(py, || Ok(self.world.add(body)?))?;
         Arc::make_mut(&mut self.names).add(self.world.body(id)?);
         Ok(layers)
     }
@@ -187,7 +186,8 @@ impl World {
     fn remove(&mut self, name: &str) -> Result<()> {
         let id = self.id(name)?;
         self.world.remove(id)?;
-        Arc::make_mut(&mut self.names).remove(id);
+        Arc::make_mut(&mut self.names).release(name);
+        self.removed[1].push(id);
         Ok(())
     }
 
@@ -195,11 +195,11 @@ impl World {
         briefly(py, || Ok(self.world.set_pose(self.id(name)?, pose(to))?))
     }
 
-    /// What was in the way, as JSON.
-    fn move_towards(&mut self, py: Python, name: &str, to: [f64; 7]) -> Result<String> {
+    /// What was in the way.
+    fn move_towards(&mut self, py: Python, name: &str, to: [f64; 7]) -> Result<Option<Record>> {
         let id = self.id(name)?;
         let hit = briefly(py, || Ok(self.world.move_towards(id, pose(to))?))?;
-        json(&hit.map(|hit| shape_hit(self, &hit)))
+        Ok(self.records(py).optional(hit, Records::shape_hit)?)
     }
 
     fn steer(&mut self, name: &str, to: [f64; 7], seconds: f64) -> Result<()> {
@@ -222,8 +222,12 @@ impl World {
 }
 
 impl World {
-    fn of(world: carom_world::World) -> Self {
-        Self { names: Arc::new(Names::of(&world)), world, events: "[]".into() }
+    fn of(world: carom::World) -> Self {
+        Self { names: Arc::new(Names::of(&world)), world, events: Vec::new(), removed: Default::default() }
+    }
+
+    pub fn records<'py>(&self, py: Python<'py>) -> Records<'_, 'py> {
+        Records { py, names: &self.names }
     }
 
     pub fn id(&self, name: &str) -> Result<BodyId> {

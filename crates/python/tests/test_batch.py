@@ -42,6 +42,23 @@ def test_cases_come_in_any_form_and_each_is_its_own_run(drop):
         assert [row["hash"] for row in carom.batch(drop, cases=cases)] == [carom.run(drop, it).hash for it in listed]
 
 
+def test_random_rotations_and_more_columns_are_the_commands(command, drop):
+    flags = "--vary", "bodies.ball.rotation=random", "--samples", 5, "--columns", "velocity,rotation"
+    command("batch", "drop.json", *flags, "--output", "a.parquet")
+    arguments = {"vary": {"bodies.ball.rotation": "random"}, "samples": 5}
+    for columns in ("velocity, rotation", ["rotation", "velocity"]):
+        assert_same(carom.batch(drop, columns=columns, **arguments).to_pandas(), pd.read_parquet("a.parquet"))
+    for begun, resumed in [("rotation", ()), ((), "rotation")]:
+        carom.batch(drop, columns=begun, output="out", overwrite=True, **arguments)
+        with pytest.raises(carom.InputError, match="begun with other columns"):
+            carom.batch(drop, columns=resumed, output="out", resume=True, **arguments)
+
+
+def test_a_batch_warns_as_a_run_does(drop):
+    with pytest.warns(carom.SceneWarning, match="floor and ball start overlapping"):
+        carom.batch(drop, {"bodies.ball.position.z": 0.05})
+
+
 def test_a_bad_case_or_a_runaway_fills_its_own_row(endless):
     rows = carom.batch(endless, cases={"bodies.ball.restitution": [0, math.nan, 1]}, time_limit=1)
     assert rows["error"][0] is None
@@ -58,6 +75,8 @@ def test_a_bad_case_or_a_runaway_fills_its_own_row(endless):
         ({"cases": {"world.dt": [1, 2], "world.duration": [1]}}, "same length"),
         ({"cases": [{"world.dt": 1}, {"world.duration": 1}]}, "same keys"),
         ({"samples": 0}, "samples"),
+        ({"samples": 2.5}, "whole number"),
+        ({"columns": "rotations"}, 'columns: .*"rotation"'),
         ({"seed": -1}, "seed"),
         ({"shard": (2, 2)}, "not a shard"),
         ({"resume": True}, "need an output"),

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pandas as pd
 import pytest
@@ -88,3 +88,12 @@ def test_a_worker_is_killed_half_way_and_the_rows_are_the_commands(command, bowl
     assert killed[0] not in ready.run(os.getpid).values()
     assert (saved.ran, saved.failed) == (1800, 600)
     pd.testing.assert_frame_equal(saved.to_pandas(), pd.read_parquet("expected.parquet"), check_exact=True)
+
+
+def test_no_path_object_is_sent_since_one_from_windows_would_not_unpickle(bowl, ready, monkeypatch):
+    def refuse(path):
+        raise AssertionError(f"{path} was pickled")
+
+    Path("cases.csv").write_text("world.duration\n0.5\n")
+    monkeypatch.setattr(PurePath, "__reduce__", refuse)
+    assert carom.batch(bowl, cases=Path("cases.csv"), client=ready)["time"].tolist() == [0.5]

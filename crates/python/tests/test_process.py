@@ -1,6 +1,7 @@
 """Living with the interpreter: signals, threads and forks."""
 
 import multiprocessing
+import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,40 @@ def test_another_thread_runs_meanwhile_and_its_ctrl_c_is_heeded(endless, drop, w
     with pytest.raises(KeyboardInterrupt):
         work(endless)
     signal.signal(signal.SIGINT, previous)
+    assert carom.run(drop).time == 2
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs named pipes")
+@pytest.mark.parametrize(
+    ("name", "work"),
+    [
+        ("slow.obj", lambda _: carom.Mesh.read("slow.obj")),
+        ("slow.obj", lambda _: carom.Shape({"type": "mesh", "file": "slow.obj"})),
+        ("slow.obj", lambda _: carom.World().add(shape={"type": "hull", "file": "slow.obj"})),
+        ("slow.toml", lambda _: carom.Scene("slow.toml")),
+        ("slow.csv", lambda scene: carom.batch(scene, cases="slow.csv")),
+    ],
+    ids=["mesh", "shape", "add", "scene", "cases"],
+)
+def test_ctrl_c_leaves_behind_work_that_cannot_stop(drop, name, work):
+    """Reading a pipe stands for any such work: it doesn't end until the other end is closed, after the interruption."""
+    os.mkfifo(name)
+
+    def interrupt_the_reader():
+        writer = os.open(name, os.O_WRONLY)
+        signal.raise_signal(signal.SIGINT)
+        was_heeded = heeded.wait(timeout=60)
+        os.close(writer)
+        return was_heeded
+
+    heeded, previous = threading.Event(), signal.signal(signal.SIGINT, signal.default_int_handler)
+    with ThreadPoolExecutor(1) as pool:
+        outcome = pool.submit(interrupt_the_reader)
+        with pytest.raises(KeyboardInterrupt):
+            work(drop)
+        heeded.set()
+    signal.signal(signal.SIGINT, previous)
+    assert outcome.result()
     assert carom.run(drop).time == 2
 
 

@@ -57,6 +57,17 @@ def test_an_added_body_has_the_scenes_materials_and_layers(level):
     assert (list(twin.bodies), list(level.bodies)) == (["hero", "held"], ["hero", name, "held"])
 
 
+def test_events_keep_the_names_of_bodies_that_are_removed_afterwards(drop):
+    world = carom.World(drop)
+    world.step(0.5)
+    world.remove("ball")
+    assert [(event.a, event.b) for event in world.events] == [("floor", "ball")]
+    world.add("ball", shape=BALL, position=[0, 0, 0.6])
+    for _ in range(3):
+        world.step(0.05)
+    assert (world.events[0].b, world.body("ball").position[2]) == ("ball", pytest.approx(0.5, abs=0.02))
+
+
 def test_added_meshes_are_each_their_own():
     world = carom.World()
     for height in (1, 2):

@@ -40,7 +40,10 @@ impl Assets {
 
     /// A scene that was written on Windows finds its files elsewhere too.
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name.replace('\\', "/"))
+        let name = name.replace('\\', "/");
+        // A path that begins with a drive is absolute, also on a cluster's worker that was sent the file by that name.
+        let has_drive = matches!(name.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+        if has_drive { name.into() } else { self.folder.join(name) }
     }
 
     /// The bytes of a file, which isn't counted among those that the scene names.

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from carom._cluster import on_cluster
 from carom._dataset import Dataset, chunks_of
 from carom._errors import InputError
-from carom._job import Columns, Job, Options, spread, table
-from carom._scene import Changes, Scene, SceneLike
-from carom._values import Manner, PathLike, Progress, manner, whole
+from carom._job import Columns, Job, Options
+from carom._scene import Changes, Scene, SceneLike, warn
+from carom._tables import cases_as_csv, spread
+from carom._values import Manner, PathLike, Progress, manner, number, whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,6 +108,7 @@ class _Common(TypedDict, total=False):
     seed: int
     shard: tuple[int, int] | str
     time_limit: float
+    columns: str | Iterable[str]
     client: "Client | None"
     chunk_size: int | None
     threads: int | None
@@ -135,6 +137,7 @@ def batch(
     seed: int = 0,
     shard: tuple[int, int] | str = (0, 1),
     time_limit: float = 600.0,
+    columns: str | Iterable[str] = (),
     output: PathLike | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -148,13 +151,15 @@ def batch(
     Args:
         scene: A path, a dict or a `Scene`.
         set: Values to change in every case, by key.
-        vary: For each key, a sequence of values, or `"first:last:count"`, `"uniform(a,b)"` or `"normal(mean,sd)"`.
-            Sequences and grids multiply, the last changing fastest.
-        cases: A CSV file, a DataFrame, a dict of columns or a list of dicts, with keys for its columns' names.
+        vary: For each key, a sequence of values, or `"first:last:count"`, `"uniform(a,b)"` or `"normal(mean,sd)"`;
+            or for a rotation, `"random"`. Sequences and grids multiply, the last changing fastest.
+        cases: A CSV file, a data frame, a dict of columns or a list of dicts, with keys for its columns' names.
         samples: How many times each combination runs, with fresh draws.
         seed: What the draws come from.
         shard: `(i, n)` or `"i/n"` runs only the cases whose number leaves i when divided by n.
         time_limit: The seconds by the clock after which a case fails.
+        columns: What each body has beside its position and its state: `"rotation"` adds `NAME.qx` to `NAME.qw`, and
+            `"velocity"` adds `NAME.vx` to `NAME.wz`.
         output: Where to write the rows, which are otherwise kept in memory: a `.csv`, `.jsonl` or `.parquet` file.
             With a client, or if it is a folder or has no suffix, it is a folder of Parquet files.
         resume: Keeps the rows that `output` has, and adds the rest.
@@ -168,21 +173,23 @@ def batch(
         raise InputError("resume and overwrite can't both be asked for")
     if output is None and (resume or overwrite):
         raise InputError("resume and overwrite need an output")
-    if not time_limit > 0:
+    if not (time_limit := number("time_limit", time_limit)) > 0:
         raise InputError(f"time_limit must be a number above 0, not {time_limit}")
-    cases_file = cases if isinstance(cases, str | os.PathLike) else None
+    cases_file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
     options = Options(
         cases_file=cases_file,
-        cases_text=table(cases) if cases is not None and cases_file is None else None,
-        vary=[(key, spread(key, values)) for key, values in (vary or {}).items()],
+        cases_text=cases_as_csv(cases) if cases is not None and cases_file is None else None,
+        vary=[(key, spread(key, values)) for key, values in ({} if vary is None else vary).items()],
         samples=whole("samples", samples, 1),
         seed=whole("seed", seed, 0),
-        shard=shard if isinstance(shard, str) else "/".join(map(str, shard)),
+        shard=shard if isinstance(shard, str) else "/".join(str(whole("shard", it, 0)) for it in shard),
         time_limit=time_limit,
+        columns=columns.split(",") if isinstance(columns, str) else list(columns),
     )
     read = Scene(scene, set)
     # A Scene that was given shares its record of files with all that were made from it, so a batch needs its own.
     job = Job(read._recipe, read._recipe.build() if isinstance(scene, Scene) else read._built, options)
+    warn(job.built().warnings())
     usual_size = min(job.rows // _CHUNKS + 1, _LARGEST_CHUNK)
     size = usual_size if chunk_size is None else whole("chunk_size", chunk_size, 1)
     runner = _Runner(job, client, manner(threads, progress))
@@ -192,8 +199,8 @@ def batch(
     if client is not None and path.suffix.lower() in (".csv", ".jsonl"):
         raise InputError(f"{path}: a cluster writes a folder of Parquet files; name one")
     if client is None and path.suffix and not path.is_dir():
-        summary = json.loads(job.built().write(path, resume, overwrite, runner.manner))
-        return SavedRows(path=path, **{key: summary[key] for key in ("ran", "kept", "failed", "seconds")})
+        ran, kept, failed, seconds = job.built().write(path, bool(resume), bool(overwrite), runner.manner)
+        return SavedRows(path=path, ran=ran, kept=kept, failed=failed, seconds=seconds)
     return runner.into_dataset(path, Dataset(path, job, size, resume=resume, overwrite=overwrite))
 
 

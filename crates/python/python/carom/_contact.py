@@ -1,18 +1,30 @@
 """Moving one mesh until it touches another."""
 
-import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from carom import _native
 from carom._errors import InputError
 from carom._mesh import Mesh
-from carom._values import STATE_COLUMNS, Floats, PathLike, Progress, floats, manner, record, vector, whole
+from carom._tables import columns_of
+from carom._values import (
+    STATE_COLUMNS,
+    UNTURNED,
+    ZERO,
+    Floats,
+    PathLike,
+    Progress,
+    floats,
+    manner,
+    number,
+    vector,
+    whole,
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,20 +46,33 @@ class Contacts:
     time, NaN for its vectors, and -1 for its triangles.
     """
 
-    def __init__(self, answers: Sequence[Mapping[str, Any]]) -> None:
-        self._answers = answers
-        self.hit = np.array([it["hit"] for it in answers], dtype=np.bool_)
-        self.time: Floats = np.array([it.get("time", np.inf) for it in answers])
-        self.point: Floats = np.array([it.get("point", [np.nan] * 3) for it in answers]).reshape(-1, 3)
-        self.normal: Floats = np.array([it.get("normal", [np.nan] * 3) for it in answers]).reshape(-1, 3)
-        self.triangles = np.array([it.get("triangles", [-1, -1]) for it in answers], dtype=np.int64).reshape(-1, 2)
+    def __init__(
+        self, numbers: Floats, triangles: NDArray[np.int64], unsure: NDArray[np.bool_], spheres: Floats
+    ) -> None:
+        rows = numbers.reshape(-1, 7)
+        self.time: Floats = rows[:, 0].copy()
+        self.point: Floats = rows[:, 1:4].copy()
+        self.normal: Floats = rows[:, 4:7].copy()
+        self.hit = np.isfinite(self.time)
+        self.triangles = triangles.reshape(-1, 2)
+        # Each motion has two leaves, as a centre and a radius. There are none at all unless a depth was given.
+        self._unsure, self._spheres = unsure, spheres.reshape(-1, 2, 4)
 
     def __len__(self) -> int:
-        return len(self._answers)
+        return len(self.time)
 
     def __getitem__(self, motion: int) -> Contact | None:
-        fields = dict(self._answers[motion])
-        return record(Contact, fields) if fields.pop("hit") else None
+        if not self.hit[motion]:
+            return None
+        leaves = self._spheres[motion].tolist() if self._spheres.size else []
+        return Contact(
+            time=float(self.time[motion]),
+            point=self.point[motion].copy(),
+            normal=self.normal[motion].copy(),
+            triangles=None if leaves else tuple(self.triangles[motion].tolist()),
+            spheres=[{"center": center, "radius": radius} for *center, radius in leaves] or None,
+            unsure=bool(self._unsure[motion]),
+        )
 
     def __iter__(self) -> Iterator[Contact | None]:
         return (self[motion] for motion in range(len(self)))
@@ -102,32 +127,40 @@ def contact(
     `b` starts at `position` and `rotation`, and keeps its velocities for `duration` seconds. With no position and no
     velocities it starts clear of `a` and moves at it. The answer is None for a miss.
 
-    `motions` asks for many at once, and builds the trees only once: a CSV file, or an array of shape (n, 13) whose
-    columns are x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz.
+    `motions` asks for many at once, and builds the trees only once: an array of shape (n, 13) whose columns are x, y,
+    z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz; or a CSV file or a data frame with those names, in which the columns of a
+    whole vector may be left out.
     """
     given = {"position": position, "rotation": rotation, "velocity": velocity, "angular_velocity": angular_velocity}
     one = tuple(None if it is None else vector(key, it, 4 if key == "rotation" else 3) for key, it in given.items())
     if motions is not None and any(one):
         raise InputError("motions can't be given together with a position, a rotation or a velocity")
     meshes = [it if isinstance(it, Mesh) else Mesh.read(it) for it in (a, b)]
-    report = _native.contact(
+    answers = _native.contact(
         [(mesh.vertices.ravel(), mesh.faces.ravel()) for mesh in meshes],
         one if motions is None else _motions(motions),
-        duration,
+        number("duration", duration),
         tree,
         None if depth is None else whole("depth", depth, 0),
         manner(threads, progress),
     )
-    contacts = Contacts(json.loads(report)["contacts"])
+    contacts = Contacts(*answers)
     return contacts[0] if motions is None else contacts
 
 
 def _motions(motions: Any) -> Floats | PathLike:
     if isinstance(motions, str | os.PathLike):
         return motions
-    # A DataFrame's columns go by their names, whatever their order.
-    if hasattr(motions, "columns"):
-        if missing := [name for name in STATE_COLUMNS if name not in motions.columns]:
-            raise InputError(f'motions: the column "{missing[0]}" is missing')
-        motions = motions[list(STATE_COLUMNS)]
-    return floats("motions", motions, len(STATE_COLUMNS), rank=2).ravel()
+    if (columns := columns_of(motions)) is None:
+        return floats("motions", motions, len(STATE_COLUMNS), rank=2).ravel()
+    names, cells = list(columns), list(columns.values())
+    given = {
+        place: floats(f"motions: {names[column]}", cells[column], rank=1)
+        for place, column in enumerate(_native.motion_columns(names))
+        if column is not None
+    }
+    if len(lengths := {len(column) for column in given.values()}) != 1:
+        raise InputError("motions: there must be some columns, all of the same length")
+    rows = np.tile([*ZERO, *UNTURNED, *ZERO, *ZERO], (lengths.pop(), 1))
+    rows[:, list(given)] = np.transpose(list(given.values()))
+    return rows.ravel()

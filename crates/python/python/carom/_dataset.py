@@ -23,6 +23,7 @@ _DIFFERENCES = {
     "samples": "samples={}",
     "seed": "seed={}",
     "shard": "shard={}",
+    "columns": "other columns",
 }
 
 
@@ -58,15 +59,16 @@ class Dataset:
         """Checks that the folder is of this batch, and gives the size of its chunks."""
         try:
             record = json.loads(self._record.read_bytes())
-            begun, size = {key: record["batch"][key] for key in batch}, int(record["chunk_size"])
+            begun, size = dict(record["batch"]), int(record["chunk_size"])
             is_usable = record["version"] == _VERSION and size > 0
         except (ValueError, KeyError, TypeError):
             is_usable = False
         if not is_usable:
             raise self._refusal(f"can't resume: {self._record.name} is damaged, or of a later release")
-        for key, value in batch.items():
-            if begun[key] != value:
-                what = _DIFFERENCES.get(key, "other arguments").format(begun[key])
+        # A key that has its default may be left out of either.
+        for key in batch | begun:
+            if begun.get(key) != batch.get(key):
+                what = _DIFFERENCES.get(key, "other arguments").format(begun.get(key))
                 raise self._refusal(f"can't resume: it was begun with {what}; go back to that, or use overwrite=True")
         return size
 

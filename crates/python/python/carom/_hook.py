@@ -1,15 +1,11 @@
 """The user's say in each new contact."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from carom._records import Touch
-from carom._values import Floats, record
-
-# Whether to drop the contact, and the friction and the restitution to give it.
-Verdict: TypeAlias = tuple[bool, float | None, float | None]
+from carom._values import Floats, number
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,17 +24,15 @@ class Meeting(Touch):
 
     def set_friction(self, friction: float) -> None:
         """Gives the contact this friction. A value that is out of range is taken as the nearest in range."""
-        self._changes["friction"] = float(friction)
+        self._changes["friction"] = number("friction", friction)
 
     def set_restitution(self, restitution: float) -> None:
         """Gives the contact this restitution, likewise."""
-        self._changes["restitution"] = float(restitution)
+        self._changes["restitution"] = number("restitution", restitution)
+
+    def _verdict(self) -> tuple[bool, float | None, float | None]:
+        """What the compiled part reads back: whether to drop the contact, and its friction and restitution."""
+        return "ignored" in self._changes, self._changes.get("friction"), self._changes.get("restitution")
 
 
 Hook: TypeAlias = Callable[[Meeting], object]
-
-
-def ask(hook: Hook, question: str) -> Verdict:
-    meeting = record(Meeting, json.loads(question))
-    hook(meeting)
-    return "ignored" in meeting._changes, meeting._changes.get("friction"), meeting._changes.get("restitution")

@@ -1,5 +1,6 @@
 """Triangle meshes as arrays."""
 
+import os
 from typing import Self
 
 import numpy as np
@@ -29,6 +30,8 @@ class Mesh:
     @classmethod
     def read(cls, path: PathLike) -> Self:
         """Reads an OBJ, STL, PLY or glTF file. The triangles keep the file's order."""
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"a mesh is a path or a Mesh(vertices, faces), not a {type(path).__name__}")
         vertices, faces = _native.read_mesh(path)
         return cls(vertices.reshape(-1, 3), faces.reshape(-1, 3))
 

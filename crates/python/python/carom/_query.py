@@ -1,6 +1,5 @@
 """Questions about where things are, asked of a world or of a bare shape."""
 
-import json
 import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -13,7 +12,7 @@ from carom._errors import InputError
 from carom._hits import Nearest, Place, RayHit, RayHits, ShapeHit, Slide, Trace
 from carom._mesh import Mesh
 from carom._scene import Scene
-from carom._values import UNTURNED, ZERO, floats, optional, pose, record, records, vector
+from carom._values import UNTURNED, ZERO, flag, floats, number, optional_number, pose, vector
 
 EVERY_LAYER = 2**64 - 1
 
@@ -37,13 +36,17 @@ class Shape:
         gap: float | None = None,
     ) -> "Query":
         """Begins a query of this shape alone. Its answers name the body "shape". See `World.query` for the rest."""
-        return Query(_native.Query(self._built.alone(pose(position, rotation)), EVERY_LAYER, sensors, [], gap))
+        return query_of(self._built.alone(pose(position, rotation)), EVERY_LAYER, sensors, [], gap)
 
     def __getstate__(self) -> Scene:
         return self._scene
 
     def __setstate__(self, scene: Scene) -> None:
         self._scene, self._built = scene, _native.Shape(scene._built)
+
+
+def query_of(world: _native.World, mask: int, sensors: bool, without: list[str], gap: float | None) -> "Query":
+    return Query(_native.Query(world, mask, flag("sensors", sensors), without, optional_number("gap", gap)))
 
 
 ShapeLike: TypeAlias = Shape | Mapping[str, Any] | Mesh
@@ -65,7 +68,7 @@ class Query:
 
     def containing(self, point: ArrayLike) -> list[Place]:
         """Every part that has the point inside it. A closed mesh has an inside for this query."""
-        return records(Place, self._built.containing(vector("point", point)))
+        return self._built.containing(vector("point", point))
 
     def contains(self, points: ArrayLike) -> NDArray[np.bool_]:
         """Whether each point of an array of shape (..., 3) is inside anything."""
@@ -74,8 +77,8 @@ class Query:
 
     def cast_ray(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = math.inf) -> RayHit | None:
         """The first thing on a ray. `direction` may have any length."""
-        answer = self._built.cast_ray(vector("origin", origin), vector("direction", direction), max_distance)
-        return optional(RayHit, json.loads(answer))
+        ray = vector("origin", origin), vector("direction", direction)
+        return self._built.cast_ray(*ray, number("max_distance", max_distance))
 
     def cast_rays(self, origins: ArrayLike, directions: ArrayLike, max_distance: float = math.inf) -> RayHits:
         """As `cast_ray`, on every core, for arrays of shape (..., 3) that broadcast against each other."""
@@ -84,23 +87,23 @@ class Query:
             starts, headings = np.broadcast_arrays(starts, headings)
         except ValueError as error:
             raise InputError(f"origins {starts.shape} and directions {headings.shape} don't broadcast") from error
-        numbers, names = self._built.cast_rays(starts.ravel(), headings.ravel(), max_distance)
+        numbers, names = self._built.cast_rays(starts.ravel(), headings.ravel(), number("max_distance", max_distance))
         rows, body = numbers.reshape(*starts.shape[:-1], 7), np.array(names, dtype=object).reshape(starts.shape[:-1])
         return RayHits(body=body, distance=rows[..., 0], point=rows[..., 1:4], normal=rows[..., 4:7])
 
     def nearest_to_point(self, point: ArrayLike, max_distance: float = math.inf) -> Nearest | None:
         """What is closest to a point."""
-        return optional(Nearest, json.loads(self._built.nearest_to_point(vector("point", point), max_distance)))
+        return self._built.nearest_to_point(vector("point", point), number("max_distance", max_distance))
 
     def nearest(
         self, shape: ShapeLike, position: ArrayLike, *, rotation: ArrayLike = UNTURNED, max_distance: float = math.inf
     ) -> Nearest | None:
         """What is closest to a shape, or deepest in it."""
-        return optional(Nearest, json.loads(self._built.nearest(_built(shape), pose(position, rotation), max_distance)))
+        return self._built.nearest(_built(shape), pose(position, rotation), number("max_distance", max_distance))
 
     def overlapping(self, shape: ShapeLike, position: ArrayLike, *, rotation: ArrayLike = UNTURNED) -> list[Nearest]:
         """Each part that a shape touches or overlaps, at its deepest."""
-        return records(Nearest, self._built.overlapping(_built(shape), pose(position, rotation)))
+        return self._built.overlapping(_built(shape), pose(position, rotation))
 
     def cast_shape(
         self,
@@ -116,14 +119,13 @@ class Query:
         `turn` is an axis through the shape's origin, whose length is the angle in radians.
         """
         move = vector("travel", travel), vector("turn", turn)
-        return optional(ShapeHit, json.loads(self._built.cast_shape(_built(shape), pose(position, rotation), *move)))
+        return self._built.cast_shape(_built(shape), pose(position, rotation), *move)
 
     def trace(
         self, shape: ShapeLike, position: ArrayLike, travel: ArrayLike, *, rotation: ArrayLike = UNTURNED
     ) -> Trace:
         """Moves a shape until something is in its way, and stops it a small gap short. Seams don't catch it."""
-        answer = json.loads(self._built.trace(_built(shape), pose(position, rotation), vector("travel", travel)))
-        return record(Trace, answer | {"hit": optional(ShapeHit, answer["hit"])})
+        return self._built.trace(_built(shape), pose(position, rotation), vector("travel", travel))
 
     def move_and_slide(
         self,
@@ -136,5 +138,4 @@ class Query:
     ) -> Slide:
         """As `trace`, and then on along each surface. `velocity` only comes back with what the surfaces leave of it."""
         move = vector("travel", travel), vector("velocity", velocity)
-        answer = json.loads(self._built.move_and_slide(_built(shape), pose(position, rotation), *move))
-        return record(Slide, answer | {"hits": [record(ShapeHit, hit) for hit in answer["hits"]]})
+        return self._built.move_and_slide(_built(shape), pose(position, rotation), *move)

@@ -1,15 +1,12 @@
 """Running a scene to its end."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
 from carom._plot import Plot
-from carom._records import Bodies, Event, Outcome, Pot, Touch, Trajectory
+from carom._records import Bodies, Event, Outcome, Touch, Trajectory
 from carom._scene import Changes, Scene, SceneLike, warn
-from carom._values import Progress, manner, optional, record
+from carom._values import Progress, flag, manner, optional_number
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,23 +57,8 @@ def run(
         progress: Called now and then with the milliseconds simulated, and how many there may be.
     """
     scene = Scene(scene, set)
-    text, lines, warnings, times, samples = scene._built.run(fps, events, verify, manner(threads, progress))
-    warn(warnings)
-    summary = json.loads(text)
-    labels = [(body["name"], body["state"], body["mass"]) for body in summary["bodies"]]
-    rows = [it["position"] + it["rotation"] + it["velocity"] + it["angular_velocity"] for it in summary["bodies"]]
-    bodies = Bodies(labels, np.array(rows, dtype=np.float64))
-    return Result(
-        **{key: summary[key] for key in ("time", "stopped", "impacts", "hash", "stats")},
-        bodies=bodies,
-        contact=optional(Touch, summary.get("contact")),
-        shot=_outcome(**summary["shot"]) if "shot" in summary else None,
-        verify=summary.get("verify"),
-        events=[record(Event, json.loads(line)) for line in lines],
-        trajectory=None if fps is None else Trajectory(np.array(times), list(bodies), samples),
-        scene=scene,
+    fields, warnings = scene._built.run(
+        optional_number("fps", fps), flag("events", events), flag("verify", verify), manner(threads, progress)
     )
-
-
-def _outcome(pocketed: list[dict[str, Any]], **others: Any) -> Outcome:
-    return Outcome(pocketed=[Pot(**pot) for pot in pocketed], **others)
+    warn(warnings)
+    return Result(**fields, scene=scene)

@@ -15,6 +15,11 @@ from carom._values import PathLike
 Changes: TypeAlias = Mapping[str, object]
 
 
+def portable(path: str) -> str:
+    """A path with the separator that every system knows. It is text, as a `Path` unpickles only on its own system."""
+    return path.replace(os.sep, "/")
+
+
 @dataclass(frozen=True)
 class Recipe:
     """All that a scene is made from, so that another process can make the same one."""
@@ -23,15 +28,22 @@ class Recipe:
     path: str
     document: Document | None
     changes: tuple[tuple[str, str], ...] = ()
-    files: Mapping[Path, bytes] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
 
     def build(self) -> _native.Scene:
         text, meshes = (self.document.text, self.document.meshes()) if self.document else (None, [])
-        return _native.Scene(self.path, text, meshes, list(self.files.items())).changed(self.changes)
+        return _native.Scene(self.path, text, meshes, list(self.files.items()), self.changes)
 
-    def holding(self, paths: Iterable[Path]) -> Self:
+    def holding(self, paths: Iterable[str]) -> Self:
         """With the bytes of these files too."""
-        return replace(self, files={**self.files, **{it: it.read_bytes() for it in paths if it not in self.files}})
+        # Paths are compared as paths, since a pickle may have spelt them with another separator.
+        held = {Path(path): data for path, data in self.files.items()}
+        read = {path: held[it] if (it := Path(path)) in held else it.read_bytes() for path in paths}
+        return replace(self, files={**self.files, **read})
+
+    def portable(self) -> Self:
+        """The same for a process on any system."""
+        return replace(self, path=portable(self.path), files={portable(it): data for it, data in self.files.items()})
 
 
 class Scene:
@@ -44,7 +56,7 @@ class Scene:
     def __init__(self, source: "SceneLike", set: Changes | None = None, *, folder: PathLike = "") -> None:
         if os.fspath(folder) and not isinstance(source, Mapping):
             raise InputError("folder is for a scene that is a dict; a file's own folder is where its files are")
-        changes = tuple((key, typed(key, value)) for key, value in (set or {}).items())
+        changes = tuple((key, typed(key, value)) for key, value in ({} if set is None else set).items())
         if isinstance(source, Scene):
             recipe = replace(source._recipe, changes=source._recipe.changes + changes)
             self._built: _native.Scene = source._built.changed(changes) if changes else source._built
@@ -59,7 +71,7 @@ class Scene:
         self._recipe: Recipe = recipe.holding(self._built.files())
 
     def __getstate__(self) -> Recipe:
-        return self._recipe
+        return self._recipe.portable()
 
     def __setstate__(self, recipe: Recipe) -> None:
         self._recipe, self._built = recipe, recipe.build()

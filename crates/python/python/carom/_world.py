@@ -1,8 +1,6 @@
 """A world that is stepped by hand."""
 
-import json
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,11 +10,11 @@ from carom import _native
 from carom._document import Document
 from carom._errors import InputError
 from carom._hits import ShapeHit
-from carom._hook import Hook, ask
-from carom._query import EVERY_LAYER, Query
+from carom._hook import Hook
+from carom._query import EVERY_LAYER, Query, query_of
 from carom._records import Bodies, BodyState, Event, Overlap, Touch
 from carom._scene import Changes, Scene, SceneLike, warn
-from carom._values import ZERO, Floats, optional, pose, records, vector
+from carom._values import ZERO, Floats, flag, number, pose, vector
 
 # In seconds.
 _LATEST = 1e30
@@ -40,7 +38,7 @@ class World:
         warn(warnings)
 
     def _begin(self, scene: Scene, built: _native.World, history: bool) -> None:
-        built.set_history(history)
+        built.set_history(flag("history", history))
         self._scene, self._engine, self._layers = scene, built, scene._built.layers()
         self._unnamed, self._stepping = 0, False
         self._hook: Hook | None = None
@@ -70,6 +68,7 @@ class World:
 
     def step(self, dt: float) -> list[Event]:
         """Moves on by `dt` seconds, which may be of any size. Gives the step's events, in time order."""
+        dt = number("dt", dt)
         if not 0 <= dt <= _LATEST - self.time:
             raise InputError(f"dt must be a number from 0 to 1e30, not {dt}")
         warn(self._built.prepare())
@@ -77,6 +76,7 @@ class World:
 
     def step_to(self, time: float) -> list[Event]:
         """As `step`, to a time in seconds."""
+        time = number("time", time)
         if not self.time <= time <= _LATEST:
             raise InputError(f"the time to step to must be finite and not in the past, not {time}")
         warn(self._built.prepare())
@@ -85,7 +85,7 @@ class World:
     def _step_to(self, time: float) -> list[Event]:
         built, self._stepping = self._built, True
         try:
-            built.step_to(time, None if self._hook is None else partial(ask, self._hook))
+            built.step_to(time, self._hook)
         finally:
             self._stepping = False
         return self.events
@@ -111,7 +111,7 @@ class World:
     @property
     def events(self) -> list[Event]:
         """Those of the last step, even if an exception or Ctrl-C ended it early."""
-        return records(Event, self._built.events())
+        return self._built.events()
 
     @property
     def gravity(self) -> Floats:
@@ -126,26 +126,22 @@ class World:
     @property
     def stopped(self) -> Literal["rest", "contact"] | None:
         """Why time stands still, if the scene's `stop` has come about. A world at rest goes on once something moves."""
-        stopped: Literal["rest", "contact"] | None = self._total("stopped")
-        return stopped
+        return self._built.stopped()
 
     @property
     def contact(self) -> Touch | None:
         """The touch that stopped the world, if one did."""
-        return optional(Touch, self._total("contact"))
+        return self._built.contact()
 
     @property
     def impacts(self) -> int:
         """How many there have been in all."""
-        return int(self._total("impacts"))
+        return self._built.impacts()
 
     @property
     def time_lost(self) -> float:
         """The seconds for which bodies have been held back so that they wouldn't cross, summed over the bodies."""
-        return float(self._total("time_lost"))
-
-    def _total(self, name: str) -> Any:
-        return json.loads(self._built.totals())[name]
+        return self._built.time_lost()
 
     @property
     def energy(self) -> float:
@@ -160,19 +156,19 @@ class World:
     @property
     def bodies(self) -> Bodies:
         """A copy of the state of every body that isn't static."""
-        return Bodies(*self._built.states(None, None))
+        return self._built.states(None, None)
 
     def body(self, name: str) -> BodyState:
         """A copy of the state of one body, of any kind."""
-        return Bodies(*self._built.states(name, None))[name]
+        return self._built.states(name, None)[name]
 
     def state_at(self, name: str, time: float) -> BodyState:
         """How a body was at an instant of the last step. At the instant of an impact, it is the state after it."""
-        return Bodies(*self._built.states(name, time))[name]
+        return self._built.states(name, number("time", time))[name]
 
     def bodies_at(self, time: float) -> Bodies:
         """As `state_at`, for every body that isn't static."""
-        return Bodies(*self._built.states(None, time))
+        return self._built.states(None, number("time", time))
 
     def center_of_mass(self, name: str) -> Floats:
         """In world axes, in metres. For a body that isn't dynamic, its shape's origin."""
@@ -184,11 +180,11 @@ class World:
 
     def contacts(self) -> list[Touch]:
         """Each point where bodies are in lasting contact. A ball that rolls or rests by itself on a plane has none."""
-        return records(Touch, self._built.contacts())
+        return self._built.contacts()
 
     def verify(self) -> Overlap | None:
         """The worst overlap now among the pairs that the promise covers, found by brute force."""
-        return optional(Overlap, json.loads(self._built.verify()))
+        return self._built.verify()
 
     def add(self, name: str | None = None, **keys: Any) -> str:
         """Adds a body with the keys that it would have in a scene, and gives its name."""
@@ -211,13 +207,13 @@ class World:
         self, name: str, position: ArrayLike | None = None, rotation: ArrayLike | None = None
     ) -> ShapeHit | None:
         """Moves a body as far as it can go towards a pose, in no time. Gives what was in its way."""
-        return optional(ShapeHit, json.loads(self._built.move_towards(name, self._pose(name, position, rotation))))
+        return self._built.move_towards(name, self._pose(name, position, rotation))
 
     def steer(
         self, name: str, position: ArrayLike | None = None, rotation: ArrayLike | None = None, *, seconds: float
     ) -> None:
         """Gives a kinematic body the constant velocities that bring it to a pose in `seconds`. It stops there."""
-        self._built.steer(name, self._pose(name, position, rotation), seconds)
+        self._built.steer(name, self._pose(name, position, rotation), number("seconds", seconds))
 
     def _pose(self, name: str, position: ArrayLike | None, rotation: ArrayLike | None) -> list[float]:
         now = self.body(name)
@@ -260,7 +256,7 @@ class World:
                 thousandth of its smallest extent.
         """
         bits = EVERY_LAYER if mask is None else sum({self._bit(layer) for layer in _names(mask)})
-        return Query(_native.Query(self._built, bits, sensors, _names(without), gap))
+        return query_of(self._built, bits, sensors, _names(without), gap)
 
     def _bit(self, layer: str) -> int:
         layers = ["default", *self._layers]

@@ -39,7 +39,9 @@ class Position:
         balls: Mapping[str, ArrayLike] | Sequence[Mapping[str, Any]] = (),
         **table: object,
     ) -> None:
-        given = [{"name": name, "position": at} for name, at in balls.items()] if isinstance(balls, Mapping) else balls
+        given = (
+            [{"name": name, "position": at} for name, at in balls.items()] if isinstance(balls, Mapping) else [*balls]
+        )
         self._table = {"preset": preset, **table}
         bodies = World({"table": {**self._table, "rack": rack}, "balls": given}).bodies
         if bodies.velocity.any() or bodies.angular_velocity.any():
@@ -54,12 +56,13 @@ class Position:
 
     def place(self, ball: str, location: ArrayLike) -> None:
         """Puts a ball over a point of the cloth: one in play, one that has left it, or a new one."""
-        locations = {**self._locations, ball: vector("location", location, 2)}
+        locations = {**self._locations, str(ball): vector("location", location, 2)}
         World(self._document(locations))
         self._locations = locations
 
     def remove(self, ball: str) -> None:
         """Takes a ball off the table."""
+        ball = str(ball)
         if ball not in self._locations:
             raise InputError(f'there is no ball named "{ball}" in play')
         self._locations = {name: location for name, location in self._locations.items() if name != ball}

@@ -34,12 +34,34 @@ impl Course {
     pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Self>> {
         text::parse_file(path.as_ref(), |bytes| {
             let sheet = Sheet::parse(bytes)?;
-            let columns = find_columns(&sheet.header).map_err(|error| error.at_line(sheet.header_line))?;
+            let columns = Self::columns(&sheet.header).map_err(|error| error.at_line(sheet.header_line))?;
             sheet.check_marks(&columns.into_iter().flatten().collect::<Vec<_>>())?;
             (0..sheet.len())
                 .map(|row| read_row(&sheet, row, &columns).map_err(|e| e.at_line(sheet.line(row))))
                 .collect()
         })
+    }
+
+    /// Which of a table's columns each of those thirteen is, if the table has it.
+    pub fn columns(header: &[String]) -> Result<[Option<usize>; 13]> {
+        let mut columns = [None; 13];
+        let place_of = |name: &String| STATE_COLUMNS.iter().position(|known| known.eq_ignore_ascii_case(name));
+        for (column, name) in header.iter().enumerate() {
+            if place_of(name).is_some_and(|place| columns[place].replace(column).is_some()) {
+                refuse!("the column {} is given twice", quoted(name));
+            }
+        }
+        // Beside all thirteen, another column can't be one of them misspelt.
+        if let Some(name) = header.iter().find(|name| place_of(name).is_none()).filter(|_| columns.contains(&None)) {
+            refuse!("unknown column {}; {}", quoted(name), suggestion(name, STATE_COLUMNS));
+        }
+        for vector in [0..3, 3..7, 7..10, 10..13] {
+            let is_given = columns[vector.clone()].iter().any(Option::is_some);
+            if let Some(place) = vector.into_iter().find(|&place| is_given && columns[place].is_none()) {
+                refuse!("the column {} is missing", quoted(STATE_COLUMNS[place]));
+            }
+        }
+        Ok(columns)
     }
 
     pub(super) fn motion(&self, a: &TriMesh, b: &TriMesh, duration: f64) -> Result<Motion> {
@@ -63,28 +85,6 @@ impl Course {
 fn checked<const N: usize>(name: &str, numbers: [f64; N]) -> Result<[f64; N]> {
     let check = |&number: &f64| Value::from(Data::Number(number)).number().map(drop);
     numbers.iter().try_for_each(check).map(|()| numbers).map_err(|error| error.within(name))
-}
-
-/// Which of the file's columns each of the state's is, if the file has it.
-fn find_columns(header: &[String]) -> Result<[Option<usize>; 13]> {
-    let mut columns = [None; 13];
-    let place_of = |name: &String| STATE_COLUMNS.iter().position(|known| known.eq_ignore_ascii_case(name));
-    for (column, name) in header.iter().enumerate() {
-        if place_of(name).is_some_and(|place| columns[place].replace(column).is_some()) {
-            refuse!("the column {} is given twice", quoted(name));
-        }
-    }
-    // Beside all thirteen, another column can't be one of them misspelt.
-    if let Some(name) = header.iter().find(|name| place_of(name).is_none()).filter(|_| columns.contains(&None)) {
-        refuse!("unknown column {}; {}", quoted(name), suggestion(name, STATE_COLUMNS));
-    }
-    for vector in [0..3, 3..7, 7..10, 10..13] {
-        let is_given = columns[vector.clone()].iter().any(Option::is_some);
-        if let Some(place) = vector.into_iter().find(|&place| is_given && columns[place].is_none()) {
-            refuse!("the column {} is missing", quoted(STATE_COLUMNS[place]));
-        }
-    }
-    Ok(columns)
 }
 
 fn read_row(sheet: &Sheet, row: usize, columns: &[Option<usize>]) -> Result<Course> {

@@ -1,0 +1,86 @@
+//! A scene run to its end.
+
+use crate::arrays::{flattened, state_row};
+use crate::error::Result;
+use crate::names::Names;
+use crate::records::{self, Fields, Records, TRAJECTORY, fields};
+use crate::work::Manner;
+use carom::{Event, Stop};
+use carom_scene::{Recorder, RunOptions, Scene, Simulation};
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use pythonize::pythonize;
+use std::sync::Arc;
+
+/// The fields of the run's `Result`, and its warnings.
+pub fn run<'py>(
+    py: Python<'py>,
+    scene: Arc<Scene>,
+    options: RunOptions,
+    wants_events: bool,
+    manner: &Manner,
+) -> Result<(Fields<'py>, Vec<String>)> {
+    let (simulation, notes) = manner.launch(py, move |watch| {
+        let (mut simulation, mut notes) = (scene.start()?, Notes { wants_events, ..Notes::default() });
+        simulation.run(options, &mut [&mut notes], watch)?;
+        Ok((simulation, notes))
+    })?;
+    let (summary, world) = (simulation.summary(), simulation.world());
+    let records = Records { py, names: &Names::of(world) };
+    let contact = match world.stopped() {
+        Some(Stop::Contact(touch)) => Some(records.touch(&touch)?),
+        _ => None,
+    };
+    let trajectory = options.fps.map(|_| {
+        let names = Vec::from_iter(summary.bodies.iter().map(|body| body.name));
+        TRAJECTORY.of(py, (PyArray1::from_vec(py, notes.times), names, flattened(py, notes.states)))
+    });
+    // What is a dict in Python goes by way of serde, so that it has every key that the command's JSON has.
+    let result = fields!(
+        PyDict::new(py),
+        time = summary.time,
+        stopped = pythonize(py, &summary.stopped).map_err(PyErr::from)?,
+        impacts = summary.impacts,
+        hash = &summary.hash,
+        bodies = records::bodies(py, simulation.movers().map(|(_, body)| body), None)?,
+        stats = pythonize(py, &summary.stats).map_err(PyErr::from)?,
+        contact = contact,
+        shot = summary.shot.as_ref().map(|shot| records::outcome(py, shot)).transpose()?,
+        verify = pythonize(py, &summary.verify).map_err(PyErr::from)?,
+        events = records.events(&notes.events)?,
+        trajectory = trajectory.transpose()?,
+    );
+    Ok((result, simulation.warnings().to_vec()))
+}
+
+/// What is kept of a run as it goes.
+#[derive(Default)]
+struct Notes {
+    wants_events: bool,
+    events: Vec<Event>,
+    times: Vec<f64>,
+    /// For each time, a row for each body that isn't static. It is NaN once the body has left play.
+    states: Vec<[f64; 13]>,
+}
+
+impl Recorder for Notes {
+    fn sample(&mut self, simulation: &Simulation, time: f64) -> carom_scene::Result<()> {
+        let in_play = simulation.states_at(time).collect::<carom_scene::Result<Vec<_>>>()?;
+        let mut in_play = in_play.iter().peekable();
+        let no_room = |_| carom_scene::Error::failure("the trajectory doesn't fit in memory; lower fps");
+        self.states.try_reserve(simulation.actors().len()).map_err(no_room)?;
+        self.states.extend(simulation.movers().map(|(mover, _)| {
+            in_play.next_if(|(actor, _)| actor.id == mover.id).map_or([f64::NAN; 13], |(_, state)| state_row(state))
+        }));
+        self.times.push(time);
+        Ok(())
+    }
+
+    fn stepped(&mut self, simulation: &Simulation) -> carom_scene::Result<()> {
+        if self.wants_events {
+            self.events.extend(simulation.world().events());
+        }
+        Ok(())
+    }
+}
