@@ -1,7 +1,7 @@
 //! A camera that orbits a point, with z up.
 
-use carom_geometry::{Aabb, Vec3};
-use nalgebra::{Matrix4, Vector2};
+use carom::nalgebra::{Matrix4, Vector2};
+use carom::{Aabb, Vec3};
 
 /// The tangent of half the vertical field of view, which is 32 degrees.
 const HALF_VIEW: f64 = 0.287;

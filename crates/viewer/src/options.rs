@@ -5,7 +5,7 @@ use crate::meeting::Meeting;
 use crate::overlays::{Overlays, level_parser};
 use crate::playback::Playback;
 use crate::show::Show;
-use carom_geometry::{Aabb, Vec3};
+use carom::{Aabb, Vec3};
 use carom_scene::{Error, Result, Scene, is_scene_file, read_mesh};
 use clap::Args;
 use std::io::Write;

@@ -1,8 +1,9 @@
 //! What can be drawn over the bodies to explain them.
 
 use crate::picture::{Paint, Pen, Picture};
-use carom_geometry::{Aabb, Frame, Pose, TriMesh, Vec3};
-use carom_midphase::{RoundedBox, Tree, TreeKind};
+use carom::{Aabb, Pose, TreeKind, TriMesh, Vec3};
+use carom_geometry::Frame;
+use carom_midphase::{RoundedBox, Tree};
 use carom_scene::look::{Color, Surface};
 use clap::builder::RangedI64ValueParser;
 use clap::{Args, ValueEnum};

@@ -2,7 +2,8 @@
 
 use crate::camera::{Camera, corners};
 use bytemuck::{Pod, Zeroable};
-use carom_geometry::{Aabb, Frame, Mat3, Triangle, Vec3, perpendiculars};
+use carom::{Aabb, Vec3};
+use carom_geometry::{Frame, Mat3, Triangle, perpendiculars};
 use carom_scene::look::{Color, Surface, narrow};
 use std::collections::HashMap;
 use std::f64::consts::TAU;

@@ -156,7 +156,7 @@ impl<'a> Studio<'a> {
         self.seek(time, drop)?;
         let mut picture = Picture::new(self.camera);
         self.show.draw(&mut picture, &self.options.overlays);
-        self.screen.draw(&picture);
-        Ok(self.screen.pixels())
+        self.screen.draw(&picture)?;
+        self.screen.pixels()
     }
 }

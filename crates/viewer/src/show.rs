@@ -3,7 +3,7 @@
 use crate::camera::Camera;
 use crate::overlays::Overlays;
 use crate::picture::Picture;
-use carom_geometry::{Aabb, Vec3};
+use carom::{Aabb, Vec3};
 use carom_scene::Result;
 use kiss3d::egui::Ui;
 

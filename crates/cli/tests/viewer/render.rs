@@ -7,8 +7,17 @@ use tempfile::TempDir;
 /// Seen from -y, so that x is to the right.
 const SIDE_ON: &str = "--azimuth -90 --elevation 0";
 
+/// The variables that hide every Vulkan driver, which leaves OpenGL.
+#[cfg(target_os = "linux")]
+const NO_VULKAN: [(&str, &str); 2] = [("VK_ICD_FILENAMES", "none.json"), ("VK_DRIVER_FILES", "none.json")];
+
 fn photograph(folder: &TempDir, line: &str) -> Picture {
-    finish(&mut carom(folder, &format!("render {line} --size 240x160 --output out.png")), 0);
+    photograph_with(folder, line, &[])
+}
+
+fn photograph_with(folder: &TempDir, line: &str, variables: &[(&str, &str)]) -> Picture {
+    let mut command = carom(folder, &format!("render {line} --size 240x160 --output out.png"));
+    finish(command.envs(variables.iter().copied()), 0);
     let mut png =
         png::Decoder::new(BufReader::new(File::open(folder.path().join("out.png")).unwrap())).read_info().unwrap();
     let mut bytes = vec![0; 240 * 160 * 3];
@@ -116,9 +125,33 @@ fn no_display_and_no_adapter_say_what_to_install() {
     let folder = folder();
     let no_display = finish(&mut carom(&folder, "view bounce.toml"), 1);
     let mut render = carom(&folder, "render bounce.toml --output a.png");
-    let no_drivers =
-        ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"].map(|it| (it, "none.json"));
+    let no_drivers = NO_VULKAN.into_iter().chain([("__EGL_VENDOR_LIBRARY_FILENAMES", "none.json")]);
     for (message, advice) in [(no_display, "xvfb"), (finish(render.envs(no_drivers), 1), "mesa-vulkan-drivers")] {
         assert!(message.contains(advice) && !message.contains("panicked"), "{message}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn opengl_draws_what_vulkan_does() {
+    let (folder, line) = (folder(), "bounce.toml --time 3.1 --boxes --contacts");
+    let (vulkan, opengl) = (photograph(&folder, line), photograph_with(&folder, line, &NO_VULKAN));
+    for color in [is_red, is_blue, is_green] {
+        let (expected, found) = (vulkan.extent(color), opengl.extent(color));
+        // Only Vulkan smooths edges, which may move each by a pixel.
+        assert!(expected.iter().zip(found).all(|(a, b)| (a - b).abs() <= 1.0), "{expected:?} and {found:?}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_driver_that_silently_draws_nothing_gives_an_error_and_no_picture() {
+    let folder = folder();
+    for name in ["a.png", "a.gif"] {
+        // With these, Mesa's software driver takes every command and fills no pixel.
+        let broken = NO_VULKAN.into_iter().chain([("LIBGL_ALWAYS_SOFTWARE", "1"), ("LP_NO_RAST", "1")]);
+        let message = finish(carom(&folder, &format!("render bounce.toml --output {name}")).envs(broken), 1);
+        assert!(message.contains("driver failed") && message.contains("mesa-vulkan-drivers"), "{message}");
+        assert!(!folder.path().join(name).exists());
     }
 }

@@ -4,10 +4,9 @@ use super::Playback;
 use super::reel::Reel;
 use crate::picture::{Finish, Paint, Pen, Picture};
 use crate::show::CueAction;
-use carom_billiards::{Position, Preset, Shot};
-use carom_geometry::Vec3;
+use carom::billiards::{Position, Preset, Shot};
+use carom::{BodyRef, Kind, ShapeKind, Status, Vec3, World};
 use carom_scene::look::Color;
-use carom_world::{BodyRef, Kind, ShapeKind, Status, World};
 use std::time::{Duration, Instant};
 
 /// How long a change of aim may hold up a frame. The rest of its forecast is worked out in spare time.
@@ -88,7 +87,7 @@ impl Cue {
     fn changed<T>(
         &mut self,
         world: &World,
-        change: impl FnOnce(&mut Position) -> Result<T, carom_billiards::Error>,
+        change: impl FnOnce(&mut Position) -> Result<T, carom::billiards::Error>,
     ) -> Option<World> {
         self.position.world_mut().clone_from(world);
         self.refusal = change(&mut self.position).err().map(|error| error.to_string());

@@ -3,7 +3,7 @@
 use super::Playback;
 use super::cue::Tool;
 use crate::show::CueAction;
-use carom_billiards::Shot;
+use carom::billiards::Shot;
 use kiss3d::egui::{Color32, Sense, Slider, Ui, Vec2, vec2};
 
 /// The radius of the ball on which the tip is placed, in points.

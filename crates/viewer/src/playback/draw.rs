@@ -4,9 +4,9 @@ use super::reel::LINGER;
 use super::{Figure, Playback};
 use crate::overlays::{ASLEEP, CONTACT, IMPACT, NORMAL_LENGTH, Overlays, SWEPT_BOX};
 use crate::picture::{Finish, Paint, Pen, Picture};
+use carom::{Kind, Pose, Shape, ShapeKind, Status, Stop};
 use carom_geometry::Frame;
-use carom_narrowphase::pair::Form;
-use carom_world::{Kind, ShapeKind, Status, Stop, internal};
+use carom_world::internal;
 
 impl Playback {
     pub(super) fn draw_body(&self, picture: &mut Picture, overlays: &Overlays, figure: &Figure) {
@@ -29,11 +29,17 @@ impl Playback {
             finite.for_each(|bounds| picture.wire_box(&bounds, &Frame::IDENTITY, SWEPT_BOX));
         }
         if overlays.tree.is_some() && overlays.covers(&actor.name) {
-            for (geometry, place) in internal::geometries(body.shape()) {
-                if let Form::Mesh(mesh) = geometry.form() {
-                    self.levels.draw(picture, overlays, mesh.mesh(), &state.pose.then(&place));
-                }
+            self.draw_trees(picture, overlays, body.shape(), state.pose);
+        }
+    }
+
+    fn draw_trees(&self, picture: &mut Picture, overlays: &Overlays, shape: &Shape, pose: Pose) {
+        match shape.kind() {
+            ShapeKind::Mesh { mesh, .. } => self.levels.draw(picture, overlays, mesh, &pose),
+            ShapeKind::Compound { parts, .. } => {
+                parts.iter().for_each(|part| self.draw_trees(picture, overlays, part.shape(), pose.then(&part.pose())));
             }
+            _ => {}
         }
     }
 

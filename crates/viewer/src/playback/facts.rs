@@ -2,8 +2,8 @@
 
 use super::{Figure, Playback};
 use crate::show::Facts;
-use carom_geometry::Vec3;
-use carom_world::{Kind, Status, internal};
+use carom::{Kind, Status, Vec3};
+use carom_world::internal;
 
 /// Five significant digits, in plain form where that is short.
 fn measure(value: f64, unit: &str) -> String {

@@ -1,7 +1,6 @@
 //! What is remembered of a run: the paths of its bodies, and when there were impacts.
 
-use carom_geometry::Vec3;
-use carom_world::{BodyId, EventKind, Kind, World};
+use carom::{BodyId, EventKind, Kind, Vec3, World};
 use std::collections::BTreeMap;
 
 /// Paths are kept for this many of the first bodies that can move.

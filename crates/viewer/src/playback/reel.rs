@@ -4,8 +4,8 @@
 //! before it, which gives the very same run, since a world's results don't depend on where its steps are cut.
 
 use super::log::Log;
+use carom::{BodyRef, BodyState, EventKind, Touch, World};
 use carom_scene::{Error, Result, Schedule};
-use carom_world::{BodyRef, BodyState, EventKind, Touch, World};
 
 /// How long an impact stays marked, in simulated seconds.
 pub const LINGER: f64 = 0.2;

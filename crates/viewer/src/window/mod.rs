@@ -49,7 +49,7 @@ impl View {
             let elapsed = std::mem::replace(&mut last_frame, Instant::now()).elapsed().as_secs_f64();
             screen.window.draw_ui(|context| app.interact(context));
             let picture = app.advance(elapsed);
-            app.quitting |= !screen.draw(&picture);
+            app.quitting |= !screen.draw(&picture)?;
             app.frame_seconds += 0.2 * (last_frame.elapsed().as_secs_f64() - app.frame_seconds);
             if title != app.title() {
                 title = app.title();
