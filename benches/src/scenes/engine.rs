@@ -45,7 +45,7 @@ impl Engine for Carom {
         let costs = internal::costs(&self.world);
         let stages =
             [("Events", costs.events), ("Contacts", costs.contacts), ("Solver", costs.solver), ("Guard", costs.guard)];
-        let counts = [("Substeps", costs.substeps), ("Retries", costs.retries), ("Sweeps", costs.sweeps)];
+        let counts = [("Substeps", costs.substeps), ("Retries", costs.retries), ("Iterations", costs.iterations)];
         report.stages = stages.map(|(name, seconds)| (name.into(), seconds)).into();
         report.counts = counts.map(|(name, count)| (name.into(), count as f64)).into();
         report.reported_lost = Some(self.world.time_lost());

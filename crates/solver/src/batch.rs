@@ -12,7 +12,7 @@ use fearless_simd::Simd;
 /// Contacts that share no body that moves.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Batch<T: Real> {
-    /// For each side, each lane's body, counted from the zone's first slot.
+    /// For each side, each lane's body, counted from the region's first slot.
     pub slots: [[u32; 8]; 2],
     /// The normal and the two tangents.
     pub axes: [[T::Lanes; 3]; 3],
@@ -39,8 +39,8 @@ impl Layout {
         first..first + usize::from(self.points + 2 + self.turning)
     }
 
-    /// The places of its normal rows' [`Goal`]s.
-    pub fn goals(&self) -> std::ops::Range<usize> {
+    /// The places of its normal rows' [`NormalTarget`]s.
+    pub fn targets(&self) -> std::ops::Range<usize> {
         let first = self.first_point as usize;
         first..first + usize::from(self.points)
     }
@@ -52,7 +52,7 @@ impl Layout {
     }
 }
 
-/// What every sweep reads of one constraint.
+/// What every iteration reads of one constraint.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Row<T: Real> {
     /// For each side, the Jacobian of its whitened spin.
@@ -61,7 +61,7 @@ pub(crate) struct Row<T: Real> {
     /// The velocity along the row with no impulses, less the velocity that is wanted.
     pub bias: T::Lanes,
     pub impulse: T::Lanes,
-    /// What the last sweep added to the impulse.
+    /// What the last iteration added to the impulse.
     pub change: T::Lanes,
     /// The conjugate direction.
     pub heading: T::Lanes,
@@ -71,7 +71,7 @@ pub(crate) struct Row<T: Real> {
 
 /// What is read of a row only between passes.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Spare<T: Real> {
+pub(crate) struct RowExtra<T: Real> {
     /// The velocity along the row at the end, with no impulses.
     pub last: T::Lanes,
     /// The same at the start, but with the gyroscopic gain, which does no work of its own.
@@ -84,7 +84,7 @@ pub(crate) struct Spare<T: Real> {
 
 /// What the later passes ask of a normal row.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Goal<T: Real> {
+pub(crate) struct NormalTarget<T: Real> {
     /// Its bias in the last pass, if it didn't rebound.
     pub aim: T::Lanes,
     /// Its gap at the end, beyond its slop and with no impulses, over the step's length.
@@ -99,19 +99,19 @@ pub(crate) struct Goal<T: Real> {
 #[derive(Default)]
 pub(crate) struct Table<T: Real> {
     pub rows: Vec<Row<T>>,
-    pub spares: Vec<Spare<T>>,
-    pub goals: Vec<Goal<T>>,
+    pub extras: Vec<RowExtra<T>>,
+    pub targets: Vec<NormalTarget<T>>,
 }
 
 impl<T: Real> Table<T> {
     #[inline(always)]
-    pub fn push(&mut self, (row, spare): (Row<T>, Spare<T>)) {
+    pub fn push(&mut self, (row, extra): (Row<T>, RowExtra<T>)) {
         self.rows.push(row);
-        self.spares.push(spare);
+        self.extras.push(extra);
     }
 
     #[inline(always)]
-    pub fn push_both(&mut self, [first, second]: [(Row<T>, Spare<T>); 2]) {
+    pub fn push_both(&mut self, [first, second]: [(Row<T>, RowExtra<T>); 2]) {
         self.push(first);
         self.push(second);
     }
@@ -120,14 +120,14 @@ impl<T: Real> Table<T> {
 /// What some batches' contacts applied, in world axes. In the rows it is spread too thinly to be read one contact at a
 /// time.
 #[derive(Default)]
-pub(crate) struct Harvest<T: Real> {
+pub(crate) struct AppliedImpulses<T: Real> {
     /// For each batch, the first point's impulse and the friction.
     pushes: Vec<(T::Lanes, [T::Lanes; 3])>,
     /// The other points' impulses and the torque. It is left empty if no batch has any, as in a pile of balls.
     extras: Vec<[[T::Lanes; 3]; 2]>,
 }
 
-impl<T: Real> Harvest<T> {
+impl<T: Real> AppliedImpulses<T> {
     #[inline(always)]
     pub fn gather<S: Simd>(&mut self, simd: S, batches: &[Batch<T>], rows: &[Row<T>]) {
         let wide = batches.iter().any(|batch| batch.layout.rows().len() > 3);

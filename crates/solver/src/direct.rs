@@ -1,8 +1,8 @@
 //! All of a pass's impulses at once, by a primal-dual interior-point method.
 //!
-//! A sweep carries a force one contact further, and a light body passes on little of it to a heavy one. So a loaded
-//! chain needs thousands of sweeps. This takes about a dozen steps whatever the lengths and masses, and each factors
-//! a matrix that is narrow for just such slender things.
+//! An iteration carries a force one contact further, and a light body passes on little of it to a heavy one. So a loaded
+//! chain needs thousands of iterations. This takes about a dozen steps whatever the lengths and masses, and each factors
+//! a matrix that is narrow for just such banded things.
 //!
 //! Velocities are scaled so that every mass is 1. They always are what the impulses make them: `z = Σ a λ`, for
 //! rows `a`. Each step turns every law into `Δλ = pull - stiffness × Δv`, and solves `(I + Σ a stiffness aᵀ) Δz = Σ a pull`.
@@ -26,7 +26,7 @@ const FRICTION_ERROR: f64 = 0.01;
 
 /// One row.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Line {
+pub(crate) struct DenseRow {
     /// For the first body and then the second.
     pub jacobian: [f64; 12],
     pub bias: f64,
@@ -34,11 +34,11 @@ pub(crate) struct Line {
     pub impulse: f64,
     /// For a point, the limits that each unit of its impulse gives to sliding, spinning and rolling friction.
     pub grips: [f64; 3],
-    /// Where it is in the zones.
+    /// Where it is in the regions.
     pub home: [u32; 3],
 }
 
-/// What a step works out for a [`Line`].
+/// What a step works out for a [`DenseRow`].
 #[derive(Clone, Copy, Default)]
 struct Work {
     velocity: f64,
@@ -54,7 +54,7 @@ struct Work {
 
 /// The lines of one contact.
 #[derive(Clone)]
-pub(crate) struct Knot {
+pub(crate) struct ConstraintBlock {
     pub bodies: [u32; 2],
     pub points: Range<usize>,
     /// Against sliding, spinning and rolling. They follow the points, and any may be empty.
@@ -63,7 +63,7 @@ pub(crate) struct Knot {
     pub limits: [f64; 3],
 }
 
-impl Knot {
+impl ConstraintBlock {
     #[inline(always)]
     fn lines(&self) -> Range<usize> {
         self.points.start..self.frictions[2].end
@@ -77,7 +77,7 @@ impl Knot {
 
     /// Adds each line's row, times an impulse, to its bodies.
     #[inline(always)]
-    fn apply(&self, lines: &[Line], impulse: impl Fn(usize) -> f64, to_bodies: &mut [[f64; 6]]) {
+    fn apply(&self, lines: &[DenseRow], impulse: impl Fn(usize) -> f64, to_bodies: &mut [[f64; 6]]) {
         let mut sum = [0.0; 12];
         for index in self.lines() {
             let (row, impulse) = (&lines[index].jacobian, impulse(index));
@@ -89,7 +89,7 @@ impl Knot {
     }
 
     #[inline(always)]
-    fn find_limits(&mut self, lines: &[Line]) {
+    fn find_limits(&mut self, lines: &[DenseRow]) {
         let points = &lines[self.points.clone()];
         self.limits = [0, 1, 2].map(|kind| points.iter().map(|point| point.impulse * point.grips[kind]).sum());
     }
@@ -98,9 +98,9 @@ impl Knot {
 #[derive(Default)]
 pub(crate) struct Direct {
     pub envelope: Envelope,
-    pub lines: Vec<Line>,
+    pub lines: Vec<DenseRow>,
     /// Those that join the same two bodies should be together.
-    pub knots: Vec<Knot>,
+    pub blocks: Vec<ConstraintBlock>,
     work: Vec<Work>,
     /// By place in the envelope.
     velocities: Vec<[f64; 6]>,
@@ -111,11 +111,11 @@ impl Direct {
     /// Improves the lines' impulses until no velocity is out by more than `precision`, and returns whether it got
     /// there. `error` is about how far out they are at first. The envelope must be arranged for the `bodies`.
     pub fn solve(&mut self, level: Level, bodies: usize, error: f64, precision: f64) -> bool {
-        for knot in &mut self.knots {
-            knot.bodies = knot.bodies.map(|body| self.envelope.place(body));
-            if knot.bodies[0] > knot.bodies[1] {
-                knot.bodies.reverse();
-                self.lines[knot.lines()].iter_mut().for_each(|line| line.jacobian.rotate_left(6));
+        for block in &mut self.blocks {
+            block.bodies = block.bodies.map(|body| self.envelope.place(body));
+            if block.bodies[0] > block.bodies[1] {
+                block.bodies.reverse();
+                self.lines[block.lines()].iter_mut().for_each(|line| line.jacobian.rotate_left(6));
             }
         }
         self.work.clear();
@@ -139,7 +139,7 @@ impl Direct {
             self.find_velocities();
             settled = settled || step > SETTLING_STEPS || step > 0 && self.holds_within(3.0 * precision);
             if !settled {
-                self.knots.iter_mut().for_each(|knot| knot.find_limits(&self.lines));
+                self.blocks.iter_mut().for_each(|block| block.find_limits(&self.lines));
             }
             if self.holds_within(precision) && self.grips_within(precision) {
                 self.drop_traces();
@@ -155,18 +155,18 @@ impl Direct {
 
     #[inline(always)]
     fn points(&self) -> impl Iterator<Item = usize> {
-        self.knots.iter().flat_map(|knot| knot.points.clone())
+        self.blocks.iter().flat_map(|block| block.points.clone())
     }
 
     #[inline(always)]
     fn find_velocities(&mut self) {
         self.velocities.fill([0.0; 6]);
-        for knot in &self.knots {
-            knot.apply(&self.lines, |index| self.lines[index].impulse, &mut self.velocities);
+        for block in &self.blocks {
+            block.apply(&self.lines, |index| self.lines[index].impulse, &mut self.velocities);
         }
-        for knot in &self.knots {
-            let both = knot.gather(&self.velocities);
-            for index in knot.lines() {
+        for block in &self.blocks {
+            let both = block.gather(&self.velocities);
+            for index in block.lines() {
                 self.work[index].velocity = along(&self.lines[index].jacobian, &both) + self.lines[index].bias;
             }
         }
@@ -176,7 +176,7 @@ impl Direct {
     fn move_inside(&mut self, doubt: f64) {
         let loads = self.points().map(|index| self.lines[index].impulse.max(self.lines[index].mass * doubt));
         let barrier = doubt * loads.sum::<f64>() / self.points().count() as f64;
-        for index in self.knots.iter().flat_map(|knot| knot.points.clone()) {
+        for index in self.blocks.iter().flat_map(|block| block.points.clone()) {
             let (line, work) = (&mut self.lines[index], &mut self.work[index]);
             let excess = 0.5 * (line.impulse - line.mass * work.velocity.max(0.0));
             let larger = excess.abs() + (excess * excess + barrier * line.mass).sqrt();
@@ -202,32 +202,32 @@ impl Direct {
     #[inline(always)]
     fn grips_within(&self, precision: f64) -> bool {
         let (lines, work) = (&self.lines, &self.work);
-        let grips = |knot: &Knot, kind: usize, rows: &Range<usize>| {
-            let (limit, mass) = (knot.limits[kind], lines[rows.start].mass);
+        let grips = |block: &ConstraintBlock, kind: usize, rows: &Range<usize>| {
+            let (limit, mass) = (block.limits[kind], lines[rows.start].mass);
             let (impulse, slip) = (both(rows, |index| lines[index].impulse), both(rows, |index| work[index].velocity));
             let wanted = [0, 1].map(|i| impulse[i] - mass * slip[i]);
             let kept = (limit / length(wanted)).min(1.0);
             let allowed = if kept < 1.0 { FRICTION_ERROR * limit } else { 0.0 };
             length([0, 1].map(|i| kept * wanted[i] - impulse[i])) <= mass * precision + allowed
         };
-        self.knots.iter().all(|knot| {
-            knot.frictions.iter().enumerate().all(|(kind, rows)| rows.is_empty() || grips(knot, kind, rows))
+        self.blocks.iter().all(|block| {
+            block.frictions.iter().enumerate().all(|(kind, rows)| rows.is_empty() || grips(block, kind, rows))
         })
     }
 
     #[inline(always)]
     fn linearise(&mut self, barrier: f64) {
         let (lines, work) = (&self.lines, &mut self.work);
-        for knot in &self.knots {
-            for index in knot.points.clone() {
-                let (&Line { impulse, mass, .. }, work) = (&lines[index], &mut work[index]);
+        for block in &self.blocks {
+            for index in block.points.clone() {
+                let (&DenseRow { impulse, mass, .. }, work) = (&lines[index], &mut work[index]);
                 let give = impulse / (STIFFEST * mass);
                 let per_speed = 1.0 / (work.parting + give);
                 work.pull = (barrier - impulse * work.velocity) * per_speed;
                 (work.stiffness, work.mate) = ([impulse * per_speed, 0.0], index);
             }
-            for (kind, rows) in knot.frictions.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
-                let (limit, mass) = (knot.limits[kind], lines[rows.start].mass);
+            for (kind, rows) in block.frictions.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
+                let (limit, mass) = (block.limits[kind], lines[rows.start].mass);
                 let (impulse, slip) =
                     (both(rows, |index| lines[index].impulse), both(rows, |index| work[index].velocity));
                 let blur = 0.5 * barrier / limit;
@@ -250,11 +250,11 @@ impl Direct {
         let (lines, work) = (&self.lines, &mut self.work);
         self.envelope.set_identity();
         self.changes.fill([0.0; 6]);
-        for knots in self.knots.chunk_by(|a, b| a.bodies == b.bodies) {
+        for blocks in self.blocks.chunk_by(|a, b| a.bodies == b.bodies) {
             let mut matrix = [[0.0; 12]; 12];
-            for knot in knots {
-                knot.apply(lines, |index| work[index].pull, &mut self.changes);
-                for index in knot.lines() {
+            for block in blocks {
+                block.apply(lines, |index| work[index].pull, &mut self.changes);
+                for index in block.lines() {
                     let (row, Work { stiffness: [own, across], mate, .. }) = (&lines[index].jacobian, work[index]);
                     let weighted: [f64; 12] = std::array::from_fn(|i| own * row[i] + across * lines[mate].jacobian[i]);
                     add_product::<4>(&mut matrix, row, &weighted);
@@ -262,16 +262,16 @@ impl Direct {
                     add_product::<12>(&mut matrix, row, &weighted);
                 }
             }
-            self.envelope.add(knots[0].bodies, &matrix);
+            self.envelope.add(blocks[0].bodies, &matrix);
         }
         self.envelope.factor();
         self.envelope.solve(self.changes.as_flattened_mut());
-        for knot in &self.knots {
-            let both = knot.gather(&self.changes);
-            for index in knot.lines() {
+        for block in &self.blocks {
+            let both = block.gather(&self.changes);
+            for index in block.lines() {
                 work[index].change[0] = along(&lines[index].jacobian, &both);
             }
-            for index in knot.lines() {
+            for index in block.lines() {
                 let Work { pull, stiffness: [own, across], mate, change: [velocity, _], .. } = work[index];
                 work[index].change[1] = pull - own * velocity - across * work[mate].change[0];
             }
@@ -281,7 +281,7 @@ impl Direct {
     /// Takes as much of the step as keeps every point's impulse and parting above zero, and returns that share.
     #[inline(always)]
     fn advance(&mut self) -> f64 {
-        let parting_change = |line: &Line, work: &Work| {
+        let parting_change = |line: &DenseRow, work: &Work| {
             work.velocity + work.change[0] + work.change[1] / (STIFFEST * line.mass) - work.parting
         };
         let mut steepest = 0.0f64;
@@ -298,13 +298,13 @@ impl Direct {
 
     /// The barrier leaves a trace of force at points that are parting, which would read as a touch.
     fn drop_traces(&mut self) {
-        for knot in &self.knots {
-            for index in knot.points.clone() {
+        for block in &self.blocks {
+            for index in block.points.clone() {
                 let line = &mut self.lines[index];
                 line.impulse = if line.impulse < line.mass * self.work[index].velocity { 0.0 } else { line.impulse };
             }
-            if self.lines[knot.points.clone()].iter().all(|point| point.impulse == 0.0) {
-                self.lines[knot.lines()].iter_mut().for_each(|line| line.impulse = 0.0);
+            if self.lines[block.points.clone()].iter().all(|point| point.impulse == 0.0) {
+                self.lines[block.lines()].iter_mut().for_each(|line| line.impulse = 0.0);
             }
         }
         self.find_velocities();

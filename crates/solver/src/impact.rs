@@ -13,7 +13,7 @@ const MAX_STEPS: usize = 96;
 
 /// A plane that a ball stays on while it is struck.
 #[derive(Clone, Copy, Debug)]
-pub struct Support {
+pub struct SupportContact {
     /// From the plane to the ball.
     pub normal: Vec3,
     /// The ball's, in metres.
@@ -24,7 +24,7 @@ pub struct Support {
 
 /// One of the two bodies. One that won't yield has zeros for its inverses.
 #[derive(Clone, Copy, Debug)]
-pub struct Striker {
+pub struct ImpactBody {
     /// Changed by the impact.
     pub twist: Twist,
     /// From the centre of mass to the point of impact.
@@ -34,10 +34,10 @@ pub struct Striker {
     /// In world axes.
     pub inverse_inertia: Mat3,
     /// What it stands on.
-    pub support: Option<Support>,
+    pub support: Option<SupportContact>,
 }
 
-impl Striker {
+impl ImpactBody {
     #[inline]
     fn response(&self, impulse: Vec3, arm: Vec3) -> Twist {
         Twist { velocity: self.inverse_mass.component_mul(&impulse), spin: self.inverse_inertia * arm.cross(&impulse) }
@@ -47,7 +47,7 @@ impl Striker {
     #[inline(always)]
     fn supported(&self, impulse: Vec3) -> Twist {
         let change = self.response(impulse, self.arm);
-        let Some(Support { normal, radius, friction }) = self.support else { return change };
+        let Some(SupportContact { normal, radius, friction }) = self.support else { return change };
         let after = self.twist.plus(1.0, &change);
         let sinking = -after.velocity.dot(&normal);
         if sinking <= 0.0 || self.inverse_mass.x == 0.0 {
@@ -83,7 +83,7 @@ struct Compliance {
 
 impl Compliance {
     #[inline]
-    fn new(a: &Striker, b: &Striker, normal: Vec3) -> Self {
+    fn new(a: &ImpactBody, b: &ImpactBody, normal: Vec3) -> Self {
         let answer = |impulse: Vec3| a.response(impulse, a.arm).at(a.arm) + b.response(impulse, b.arm).at(b.arm);
         let tangents = perpendiculars(normal);
         let [first, second] = tangents.map(answer);
@@ -116,13 +116,13 @@ impl Compliance {
 
 /// Resolves the impact of two bodies that are closing along `normal`, from `a` to `b`, and returns the normal
 /// impulse. If no impulse can stop them it returns `None`, and their velocities mean nothing.
-pub fn collide(a: &mut Striker, b: &mut Striker, normal: Vec3, friction: f64, restitution: f64) -> Option<f64> {
+pub fn collide(a: &mut ImpactBody, b: &mut ImpactBody, normal: Vec3, friction: f64, restitution: f64) -> Option<f64> {
     let (compliance, velocity) = (Compliance::new(a, b, normal), b.twist.at(b.arm) - a.twist.at(a.arm));
     let newton = -(1.0 + restitution) * velocity.dot(&normal) / compliance.normal;
     if !(newton > 0.0 && newton.is_finite()) {
         return None;
     }
-    let pressed = |body: &Striker, push: Vec3| body.support.is_some_and(|support| push.dot(&support.normal) < -1e-6);
+    let pressed = |body: &ImpactBody, push: Vec3| body.support.is_some_and(|support| push.dot(&support.normal) < -1e-6);
     if pressed(a, -normal) || pressed(b, normal) || friction > 0.0 && compliance.central.is_none() {
         return integrate(a, b, normal, &compliance, [friction, restitution], newton / STEPS as f64);
     }
@@ -135,8 +135,8 @@ pub fn collide(a: &mut Striker, b: &mut Striker, normal: Vec3, friction: f64, re
 /// Follows the impact over its normal impulse. Within a step all is linear, so the turn from compression to rebound
 /// and the end are both found exactly, as shares of a step.
 fn integrate(
-    a: &mut Striker,
-    b: &mut Striker,
+    a: &mut ImpactBody,
+    b: &mut ImpactBody,
     normal: Vec3,
     compliance: &Compliance,
     [friction, restitution]: [f64; 2],
@@ -182,22 +182,22 @@ mod tests {
     use super::*;
     use rand::{RngExt, SeedableRng};
 
-    fn wall() -> Striker {
+    fn wall() -> ImpactBody {
         let (twist, arm, inverse_mass, inverse_inertia, support) = Default::default();
-        Striker { twist, arm, inverse_mass, inverse_inertia, support }
+        ImpactBody { twist, arm, inverse_mass, inverse_inertia, support }
     }
 
     /// A rod of unit mass, closing on the plane z = 0.
-    fn random_rod(random: &mut impl RngExt) -> Striker {
+    fn random_rod(random: &mut impl RngExt) -> ImpactBody {
         let mut vector = || Vec3::from_fn(|_, _| random.random_range(-1.0..1.0));
         let (along, mut twist) = (vector().normalize(), Twist { velocity: vector() * 8.0, spin: vector() * 5.0 });
         let arm = along * -0.5 * along.z.signum() + vector() * 0.02;
         twist.velocity.z -= twist.at(arm).z + 4.0;
         let inverse_inertia = Mat3::identity() * 12.0 + along * along.transpose() * 2400.0;
-        Striker { twist, arm, inverse_mass: Vec3::repeat(1.0), inverse_inertia, support: None }
+        ImpactBody { twist, arm, inverse_mass: Vec3::repeat(1.0), inverse_inertia, support: None }
     }
 
-    fn energy(rod: &Striker) -> f64 {
+    fn energy(rod: &ImpactBody) -> f64 {
         rod.twist.velocity.norm_squared()
             + rod.twist.spin.dot(&(rod.inverse_inertia.try_inverse().unwrap() * rod.twist.spin))
     }
@@ -226,10 +226,10 @@ mod tests {
 
     #[test]
     fn a_ball_that_is_pressed_onto_its_support_is_jammed() {
-        let support = Some(Support { normal: Vec3::z(), radius: 1.0, friction: 0.2 });
+        let support = Some(SupportContact { normal: Vec3::z(), radius: 1.0, friction: 0.2 });
         let (inverse_mass, inverse_inertia) = (Vec3::repeat(1.0), Mat3::identity() * 2.5);
-        let mut ball = Striker { arm: Vec3::z(), inverse_mass, inverse_inertia, support, ..wall() };
-        let mut press = Striker { twist: Twist { velocity: -Vec3::z(), spin: Vec3::zeros() }, ..wall() };
+        let mut ball = ImpactBody { arm: Vec3::z(), inverse_mass, inverse_inertia, support, ..wall() };
+        let mut press = ImpactBody { twist: Twist { velocity: -Vec3::z(), spin: Vec3::zeros() }, ..wall() };
         assert_eq!(collide(&mut ball, &mut press, Vec3::z(), 0.5, 0.5), None);
     }
 }

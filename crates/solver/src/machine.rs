@@ -8,7 +8,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(5);
 
 /// Does work that forks in many short bursts, and keeps a second thread awake meanwhile. Left to itself, that thread
 /// would sleep between them, and take about as long to wake as a burst lasts.
-pub fn with_help_at_hand(work: impl FnOnce() + Send) {
+pub fn with_second_thread_awake(work: impl FnOnce() + Send) {
     let done = AtomicBool::new(false);
     let help = || {
         let mut since = Instant::now();
@@ -32,7 +32,7 @@ pub(crate) fn fork<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnc
     if rayon::current_num_threads() > 1 { rayon::join(a, b) } else { (a(), b()) }
 }
 
-/// Empties a list that is about to be filled with `count` items. The lists of a growing crowd are most of its memory,
+/// Empties a list that is about to be filled with `count` items. The lists of a growing pile are most of its memory,
 /// and doubling them would leave a third of that unused.
 pub(crate) fn make_room<A>(list: &mut Vec<A>, count: usize) {
     list.clear();
@@ -49,7 +49,7 @@ pub fn set_aside<A>(list: &mut Vec<A>, count: usize) {
     list.reserve(count.saturating_sub(list.len()));
 }
 
-/// Starts to bring a value into the cache. In a crowd, waiting for memory costs more than the arithmetic does.
+/// Starts to bring a value into the cache. In a pile, waiting for memory costs more than the arithmetic does.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
     let first = std::ptr::from_ref(value).cast::<i8>();

@@ -1,28 +1,30 @@
 //! From contacts to rows, a batch at a time.
 
-use crate::batch::{Batch, Goal, Row, Spare, Table};
+use crate::batch::{Batch, NormalTarget, Row, RowExtra, Table};
 use crate::lanes::{Real, Triple};
-use crate::{Contact, Mover, Step};
+use crate::{Contact, SolveOptions, SolverBody};
 use carom_geometry::Vec3;
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
-/// A body's numbers, in whole vectors: its twist, gain, inverse mass and whitening.
+/// A body's numbers, in whole vectors: its twist, gain, inverse mass and inverse_inertia_root.
 pub(crate) type Packed<T> = [[T; 8]; 3];
 
 #[inline]
-pub(crate) fn pack<T: Real>(Mover { twist, gain, inverse_mass, whitening, .. }: &Mover) -> Packed<T> {
+pub(crate) fn pack<T: Real>(
+    SolverBody { twist, gain, inverse_mass, inverse_inertia_root, .. }: &SolverBody,
+) -> Packed<T> {
     let mut packed = [[T::of(0.0); 8]; 3];
     let vectors = [twist.velocity, twist.spin, gain.velocity, gain.spin, *inverse_mass];
     let (head, tail) = packed.as_flattened_mut().split_at_mut(15);
     (0..15).for_each(|i| head[i] = T::of(vectors[i / 3][i % 3]));
-    (0..9).for_each(|i| tail[i] = T::of(whitening[i]));
+    (0..9).for_each(|i| tail[i] = T::of(inverse_inertia_root[i]));
     packed
 }
 
 /// The contacts of one batch, lane by lane. A lane or a point that isn't used is all zeros.
 #[derive(Default)]
 pub(crate) struct Inputs<T: Real> {
-    movers: [[u32; 8]; 2],
+    bodies: [[u32; 8]; 2],
     normal: [T::Lanes; 3],
     /// From the first body's centre to the second's.
     offset: [T::Lanes; 3],
@@ -55,11 +57,11 @@ impl<T: Real> Inputs<T> {
         lane: usize,
         contact: &Contact,
         count: usize,
-        movers: [u32; 2],
+        bodies: [u32; 2],
         offset: Vec3,
     ) {
-        for (side, mover) in movers.into_iter().enumerate() {
-            (self.movers[side][lane], batch.yields[side][lane]) = (mover, T::from(contact.yields[side]));
+        for (side, body) in bodies.into_iter().enumerate() {
+            (self.bodies[side][lane], batch.yields[side][lane]) = (body, T::from(contact.yields[side]));
         }
         (batch.friction[lane], batch.rolling[lane]) = (T::of(contact.friction), T::of(contact.rolling));
         T::put(&mut self.normal, lane, contact.normal);
@@ -100,12 +102,12 @@ struct Side<W> {
     twists: [Triple<W>; 4],
     inverse_mass: Triple<W>,
     /// By columns.
-    whitening: [Triple<W>; 3],
+    inverse_inertia_root: [Triple<W>; 3],
     yields: W,
 }
 
 /// A row's geometry.
-struct Line<W> {
+struct RowGeometry<W> {
     turn: [Triple<W>; 2],
     /// The change of velocity along the row for each unit of impulse.
     response: W,
@@ -132,7 +134,7 @@ impl<S: Simd, T: Real> Writer<S, T> {
 
     #[inline(always)]
     fn side(simd: S, side: usize, inputs: &Inputs<T>, batch: &Batch<T>, packed: &[Packed<T>]) -> Side<T::Wide<S>> {
-        let part = |part: usize, lane: usize| &packed[inputs.movers[side][lane] as usize][part];
+        let part = |part: usize, lane: usize| &packed[inputs.bodies[side][lane] as usize][part];
         let [vx, vy, vz, wx, wy, wz, ax, ay] = T::gather(simd, |lane| part(0, lane));
         let [az, bx, by, bz, mx, my, mz, s0] = T::gather(simd, |lane| part(1, lane));
         let [s1, s2, s3, s4, s5, s6, s7, s8] = T::gather(simd, |lane| part(2, lane));
@@ -140,20 +142,20 @@ impl<S: Simd, T: Real> Writer<S, T> {
         Side {
             twists: [Triple([vx, vy, vz]), Triple([wx, wy, wz]), Triple([ax, ay, az]), Triple([bx, by, bz])],
             inverse_mass: Triple([mx, my, mz]).times(yields),
-            whitening: [Triple([s0, s1, s2]), Triple([s3, s4, s5]), Triple([s6, s7, s8])],
+            inverse_inertia_root: [Triple([s0, s1, s2]), Triple([s3, s4, s5]), Triple([s6, s7, s8])],
             yields,
         }
     }
 
     /// The row of a torque `on_b`, and the opposite of `on_a`.
     #[inline(always)]
-    fn turning(&self, on_a: Triple<T::Wide<S>>, on_b: Triple<T::Wide<S>>) -> Line<T::Wide<S>> {
+    fn turning(&self, on_a: Triple<T::Wide<S>>, on_b: Triple<T::Wide<S>>) -> RowGeometry<T::Wide<S>> {
         let [a, b] = &self.sides;
-        let ([p, q, r], [s, t, u]) = (a.whitening, b.whitening);
+        let ([p, q, r], [s, t, u]) = (a.inverse_inertia_root, b.inverse_inertia_root);
         let turn =
             [Triple([-p.dot(on_a), -q.dot(on_a), -r.dot(on_a)]), Triple([s.dot(on_b), t.dot(on_b), u.dot(on_b)])];
         let swing = on_b.dot(b.twists[3]) - on_a.dot(a.twists[3]);
-        Line {
+        RowGeometry {
             turn,
             swing,
             response: turn[0].dot(turn[0]) * a.yields + turn[1].dot(turn[1]) * b.yields,
@@ -164,7 +166,7 @@ impl<S: Simd, T: Real> Writer<S, T> {
 
     /// The row of an impulse along `axis`, at `arm` from the second body's centre.
     #[inline(always)]
-    fn pushing(&self, axis: Triple<T::Wide<S>>, arm: Triple<T::Wide<S>>) -> Line<T::Wide<S>> {
+    fn pushing(&self, axis: Triple<T::Wide<S>>, arm: Triple<T::Wide<S>>) -> RowGeometry<T::Wide<S>> {
         let ([a, b], mut line) = (&self.sides, self.turning(arm.plus(self.offset).cross(axis), arm.cross(axis)));
         line.response += self.linear_response(axis, axis);
         line.first += axis.dot(b.twists[0].minus(a.twists[0]));
@@ -183,7 +185,7 @@ impl<S: Simd, T: Real> Writer<S, T> {
 
     /// A row along which nothing can move gets no mass, and never binds.
     #[inline(always)]
-    fn row(&self, line: &Line<T::Wide<S>>, response: T::Wide<S>, warm: T::Wide<S>) -> (Row<T>, Spare<T>) {
+    fn row(&self, line: &RowGeometry<T::Wide<S>>, response: T::Wide<S>, warm: T::Wide<S>) -> (Row<T>, RowExtra<T>) {
         let (usable, zero) = (response.simd_gt(T::splat(self.simd, T::TINY.sqrt())), T::splat(self.simd, 0.0));
         let warm = usable.select(warm * T::of(0.5), zero).to_array();
         let row = Row {
@@ -194,7 +196,7 @@ impl<S: Simd, T: Real> Writer<S, T> {
             ..Row::default()
         };
         let last = (line.first + line.gain).to_array();
-        (row, Spare { first: (line.first + line.swing).to_array(), last, warm, ..Spare::default() })
+        (row, RowExtra { first: (line.first + line.swing).to_array(), last, warm, ..RowExtra::default() })
     }
 
     /// Two rows that are limited to a disc get one mass, that of their stiffest direction. With a mass each, the
@@ -202,10 +204,10 @@ impl<S: Simd, T: Real> Writer<S, T> {
     #[inline(always)]
     fn disc(
         &self,
-        [first, second]: [Line<T::Wide<S>>; 2],
+        [first, second]: [RowGeometry<T::Wide<S>>; 2],
         linear: T::Wide<S>,
         warm: [T::Wide<S>; 2],
-    ) -> [(Row<T>, Spare<T>); 2] {
+    ) -> [(Row<T>, RowExtra<T>); 2] {
         let [a, b] = &self.sides;
         let coupled =
             linear + first.turn[0].dot(second.turn[0]) * a.yields + first.turn[1].dot(second.turn[1]) * b.yields;
@@ -215,29 +217,35 @@ impl<S: Simd, T: Real> Writer<S, T> {
 
     /// Adds the batch's rows, and returns each lane's deepest overlap, in slops.
     #[inline(always)]
-    pub fn write(&self, inputs: &Inputs<T>, step: &Step, batch: &mut Batch<T>, table: &mut Table<T>) -> T::Wide<S> {
+    pub fn write(
+        &self,
+        inputs: &Inputs<T>,
+        step: &SolveOptions,
+        batch: &mut Batch<T>,
+        table: &mut Table<T>,
+    ) -> T::Wide<S> {
         let (simd, zero) = (self.simd, T::splat(self.simd, 0.0));
         let (normal, center, slop) =
             (T::load3(simd, &inputs.normal), T::load3(simd, &inputs.center), T::load(simd, &inputs.slop));
         let [across, along] = perpendiculars::<S, T>(simd, normal);
         batch.axes = [inputs.normal, across.to_lanes(), along.to_lanes()];
         batch.inverse_mass = [self.sides[0].inverse_mass.to_lanes(), self.sides[1].inverse_mass.to_lanes()];
-        (batch.layout.first_row, batch.layout.first_point) = (table.rows.len() as u32, table.goals.len() as u32);
+        (batch.layout.first_row, batch.layout.first_point) = (table.rows.len() as u32, table.targets.len() as u32);
 
         let (per_second, mut deepest) = (T::of(if step.length > 0.0 { 1.0 / step.length } else { 0.0 }), zero);
         for point in &inputs.points[..batch.layout.points.into()] {
             let (arm, gap) = (T::load3(simd, &point.arm), T::load(simd, &point.gap));
             let line = self.pushing(normal, arm);
-            let (mut row, spare) =
+            let (mut row, extra) =
                 self.row(&line, line.response * T::load(simd, &point.used), T::load(simd, &point.warm));
             let push =
                 ((-gap - slop).max(zero) * per_second * T::of(step.push_share)).min(T::load(simd, &inputs.push_speed));
             let (room, mean) = (gap.max(zero) * per_second - push, T::load(simd, &row.bias));
-            let put_off = if step.pushing_sweeps > 0 { gap.simd_le(slop).select(room, zero) } else { zero };
+            let put_off = if step.pushing_iterations > 0 { gap.simd_le(slop).select(room, zero) } else { zero };
             row.bias = (mean + room - put_off).to_array();
             let bounces = (-line.first).simd_gt(T::load(simd, &inputs.bounce_threshold));
-            table.goals.push(Goal {
-                aim: spare.last,
+            table.targets.push(NormalTarget {
+                aim: extra.last,
                 left: (mean + (gap - slop) * per_second).to_array(),
                 push: put_off.to_array(),
                 bounce: bounces.select(-line.first * T::load(simd, &inputs.restitution), zero).to_array(),
@@ -246,7 +254,7 @@ impl<S: Simd, T: Real> Writer<S, T> {
             row.lever =
                 (T::load(simd, &inputs.spinning) + T::load(simd, &batch.friction) * lever.dot(lever).sqrt()).to_array();
             deepest = deepest.max(-gap);
-            table.push((row, spare));
+            table.push((row, extra));
         }
 
         let (friction, torque) = (T::load3(simd, &inputs.warm[0]), T::load3(simd, &inputs.warm[1]));

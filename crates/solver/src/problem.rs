@@ -26,12 +26,12 @@ impl Twist {
     }
 }
 
-/// A body. One that nothing can move has zeros for `inverse_mass` and `whitening`.
+/// A body. One that nothing can move has zeros for `inverse_mass` and `inverse_inertia_root`.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
-pub struct Mover {
+pub struct SolverBody {
     /// Whether nothing can move it.
-    pub anchored: bool,
+    pub driven: bool,
     /// The centre of mass.
     pub position: Vec3,
     /// At the start.
@@ -41,15 +41,15 @@ pub struct Mover {
     /// Along each world axis, and zero where that is locked.
     pub inverse_mass: Vec3,
     /// Any `S` for which `S Sᵀ` is the inverse inertia in world axes. In the coordinates that it gives to spin, a
-    /// row's Jacobian is also its response, which halves what a sweep reads.
-    pub whitening: Mat3,
+    /// row's Jacobian is also its response, which halves what an iteration reads.
+    pub inverse_inertia_root: Mat3,
 }
 
 /// Whom a contact joins, and how many rows it needs: enough to lay the solve out.
 #[derive(Clone, Copy, Debug)]
-pub struct Coupling {
+pub struct Constraint {
     /// The two bodies' numbers.
-    pub movers: [u32; 2],
+    pub bodies: [u32; 2],
     /// From 1 to 4.
     pub points: u8,
     /// Whether it has rolling or spinning friction.
@@ -72,7 +72,7 @@ pub struct Point {
 pub struct Contact {
     /// From the first body to the second.
     pub normal: Vec3,
-    /// As many are used as the [`Coupling`] says.
+    /// As many are used as the [`Constraint`] says.
     pub points: [Point; 4],
     /// Whether the contact can move each body.
     pub yields: [bool; 2],
@@ -125,20 +125,20 @@ impl Impulses {
 
 /// How long a solve spans, and how hard it tries.
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub struct SolveOptions {
     /// In seconds. Zero is an impact: every contact is closed, and no energy is made.
     pub length: f64,
     /// The share of an overlap that the step undoes.
     pub push_share: f64,
-    /// A pass ends once no contact's velocity changes by more than this in a sweep, in m/s.
+    /// A pass ends once no contact's velocity changes by more than this in an iteration, in m/s.
     pub precision: f64,
-    /// A pass that has had its sweeps goes on for a while if changes are still greater than this, in m/s.
+    /// A pass that has had its iterations goes on for a while if changes are still greater than this, in m/s.
     pub tolerable: f64,
-    /// The sweeps in the pass that moves the bodies, and in the one that finds their final velocities.
-    pub sweeps: [u32; 2],
-    /// If not zero, overlaps are undone by a pass of their own, of at most this many sweeps, whose impulses are thrown
+    /// The iterations in the pass that moves the bodies, and in the one that finds their final velocities.
+    pub iterations: [u32; 2],
+    /// If not zero, overlaps are undone by a pass of their own, of at most this many iterations, whose impulses are thrown
     /// away. That is for solves that won't converge: there they would linger, and pump energy into a pile.
-    pub pushing_sweeps: u32,
+    pub pushing_iterations: u32,
     /// A pass that is slow to get its changes under this, in m/s, is finished by a direct solve, if the bodies are few
     /// or in a line.
     pub direct_above: f64,
@@ -146,7 +146,7 @@ pub struct Step {
 
 /// How one body comes through a step.
 #[derive(Clone, Copy, Debug)]
-pub struct Outcome {
+pub struct Velocities {
     /// What carries it from its first pose to its last.
     pub mean: Twist,
     /// What it has at the end.
@@ -156,14 +156,14 @@ pub struct Outcome {
 /// How a solve went.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {
-    /// The sweeps that were made.
-    pub sweeps: u32,
-    /// The greatest change of a contact's velocity in the last sweep of a pass, in m/s.
+    /// The iterations that were made.
+    pub iterations: u32,
+    /// The greatest change of a contact's velocity in the last iteration of a pass, in m/s.
     pub residual: f64,
 }
 
 #[derive(Default)]
 pub(crate) struct Problem {
-    pub movers: Vec<Mover>,
-    pub couplings: Vec<Coupling>,
+    pub bodies: Vec<SolverBody>,
+    pub constraints: Vec<Constraint>,
 }

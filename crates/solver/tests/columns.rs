@@ -1,40 +1,46 @@
-//! The direct solver against closed forms, on columns that sweeps would never finish.
+//! The direct solver against closed forms, on columns that iterations would never finish.
 
 use carom_geometry::{Mat3, Vec3};
-use carom_solver::{Contact, Coupling, Mover, Point, Report, Solver, Step, Twist};
+use carom_solver::{Constraint, Contact, Point, Report, SolveOptions, Solver, SolverBody, Twist};
 
 const PRECISION: f64 = 1e-6;
 
 /// Unit cubes of these masses, from the bottom up, after 1 s of `gravity`. They can't turn.
 fn column(masses: &[f64], gravity: Vec3, lid_speed: Option<f64>) -> (Solver, Report) {
     let (mut solver, mut contacts) = (Solver::default(), Vec::new());
-    solver.add_mover(Mover { anchored: true, ..Mover::default() });
+    solver.add_body(SolverBody { driven: true, ..SolverBody::default() });
     for (height, mass) in (1..).zip(masses) {
         let (position, gain) = (Vec3::z() * f64::from(height), Twist { velocity: gravity, spin: Vec3::zeros() });
         let inverse_mass = Vec3::repeat(1.0 / mass);
-        solver.add_mover(Mover { position, gain, inverse_mass, whitening: Mat3::zeros(), ..Mover::default() });
+        solver.add_body(SolverBody {
+            position,
+            gain,
+            inverse_mass,
+            inverse_inertia_root: Mat3::zeros(),
+            ..SolverBody::default()
+        });
     }
     if let Some(speed) = lid_speed {
         let twist = Twist { velocity: Vec3::z() * speed, spin: Vec3::zeros() };
-        solver.add_mover(Mover { anchored: true, twist, ..Mover::default() });
+        solver.add_body(SolverBody { driven: true, twist, ..SolverBody::default() });
     }
-    for upper in 1..solver.movers().len() as u32 {
+    for upper in 1..solver.bodies().len() as u32 {
         let corner = |[x, y]: [f64; 2]| Point { arm: Vec3::new(x, y, -0.5), gap: 0.0 };
         let points = [[0.5, 0.5], [-0.5, 0.5], [-0.5, -0.5], [0.5, -0.5]].map(corner);
         // The floor is the most slippery.
         let friction = if upper == 1 { 0.2 } else { 0.8 };
         contacts.push(Contact { normal: Vec3::z(), points, yields: [true; 2], friction, ..Contact::default() });
         let key = [upper - 1, 0];
-        solver.add_coupling(Coupling { movers: [upper - 1, upper], points: 4, resists_turning: false, key });
+        solver.add_constraint(Constraint { bodies: [upper - 1, upper], points: 4, resists_turning: false, key });
     }
     let (precision, tolerable) = (PRECISION, f64::INFINITY);
-    let step = Step {
+    let step = SolveOptions {
         length: 1.0,
         push_share: 0.0,
         precision,
         tolerable,
-        sweeps: [30; 2],
-        pushing_sweeps: 0,
+        iterations: [30; 2],
+        pushing_iterations: 0,
         direct_above: precision,
     };
     let report = solver.solve(&step, &contacts);
@@ -48,14 +54,14 @@ fn loaded(count: usize) -> Vec<f64> {
 
 #[test]
 fn each_contact_of_a_column_bears_the_weight_above_it() {
-    // The longer two are solved in f32, and the longest in two zones.
+    // The longer two are solved in f32, and the longest in two regions.
     for masses in [10, 100, 700].map(loaded) {
         let (solver, _) = column(&masses, Vec3::new(0.1, 0.0, -1.0), None);
         for index in 0..masses.len() as u32 {
             let (above, found) = (masses[index as usize..].iter().sum::<f64>(), solver.impulses(index));
             assert!((found.total() / above - 1.0).abs() < 2e-2, "{found:?} under {above}");
             assert!((found.friction.x / above + 0.1).abs() < 2e-3, "{found:?} under {above}");
-            assert!(solver.outcome(index + 1).last.velocity.norm() < 2e-2);
+            assert!(solver.velocities(index + 1).last.velocity.norm() < 2e-2);
         }
     }
 }
@@ -64,7 +70,7 @@ fn each_contact_of_a_column_bears_the_weight_above_it() {
 fn a_column_that_friction_cannot_hold_slides_as_one_at_coulombs_rate() {
     let (solver, _) = column(&loaded(20), Vec3::new(0.3, 0.4, -1.0), None);
     for body in 1..=20 {
-        assert!((solver.outcome(body).last.velocity - Vec3::new(0.18, 0.24, 0.0)).norm() < 5e-3);
+        assert!((solver.velocities(body).last.velocity - Vec3::new(0.18, 0.24, 0.0)).norm() < 5e-3);
     }
 }
 

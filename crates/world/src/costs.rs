@@ -14,12 +14,12 @@ pub struct Costs {
     pub solver: f64,
     /// Checking that the solver's motions keep the promise.
     pub guard: f64,
-    /// How many substeps were taken, by all groups together.
+    /// How many substeps were taken, by all islands together.
     pub substeps: u64,
     /// How many times the guard had one solved again.
     pub retries: u64,
-    /// How many sweeps the solver made over a group's contacts.
-    pub sweeps: u64,
+    /// How many iterations the solver made over an island's contacts.
+    pub iterations: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,11 @@ pub(crate) struct Stopwatch {
 }
 
 impl Stopwatch {
+    /// Starts a lap, if it is running, so that the time between steps is charged to no stage.
+    pub fn restart_lap(&mut self) {
+        self.lap = self.lap.map(|_| Instant::now());
+    }
+
     /// Charges the time since the last lap to a stage.
     #[inline]
     pub fn charge(&mut self, stage: impl FnOnce(&mut Costs) -> &mut f64) {

@@ -18,7 +18,7 @@ pub fn is_sensor_at(body: &BodyRef, geometry: usize) -> bool {
 
 /// The boxes that the broadphase has round a body's parts, which hold the next stretch of its path.
 pub fn swept_boxes<'a>(&BodyRef { world, index }: &BodyRef<'a>) -> impl Iterator<Item = Aabb> + use<'a> {
-    world.model.body(index).colliders.iter().map(|&collider| *world.boxes.bounds(collider))
+    world.model.body(index).colliders.iter().map(|&collider| *world.broadphase.bounds(collider))
 }
 
 /// Starts timing the stages of each step, from zero.

@@ -1,52 +1,47 @@
 //! Bodies, the step, events and queries for Carom.
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
+//!
+//! Each folder uses only those above it in this table. `docs/architecture.md` describes how they work together.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `model` | What a step never changes: shapes, masses, materials and settings |
+//! | `state` | What it does change: each body's trajectory, and the reports so far |
+//! | `contact` | One contact pair, its manifolds and its cache |
+//! | `island` | Bodies in lasting contact: who is a member, and the narrowphase update of their pairs |
+//! | `events` | Bodies that keep their own clocks, and the prediction of what they meet |
+//! | `impact` | One instant at which bodies touch |
+//! | `substep` | One substep of one island: sleep, solve, guard and commit |
+//! | `world.rs` | The world that owns all of these, and its step |
+//! | `edit`, `query`, `snapshot` | What users do between steps |
 
-mod admit;
-mod agenda;
-mod body;
-mod cast;
-mod cluster;
-mod collider;
+mod contact;
 mod costs;
-mod course;
 mod edit;
 mod error;
-mod event;
-mod flight;
-mod group;
-mod history;
-mod hit;
-mod hook;
+mod events;
 mod impact;
 pub mod internal;
-mod material;
+mod island;
 mod model;
-mod parting;
-mod passing;
-mod predict;
 mod query;
-mod rigid;
-mod rolling;
-mod sets;
-mod settings;
-mod shape;
-mod sieve;
+mod queue;
 mod snapshot;
-mod verify;
-mod view;
+mod state;
+mod substep;
+mod tuning;
+mod union_find;
+mod validate;
 mod world;
 
-pub use body::{Axis, Body, BodyId, Collides, Kind, Sink};
 pub use carom_geometry::{Aabb, Mat3, MeshError, Pose, Quat, TriMesh, Vec3};
 pub use carom_midphase::TreeKind;
+pub use contact::Meeting;
 pub use error::Error;
-pub use event::{Event, EventKind, Impact, Touch, Warning};
-pub use hook::Meeting;
-pub use material::{Material, Pairing};
+pub use model::{Axis, Body, BodyId, Collides, Detection, Kind, Material, Pairing, Settings, Sink};
+pub use model::{Part, Shape, ShapeKind, TileMap};
+pub use query::{BodyRef, BodyState, Overlap, Status};
 pub use query::{Bsp, BspHit, HitKind, Nearest, Place, Query, RayHit, ShapeHit, Slide, Trace};
-pub use settings::{Detection, Settings};
-pub use shape::{Part, Shape, ShapeKind, TileMap};
-pub use verify::Overlap;
-pub use view::{BodyRef, BodyState, Status};
+pub use state::{Event, EventKind, Impact, Touch, Warning};
 pub use world::{Stop, World};

@@ -4,7 +4,7 @@ use super::near::measure;
 use super::target::Target;
 use super::{HitKind, Nearest, Query, ShapeHit};
 use crate::error::{finite, require, valid_pose};
-use crate::shape::Leaf;
+use crate::model::Leaf;
 use crate::{Error, Pose, Shape, Vec3};
 use carom_geometry::Motion;
 use carom_narrowphase::convex::{Outcome, Span};

@@ -1,4 +1,4 @@
-//! Questions about where things are, asked of a world or of a bare shape.
+//! Reading a world, and questions about where things are, asked of a world or of a bare shape.
 
 mod bsp;
 mod cast;
@@ -6,13 +6,17 @@ mod found;
 mod near;
 mod point;
 mod ray;
+mod read;
 mod slide;
 mod target;
 mod towards;
+mod verify;
 
 pub use bsp::{Bsp, BspHit};
 pub use found::{HitKind, Nearest, Place, RayHit, ShapeHit};
+pub use read::{BodyRef, BodyState, Status};
 pub use slide::{Slide, Trace};
+pub use verify::Overlap;
 
 use crate::{BodyId, Error, Pose, Shape, World};
 use smallvec::SmallVec;
@@ -48,13 +52,6 @@ pub struct Query<'a, B = BodyId> {
 enum Subject<'a, B> {
     World(&'a World, fn(BodyId) -> B),
     Shape(&'a Shape, Pose, B),
-}
-
-impl World {
-    /// Begins a query of every body in play but the sensors.
-    pub fn query(&self) -> Query<'_> {
-        Query::of(Subject::World(self, |id| id))
-    }
 }
 
 impl Shape {

@@ -3,7 +3,7 @@
 use super::target::{Target, valid_limit};
 use super::{Nearest, Query};
 use crate::error::{finite, valid_pose};
-use crate::shape::Leaf;
+use crate::model::Leaf;
 use crate::{Error, Pose, Shape, Vec3};
 use carom_geometry::{Motion, Solid};
 use carom_narrowphase::convex::Gap;

@@ -6,8 +6,8 @@
 use super::target::Target;
 use super::{Nearest, Query, ShapeHit};
 use crate::error::{finite, positive, valid_pose};
-use crate::rigid::grain;
-use crate::shape::Leaf;
+use crate::model::Leaf;
+use crate::model::default_skin;
 use crate::{BodyId, Error, Pose, Shape, Vec3};
 use carom_geometry::{Frame, Motion};
 use carom_midphase::{Moving, earliest};
@@ -108,7 +108,7 @@ impl<'q, 's, B: Copy> Slider<'q, 's, B> {
     /// Also gives the pose that it sets off from.
     fn new(query: &'q Query<'q, B>, shape: &'s Shape, pose: Pose) -> Result<(Self, Pose), Error> {
         let (parts, start) = (query.parts_of(shape)?, valid_pose(pose)?);
-        let usual = || GAP * parts.iter().map(|own| grain(&own.geometry)).fold(f64::INFINITY, f64::min);
+        let usual = || GAP * parts.iter().map(|own| default_skin(&own.geometry)).fold(f64::INFINITY, f64::min);
         let gap = query.gap.map_or_else(|| Ok(usual()), |gap| positive("gap", gap))?;
         let is_surface = parts.iter().any(|own| own.geometry.is_mesh());
         let (mut pose, mut room) = (start, None);

@@ -1,8 +1,8 @@
 //! The two sides of a query: the parts that it searches, and those of the shape that it asks about.
 
 use super::{Nearest, Place, Query, Subject};
-use crate::collider::Nature;
-use crate::shape::Leaf;
+use crate::model::Leaf;
+use crate::model::Nature;
 use crate::{Aabb, BodyId, Error, Pose, Shape, Vec3, World};
 use carom_geometry::{Frame, Motion};
 use carom_narrowphase::pair::Closest;
@@ -51,7 +51,7 @@ impl World {
         Target {
             body: self.model.id(collider.body),
             leaf: &self.model.body(collider.body).shape.leaves()[collider.leaf as usize],
-            pose: collider.motion(&self.stage().course(collider.body).motion).pose_at(self.time()),
+            pose: collider.motion(&self.view().trajectory(collider.body).motion).pose_at(self.time()),
         }
     }
 }
@@ -63,7 +63,7 @@ impl<'a, B: Copy> Query<'a, B> {
         match self.subject {
             Subject::World(world, name) => {
                 let mut found = Vec::new();
-                world.boxes.overlapping(bounds, &mut found);
+                world.broadphase.overlapping(bounds, &mut found);
                 for index in found {
                     let collider = world.model.collider(index);
                     if passes(collider.layers, collider.nature != Nature::Solid)

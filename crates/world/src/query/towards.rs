@@ -4,10 +4,10 @@ use super::cast::approach;
 use super::near::measure;
 use super::target::{refuse_plane, swept};
 use super::{HitKind, Nearest, ShapeHit};
-use crate::collider::Nature;
-use crate::course::turn_between;
 use crate::error::valid_pose;
-use crate::model::{Pair, Relation, Terms};
+use crate::model::Nature;
+use crate::model::{Pair, Relation, Tolerances};
+use crate::state::turn_between;
 use crate::{BodyId, Error, Kind, Pose, World};
 use carom_geometry::Motion;
 use carom_narrowphase::convex::Span;
@@ -32,16 +32,16 @@ impl World {
     }
 
     fn first_in_way(&self, body: u32, motion: &Motion) -> Option<ShapeHit> {
-        let (rigid, mut others) = (self.model.body(body), Vec::new());
+        let (properties, mut others) = (self.model.body(body), Vec::new());
         let mut first = None::<((HitKind, f64, Nearest), f64)>;
-        for (&collider, own) in rigid.colliders.iter().zip(rigid.shape.leaves()) {
-            self.boxes.overlapping(&swept(own, motion).grown(self.box_margin(body)), &mut others);
+        for (&collider, own) in properties.colliders.iter().zip(properties.shape.leaves()) {
+            self.broadphase.overlapping(&swept(own, motion).grown(self.model.box_margin(body)), &mut others);
             for &other in &others {
-                let Some(terms) = self.terms_of_obstacle(self.model.pair(collider, other)) else { continue };
-                let (target, Terms { rest, .. }, slop) = (self.target(other), terms, terms.slop());
+                let Some(tolerances) = self.tolerances_of_obstacle(self.model.pair(collider, other)) else { continue };
+                let (target, Tolerances { rest, .. }, slop) = (self.target(other), tolerances, tolerances.slop());
                 // To slide is not to close: the gap has to fall by more than the pair's slop.
                 let room = measure(&target, own, &motion.pose_at(0.0), rest).map_or(rest, |found| found.distance);
-                let level = (room - slop).max(terms.floor() + slop);
+                let level = (room - slop).max(tolerances.least_gap() + slop);
                 let span = Span { from: 0.0, until: first.map_or(1.0, |((_, time, _), _)| time), level };
                 first = approach(&target, own, motion, span, 0.5 * slop).map(|found| (found, rest)).or(first);
             }
@@ -50,14 +50,14 @@ impl World {
     }
 
     /// The pair's clearances, if one is an obstacle to the other.
-    fn terms_of_obstacle(&self, pair: Pair) -> Option<Terms> {
-        let ([a, b], terms) = (self.model.both(pair), self.model.terms(pair));
+    fn tolerances_of_obstacle(&self, pair: Pair) -> Option<Tolerances> {
+        let ([a, b], tolerances) = (self.model.both(pair), self.model.tolerances(pair));
         if a.kind == Kind::Dynamic || b.kind == Kind::Dynamic {
-            let solid = self.model.relation(pair) == Relation::Solid && !self.cast.passing.contains(&pair);
-            return solid.then_some(terms);
+            let solid = self.model.relation(pair) == Relation::Solid && !self.state.passing.contains(pair);
+            return solid.then_some(tolerances);
         }
         let solid = a.nature == Nature::Solid && b.nature == Nature::Solid;
         (solid && a.body != b.body && a.mask & b.layers != 0 && b.mask & a.layers != 0)
-            .then_some(Terms { allowance: UNSOLVED * terms.allowance, rest: UNSOLVED * terms.rest })
+            .then_some(Tolerances { allowance: UNSOLVED * tolerances.allowance, rest: UNSOLVED * tolerances.rest })
     }
 }

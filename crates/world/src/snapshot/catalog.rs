@@ -1,7 +1,7 @@
 //! Shapes are saved once each, as what they were made from, and are checked and built again when they are read.
 
 use super::{format, refusal};
-use crate::shape::{Own, Recipe};
+use crate::model::{Own, Recipe};
 use crate::{Error, Part, Pose, Quat, Shape, ShapeKind, TileMap, TreeKind, TriMesh, Vec3};
 use std::collections::HashMap;
 

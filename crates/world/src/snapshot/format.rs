@@ -174,7 +174,7 @@ pub(super) struct Member {
     pub drift: [Vector; 2],
 }
 
-/// What one collider does to another over a patch of their contact, in newtons.
+/// What one collider does to another over one manifold of their contact, in newtons.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Load {
     pub pair: [Collider; 2],

@@ -12,11 +12,10 @@ mod catalog;
 mod describe;
 mod engine;
 mod format;
+mod islands;
 mod rebuild;
 mod reference;
 mod values;
-
-pub(crate) use engine::{as_impacts, as_sink};
 
 use crate::{Error, World};
 
@@ -35,7 +34,7 @@ impl World {
     /// The whole world as bytes, for [`Self::load`]. The hook and the last step's events and motions are left out.
     pub fn save(&self) -> Vec<u8> {
         let mut content = Vec::new();
-        write(&self.describe(), &mut content);
+        write(&describe::describe(self), &mut content);
         engine::append(self, &mut content);
         [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&content).to_le_bytes(), &content].concat()
     }
@@ -65,12 +64,13 @@ impl World {
             ciborium::de::Error::Semantic(_, why) => refusal(why),
             _ => refusal("it is not well-formed CBOR"),
         })?;
-        let mut world = match engine::State::unseal(content, content.len() - rest.len()) {
+        let mut world = match engine::EngineState::unseal(content, content.len() - rest.len()) {
             Some(state) => state.resume(&saved)?,
             None => saved.rebuild()?,
         };
-        world.ledger.contact = saved.stopped_at.as_ref().map(|touch| saved.checked_touch(touch)).transpose()?;
-        world.history.restart(world.cast.time);
+        world.state.journal.contact = saved.stopped_at.as_ref().map(|touch| saved.checked_touch(touch)).transpose()?;
+        (world.state.journal.impacts, world.state.journal.time_lost) = saved.checked_totals()?;
+        world.state.history.restart(world.state.time);
         Ok(world)
     }
 }

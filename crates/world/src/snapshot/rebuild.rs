@@ -2,16 +2,13 @@
 
 use super::catalog::{build_all, pose, shape_at};
 use super::format::{self, Doing};
+use super::islands::{Load, SavedIsland, SavedMember};
 use super::refusal;
-use crate::body::Traits;
-use crate::collider::Collider;
-use crate::course::{Course, Regime, placed, with_twist};
+use crate::edit::{admit_as_they_are, put_in_place};
 use crate::error::{LARGEST, OVERFLOW, not_negative, require, valid_pose};
-use crate::group::{Calm, Load, Remains};
-use crate::model::{Model, Relation};
-use crate::rigid::Rigid;
-use crate::rolling::{Phase, Rolling};
-use crate::{Error, Impact, Kind, Pose, Settings, Shape, Touch, Vec3, World};
+use crate::model::{BodyDefinition, BodyProperties, Collider, Model, Relation};
+use crate::state::{DeferredImpact, Mode, Phase, Rolling, Trajectory, placed, with_twist};
+use crate::{Error, Impact, Kind, Pose, Settings, Shape, Sink, Touch, Vec3, World};
 use carom_geometry::Motion;
 use carom_solver::Twist;
 use rustc_hash::FxHashSet;
@@ -34,13 +31,16 @@ impl format::World {
         settings.check()?;
         let mut model = Model::new(settings);
         for (index, slot) in self.slots.iter().enumerate() {
-            let mut rigid = slot.body.as_ref().map_or_else(Rigid::vacant, |body| body.rigid(&shapes))?;
-            (rigid.generation, rigid.colliders) = (slot.generation, number(index, rigid.shape.leaves().len()));
-            for (leaf, &collider) in rigid.colliders.iter().enumerate() {
+            let mut properties =
+                slot.body.as_ref().map_or_else(BodyProperties::vacant, |body| body.properties(&shapes))?;
+            (properties.generation, properties.colliders) =
+                (slot.generation, number(index, properties.shape.leaves().len()));
+            for (leaf, &collider) in properties.colliders.iter().enumerate() {
                 model.colliders.resize(model.colliders.len().max(collider as usize + 1), Collider::vacant());
-                model.colliders[collider as usize] = Collider::new(index as u32, &rigid, leaf, &model.paired_names);
+                model.colliders[collider as usize] =
+                    Collider::new(index as u32, &properties, leaf, &model.paired_names);
             }
-            model.bodies.push(rigid);
+            model.bodies.push(properties);
         }
         let mut free = self.free.clone();
         free.sort_unstable();
@@ -54,9 +54,9 @@ impl format::World {
     pub fn rebuild(&self) -> Result<World, Error> {
         let mut numbers = 0..;
         let mut world = World::of(self.model(|_, count| numbers.by_ref().take(count).collect())?);
-        // The agenda orders times by their bits, which minus zero would upset.
-        world.cast.time = not_negative("time", self.time)?.abs();
-        world.ledger.target = world.cast.time;
+        // The event queue orders times by their bits, which minus zero would upset.
+        world.state.time = not_negative("time", self.time)?.abs();
+        world.state.step_end = world.state.time;
 
         for (index, slot) in (0..).zip(&self.slots) {
             world.restore_place(index, slot.body.as_ref())?;
@@ -71,16 +71,18 @@ impl format::World {
                 self.restore_pile(&mut world, pile)?;
             }
         }
-        world.admit_as_they_are(|body| self.is_new(body));
-        if let Some(body) = world.scratch.overflowed {
+        admit_as_they_are(&mut world.predictor(), |body| self.is_new(body));
+        if let Some(body) = world.state.journal.overflowed {
             return Err(at_odds(body, "has a state that isn't finite"));
         }
-
-        require(self.impacts <= u64::MAX / 2, "impacts", "under 2^63", self.impacts as f64)?;
-        world.ledger.impacts = self.impacts;
-        world.ledger.time_lost = require(self.time_lost >= 0.0, "time_lost", "zero or more", self.time_lost)?;
-        world.events.clear();
+        world.state.journal.begin_step();
         Ok(world)
+    }
+
+    /// The count of impacts, and the time lost.
+    pub fn checked_totals(&self) -> Result<(u64, f64), Error> {
+        require(self.impacts <= u64::MAX / 2, "impacts", "under 2^63", self.impacts as f64)?;
+        Ok((self.impacts, require(self.time_lost >= 0.0, "time_lost", "zero or more", self.time_lost)?))
     }
 
     fn bodies(&self) -> impl Iterator<Item = (u32, &format::Body)> {
@@ -97,10 +99,10 @@ impl format::World {
             if !matches!(world.model.relation(pair), Relation::Solid | Relation::Sensing) {
                 return Err(at_odds(a[0], "passes through a body that it can't meet"));
             }
-            world.cast.passing.insert(pair);
+            world.state.passing.insert(pair);
         }
         for &[a, b] in &self.began_touching {
-            world.cast.began_touching.insert([world.saved_in_play(a.min(b))?, world.saved_in_play(a.max(b))?]);
+            world.state.began_touching.insert([world.saved_in_play(a.min(b))?, world.saved_in_play(a.max(b))?]);
         }
         Ok(())
     }
@@ -108,29 +110,35 @@ impl format::World {
     fn restore_pile(&self, world: &mut World, pile: &format::Pile) -> Result<(), Error> {
         let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
         for &format::Member { body, resting, calm_since, drift: [moved, turned] } in &pile.members {
-            let is_flying = matches!(world.stage().course(world.saved_in_play(body)?).regime, Regime::Flying { .. });
+            let is_flying = matches!(world.view().trajectory(world.saved_in_play(body)?).mode, Mode::Flying { .. });
             if !is_flying || self.is_new(body) || !seen.insert(body) {
                 return Err(at_odds(body, "can't be in a pile"));
             }
-            let since = require(calm_since.abs() <= OVERFLOW, "calm_since", "finite", calm_since)?;
+            let calm_since = require(calm_since.abs() <= OVERFLOW, "calm_since", "finite", calm_since)?;
             let drift = Twist { velocity: bounded("drift", moved)?, spin: bounded("drift", turned)? };
-            members.push(Calm { body, resting, since, drift });
+            members.push(SavedMember { body, resting, calm_since, drift });
         }
         if members.is_empty() {
             return Err(refusal("a pile has no bodies"));
         }
         let loads = pile.loads.iter().map(|load| world.saved_load(load)).collect::<Result<_, _>>()?;
-        let remains = Remains { members, loads };
+        let saved = SavedIsland { members, loads };
         if pile.asleep {
             // One that has been removed is still, and carries nothing.
             let is_kinematic = |body: &u32| {
-                world.model.bodies.get(*body as usize).is_some_and(|rigid| rigid.traits.kind == Kind::Kinematic)
+                world
+                    .model
+                    .bodies
+                    .get(*body as usize)
+                    .is_some_and(|properties| properties.definition.kind == Kind::Kinematic)
             };
             let carrier = pile.carrier.filter(is_kinematic);
-            world.revive_asleep(&remains, carrier);
+            saved.restore_asleep(&mut world.predictor(), carrier);
         } else {
-            let checked = |impact: &format::Impact| self.checked_touch(&impact.touch).map(|_| Impact::from(impact));
-            world.revive_awake(&remains, pile.unreported.iter().map(checked).collect::<Result<_, _>>()?);
+            let checked = |impact: &format::Impact| {
+                self.checked_touch(&impact.touch).map(|_| DeferredImpact(Impact::from(impact)))
+            };
+            saved.restore_awake(&mut world.predictor(), pile.unreported.iter().map(checked).collect::<Result<_, _>>()?);
         }
         Ok(())
     }
@@ -144,13 +152,25 @@ impl format::World {
 }
 
 impl format::Body {
-    fn rigid(&self, shapes: &[Shape]) -> Result<Rigid, Error> {
+    fn properties(&self, shapes: &[Shape]) -> Result<BodyProperties, Error> {
         let &Self { mass, skin, lock: locked, sensor, layers, mask, stop_on_contact, .. } = self;
         let (name, kind, material) = (self.name.clone(), self.kind.into(), (&self.material).into());
         let (collides, sink) = (self.collides.into(), self.sink.map(Into::into));
-        let traits =
-            Traits { name, kind, material, mass, skin, locked, collides, sensor, sink, layers, mask, stop_on_contact };
-        Rigid::new(shape_at(shapes, self.shape)?, traits)
+        let definition = BodyDefinition {
+            name,
+            kind,
+            material,
+            mass,
+            skin,
+            locked,
+            collides,
+            sensor,
+            sink,
+            layers,
+            mask,
+            stop_on_contact,
+        };
+        BodyProperties::new(shape_at(shapes, self.shape)?, definition)
     }
 }
 
@@ -158,7 +178,7 @@ impl World {
     /// Fills the next slot, with a body that is as if it had just been added.
     fn restore_place(&mut self, index: u32, body: Option<&format::Body>) -> Result<(), Error> {
         let Some(body) = body else {
-            self.enrol(index, Motion::still(Pose::default()));
+            self.add_state(index, Motion::still(Pose::default()));
             return Ok(());
         };
         let turned = valid_pose(pose([0.0; 3], body.rotation))?;
@@ -167,44 +187,44 @@ impl World {
             velocity: bounded("velocity", body.velocity)?,
             spin: bounded("angular_velocity", body.angular_velocity)?,
         };
-        let (rigid, torque) = (self.model.body(index), bounded("torque", body.torque)?);
-        let (force, kind) = (bounded("force", body.force)?, rigid.traits.kind);
+        let (properties, torque) = (self.model.body(index), bounded("torque", body.torque)?);
+        let (force, kind) = (bounded("force", body.force)?, properties.definition.kind);
         if kind == Kind::Static && twist != Twist::default() || kind != Kind::Dynamic && torque != Vec3::zeros() {
             return Err(at_odds(index, "has a velocity or a torque that its kind can't have"));
         }
-        let motion = placed(rigid, pose, twist, self.cast.time);
-        self.enrol(index, motion);
-        self.cast.body_mut(index).acceleration = self.acceleration(index, force);
-        self.ledger.torques.extend((torque != Vec3::zeros()).then_some((index, torque)));
-        self.put_in_place(index, motion);
+        let motion = placed(properties, pose, twist, self.state.time);
+        self.add_state(index, motion);
+        self.state.body_mut(index).acceleration = self.model.acceleration(index, force);
+        self.state.torques.extend((torque != Vec3::zeros()).then_some((index, torque)));
+        put_in_place(&mut self.predictor(), index, motion);
         Ok(())
     }
 
     fn restore_doing(&mut self, body: u32, doing: Doing) -> Result<(), Error> {
-        let (rigid, motion) = (self.model.body(body), self.stage().instant(body));
+        let (properties, motion) = (self.model.body(body), self.view().instant(body));
         let still = with_twist(&motion, Twist::default());
-        let course = match (doing, rigid.traits.kind) {
+        let trajectory = match (doing, properties.definition.kind) {
             (Doing::Free, _) => return Ok(()),
-            (Doing::Steered { until }, Kind::Kinematic) if (self.cast.time..=4.0 * LARGEST).contains(&until) => {
-                Course { motion, regime: Regime::Driven { ends: until.abs() } }
+            (Doing::Steered { until }, Kind::Kinematic) if (self.state.time..=4.0 * LARGEST).contains(&until) => {
+                Trajectory { motion, mode: Mode::Driven { ends: until.abs() } }
             }
-            (Doing::Frozen, Kind::Dynamic) => Course { motion: still, regime: Regime::Driven { ends: f64::INFINITY } },
+            (Doing::Frozen, Kind::Dynamic) => Trajectory { motion: still, mode: Mode::Driven { ends: f64::INFINITY } },
             (Doing::OnPlane { plane, sliding }, Kind::Dynamic) => {
-                let pair = [self.saved_collider(plane)?, rigid.colliders[0]];
+                let pair = [self.saved_collider(plane)?, properties.colliders[0]];
                 // The ball is then left in flight, and meets the plane like any other body.
-                let Some(footing) = self.stage().footing(pair) else { return Ok(()) };
-                let motion = Motion { acceleration: self.cast.body(body).acceleration, ..motion };
+                let Some(support) = self.view().support(pair) else { return Ok(()) };
+                let motion = Motion { acceleration: self.state.body(body).acceleration, ..motion };
                 // Rounding mustn't make a ball that rolls slide again, and report that it rolls a second time.
                 let after = (!sliding).then_some(Phase::Sliding);
-                Rolling::begin(rigid, motion, footing, &self.model.law(pair, || [0.0; 2]), after)
+                Rolling::begin(properties, motion, support, &self.model.material(pair, || [0.0; 2]), after)
             }
             (Doing::Sunk { sink }, Kind::Dynamic) => {
-                rigid.colliders.iter().for_each(|&collider| self.boxes.remove(collider));
-                Course { motion: still, regime: Regime::Out(Some(sink.into())) }
+                properties.colliders.iter().for_each(|&collider| self.broadphase.remove(collider));
+                Trajectory { motion: still, mode: Mode::Out(Sink::from(sink).into()) }
             }
             _ => return Err(at_odds(body, "does what it can't do")),
         };
-        self.set_course(body, course);
+        self.state.set_trajectory(&self.model, body, trajectory);
         Ok(())
     }
 
@@ -228,8 +248,8 @@ impl World {
     }
 
     fn saved_in_play(&self, body: u32) -> Result<u32, Error> {
-        let live = self.cast.bodies.get(body as usize).filter(|live| !matches!(live.course.regime, Regime::Out(_)));
-        live.map(|_| body).ok_or_else(|| at_odds(body, "is named, but isn't in play"))
+        let state = self.state.bodies.get(body as usize).filter(|state| state.trajectory.is_in_play());
+        state.map(|_| body).ok_or_else(|| at_odds(body, "is named, but isn't in play"))
     }
 
     fn saved_collider(&self, [body, leaf]: format::Collider) -> Result<u32, Error> {

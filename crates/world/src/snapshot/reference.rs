@@ -4,7 +4,7 @@
 //! scene with every kind of shape and of motion: the names and the bits of their whole state, as it goes. So nobody has
 //! to remember to raise a number, and every build of one release agrees.
 
-use super::engine::State;
+use super::engine::EngineState;
 use super::write;
 use crate::{Body, Error, Material, Part, Shape, TileMap, TriMesh, Vec3, World};
 use std::sync::OnceLock;
@@ -23,7 +23,7 @@ fn run() -> Result<u32, Error> {
     let (mut world, mut bytes) = (scene()?, Vec::from(env!("CARGO_PKG_VERSION")));
     for _ in 0..2 {
         world.step(0.03)?;
-        write(&State::of(&world), &mut bytes);
+        write(&EngineState::of(&world), &mut bytes);
     }
     Ok(crc32fast::hash(&bytes))
 }
@@ -51,7 +51,7 @@ fn scene() -> Result<World, Error> {
     world.add(Body::dynamic(ball).position([-0.5, -1.5, 0.5]).velocity([-4.0, 0.0, 0.0]))?;
     let thrown = Body::dynamic(Shape::cuboid([0.2, 0.3, 0.4])?).material(Material::default().restitution(0.5));
     world.add(thrown.position([-2.6, -0.5, 1.3]).velocity(-4.0 * Vec3::z()).angular_velocity([1.0, 2.0, 3.0]))?;
-    // A crowd of boxes, with a pair of each other shape on it, one above the other.
+    // A large island of boxes, with a pair of each other shape on it, one above the other.
     for place in (0..5).flat_map(|x| (0..5).map(move |y| [f64::from(x), f64::from(y), 0.5])) {
         world.add(Body::dynamic(cube.clone()).position(place))?;
     }

@@ -22,10 +22,6 @@ fn converted<A: Copy + Into<B>, B>(value: &A) -> B {
     (*value).into()
 }
 
-pub(super) fn optional<A: Copy + Into<B>, B>(value: &Option<A>) -> Option<B> {
-    value.map(Into::into)
-}
-
 pub(super) fn each<'a, A: 'a, B: From<&'a A>>(values: impl IntoIterator<Item = &'a A>) -> Vec<B> {
     values.into_iter().map(B::from).collect()
 }

@@ -1,0 +1,139 @@
+//! Bodies that have just been put in place: what they start inside, on or across.
+
+use super::parting::part_meshes;
+use crate::events::{Predictor, first_lookahead};
+use crate::model::{Pair, Relation};
+use crate::queue::{QueuedEvent, Task};
+use crate::state::{Mode, Trajectory, View, fly, twist_of, with_twist};
+use crate::tuning::admission::WARNED_OVERLAP;
+use crate::{Error, Kind, Warning};
+use carom_broadphase::SweepAndPrune;
+use carom_geometry::Motion;
+
+/// What the newcomers were found to be touching.
+#[derive(Default)]
+struct Findings {
+    tasks: Vec<(Task, Pair)>,
+    touching: Vec<Pair>,
+    /// Each with its depth.
+    overlapping: Vec<(Pair, f64)>,
+}
+
+/// Gives a body that is in no island its first trajectory at a new place, and leaves it to be [admitted](admit).
+pub(crate) fn put_in_place(predictor: &mut Predictor, body: u32, mut motion: Motion) {
+    let Predictor { model, state, broadphase, .. } = predictor;
+    let (properties, now) = (model.body(body), state.time);
+    let trajectory = if properties.definition.kind == Kind::Dynamic {
+        motion.acceleration = state.body(body).acceleration;
+        fly(properties, with_twist(&motion, properties.unlocked(twist_of(&motion))), None)
+    } else {
+        Trajectory { motion, mode: Mode::Driven { ends: f64::INFINITY } }
+    };
+    for &collider in &properties.colliders {
+        broadphase
+            .set(collider, &model.collider(collider).swept_bounds(&motion, now, now).grown(model.box_margin(body)));
+    }
+    if !state.body(body).is_newcomer() || !state.body(body).trajectory.is_in_play() {
+        state.newcomers.push(body);
+    }
+    state.body_mut(body).lookahead = 0.0;
+    state.set_trajectory(model, body, trajectory);
+}
+
+/// See [`World::prepare`](crate::World::prepare).
+pub(super) fn admit(predictor: &mut Predictor) -> Result<Vec<Warning>, Error> {
+    let (model, findings) = (predictor.model, examine_newcomers(predictor.view(), predictor.broadphase));
+    let is_meshes = |pair: &Pair| model.tolerances(*pair).rest > 0.0;
+    part_meshes(predictor, &findings.touching.iter().copied().filter(is_meshes).collect::<Vec<_>>())?;
+
+    let state = &mut *predictor.state;
+    for &pair in &findings.touching {
+        if model.may_stop(pair) {
+            state.began_touching.insert(model.bodies_of(pair));
+        }
+        let (ball, support) = (model.collider(pair[1]).body, state.view(model).support(pair));
+        if let Some(support) = support.filter(|_| state.body(ball).is_newcomer())
+            && let instant = state.view(model).instant(ball)
+            && instant.velocity.dot(&support.normal) == 0.0
+        {
+            state.launch(model, ball, instant, Some(support));
+        }
+    }
+    let newcomers = std::mem::take(&mut state.newcomers);
+    newcomers.iter().for_each(|&body| state.body_mut(body).lookahead = first_lookahead(model, body));
+    for &(pair, _) in &findings.overlapping {
+        predictor.state.began_touching.insert(model.bodies_of(pair));
+        predictor.membership().join(pair);
+    }
+    set_off(predictor, &newcomers, findings.tasks);
+    let warn = |(pair, depth): (Pair, f64)| {
+        let [a, b] = model.bodies_in_order(pair).map(|body| model.id(body));
+        Warning::Overlap { a, b, depth }
+    };
+    Ok(findings.overlapping.into_iter().map(warn).collect())
+}
+
+/// Takes in the bodies of a snapshot, which are all newcomers so far, without moving any or warning of any. Those that
+/// `is_new` stay newcomers.
+pub(crate) fn admit_as_they_are(predictor: &mut Predictor, is_new: impl Fn(u32) -> bool) {
+    let Predictor { model, state, broadphase, .. } = predictor;
+    state.newcomers.retain(|&body| state.bodies[body as usize].trajectory.is_in_play());
+    let tasks = examine_newcomers(state.view(model), broadphase).tasks;
+    let (new, bodies): (Vec<u32>, Vec<u32>) = state.newcomers.iter().partition(|&&body| is_new(body));
+    state.newcomers = new;
+    bodies.iter().for_each(|&body| state.body_mut(body).lookahead = first_lookahead(model, body));
+    set_off(predictor, &bodies, tasks);
+}
+
+/// Looks ahead for the bodies that keep their own clocks, and queues tasks for now.
+fn set_off(predictor: &mut Predictor, bodies: &[u32], tasks: Vec<(Task, Pair)>) {
+    for &body in bodies {
+        if !predictor.view().trajectory(body).is_solved() {
+            predictor.look_ahead(body);
+        }
+    }
+    for (task, pair) in tasks {
+        let versions = predictor.model.bodies_of(pair).map(|body| predictor.state.body(body).version);
+        predictor.queue.push(QueuedEvent { time: predictor.state.time, task, about: pair, versions });
+    }
+}
+
+fn examine_newcomers(view: View, broadphase: &SweepAndPrune) -> Findings {
+    let (View { model, state }, mut findings, mut found) = (view, Findings::default(), Vec::new());
+    for &own in state.newcomers.iter().flat_map(|&body| &model.body(body).colliders) {
+        // A pair of two newcomers is examined once.
+        let is_own_turn = |other: u32| other < own || !state.body(model.collider(other).body).is_newcomer();
+        broadphase.overlapping(broadphase.bounds(own), &mut found);
+        for &other in found.iter().filter(|&&other| is_own_turn(other)) {
+            examine(view, model.pair(own, other), &mut findings);
+        }
+        for pair in state.passing.partners(own).filter(|&other| is_own_turn(other)).map(|other| model.pair(own, other))
+        {
+            if view.closest(pair, state.time, view.clearance(pair)).is_none() {
+                findings.tasks.push((Task::Leave, pair));
+            }
+        }
+    }
+    findings
+}
+
+fn examine(view: View, pair: Pair, findings: &mut Findings) {
+    let now = view.state.time;
+    match view.model.relation(pair) {
+        Relation::None => {}
+        _ if view.state.passing.contains(pair) => {}
+        Relation::Sinking => findings.tasks.extend(view.is_sunk(pair).then_some((Task::Enter, pair))),
+        Relation::Sensing => {
+            findings.tasks.extend(view.closest(pair, now, f64::MIN_POSITIVE).map(|_| (Task::Enter, pair)))
+        }
+        Relation::Solid => {
+            let tolerances = view.model.tolerances(pair);
+            let Some(found) = view.closest(pair, now, tolerances.rounding()) else { return };
+            let (depth, can_move) = (-found.gap.distance, view.yields(view.model.bodies_of(pair)) != [false; 2]);
+            if tolerances.rest == 0.0 && depth > WARNED_OVERLAP * tolerances.slop() && can_move {
+                findings.overlapping.push((pair, depth));
+            }
+            findings.touching.push(pair);
+        }
+    }
+}

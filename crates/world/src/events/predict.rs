@@ -1,0 +1,86 @@
+//! Predicting one pair's next meeting or parting.
+
+use super::Predictor;
+use crate::model::{Pair, Relation};
+use crate::queue::{QueuedEvent, Task};
+use crate::state::{Mode, View};
+use crate::tuning::events::TURN_AT_A_TIME;
+use crate::{Detection, Kind};
+use carom_narrowphase::convex::{Outcome, Span};
+use carom_narrowphase::pair::first_touch;
+
+impl Predictor<'_> {
+    /// Queues a pair's next meeting or parting, if it comes before the horizon. Returns its time if it will end the
+    /// bodies' trajectories.
+    pub fn predict(&mut self, pair: Pair) -> Option<f64> {
+        let (view, from) = (self.view(), self.state.time);
+        let ([a, b], until) = (self.model.bodies_of(pair).map(|body| view.state.body(body)), horizon(view, pair));
+        let both_still = a.trajectory.motion.is_still() && b.trajectory.motion.is_still();
+        if until <= from || both_still || moves_as_one(view, pair) {
+            return None;
+        }
+        let mut span = Span { from, until, level: 0.0 };
+        let [first, second] = self.model.both(pair);
+        if first.geometry.piece_count().max(second.geometry.piece_count()) > 1 {
+            let spin = view.motions(pair).iter().map(|motion| motion.spin.norm()).fold(0.0, f64::max);
+            span.until = until.min((from + TURN_AT_A_TIME / spin).max(from.next_up()));
+        }
+
+        let relation = self.model.relation(pair);
+        let (task, outcome) = match relation {
+            Relation::None => return None,
+            _ if self.state.passing.contains(pair) => (Task::Leave, view.first_parting(pair, span)),
+            Relation::Sinking => (Task::Enter, view.first_sinking(pair, span)),
+            Relation::Sensing => (Task::Enter, self.first_meeting(pair, span)),
+            Relation::Solid if view.stops_whole(pair) => (Task::Touch, self.first_meeting(pair, span)),
+            Relation::Solid if first.kind != Kind::Dynamic && second.kind != Kind::Dynamic => return None,
+            Relation::Solid => {
+                (Task::Touch, self.first_meeting(pair, Span { level: self.model.tolerances(pair).rest, ..span }))
+            }
+        };
+        let (time, task) = match outcome {
+            Outcome::Touch(time) => (time, task),
+            Outcome::Unsure(time) => (time.max(from.next_up()), Task::Resume),
+            Outcome::Clear if span.until < until => (span.until, Task::Resume),
+            Outcome::Clear => return None,
+        };
+        let versions = [a.version, b.version];
+        self.queue.push(QueuedEvent { time, task, about: pair, versions });
+        (task == Task::Touch || task == Task::Enter && relation == Relation::Sinking).then_some(time)
+    }
+
+    #[inline]
+    fn first_meeting(&self, pair: Pair, span: Span) -> Outcome {
+        if self.model.settings.detection == Detection::Discrete {
+            return self.view().overlap_at(pair, span, self.state.step_end);
+        }
+        let motions = self.view().motions(pair);
+        let [a, b] = self.view().movers(pair, &motions);
+        first_touch(a, b, span)
+    }
+}
+
+/// The time up to which a pair is checked.
+#[inline]
+fn horizon(view: View, pair: Pair) -> f64 {
+    match view.model.bodies_of(pair).map(|body| view.state.body(body)) {
+        // An island checks its driven neighbours for the whole of a substep, wherever their boxes end.
+        [solved, driven] | [driven, solved] if solved.trajectory.is_solved() && driven.trajectory.is_driven() => {
+            solved.until
+        }
+        [a, b] => a.until.min(b.until),
+    }
+}
+
+/// Whether both sleep on the same carrier, or one sleeps on the other, or is the ball that rolls on it.
+#[inline]
+fn moves_as_one(view: View, pair: Pair) -> bool {
+    let [a, b] = view.model.bodies_of(pair);
+    match [a, b].map(|body| &view.trajectory(body).mode) {
+        [Mode::Asleep { carrier: first }, Mode::Asleep { carrier: second }] => first == second,
+        [Mode::Asleep { carrier }, _] if *carrier == Some(b) => true,
+        [_, Mode::Asleep { carrier }] => *carrier == Some(a),
+        [_, Mode::Rolling(rolling)] => rolling.support.plane == pair[0],
+        _ => false,
+    }
+}

@@ -1,0 +1,198 @@
+//! What never changes about a body in a world.
+
+use super::{BodyDefinition, Leaf};
+use crate::error::positive;
+use crate::tuning::tolerances::{MESH_SKIN, SOLID_SKIN};
+use crate::{Body, Collides, Error, Kind, Mat3, Pose, Quat, Shape, TileMap, Vec3};
+use carom_geometry::MassProperties;
+use carom_narrowphase::pair::{Geometry, Matter};
+use carom_solver::Twist;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub(crate) struct BodyProperties {
+    pub shape: Shape,
+    /// Shared among bodies that are added one after another, and are alike.
+    pub definition: Arc<BodyDefinition>,
+    pub generation: u32,
+    pub colliders: SmallVec<[u32; 1]>,
+    /// Zero unless the body is dynamic.
+    pub mass: f64,
+    /// Along each world axis.
+    pub inverse_mass: Vec3,
+    /// The centre of mass in the shape's axes. For a body that isn't dynamic, the shape's origin.
+    pub center: Vec3,
+    /// The principal moments of inertia.
+    pub moments: Vec3,
+    /// The principal axes as columns, in the shape's axes.
+    pub axes: Mat3,
+    /// Infinite unless the body is dynamic.
+    pub skin: f64,
+    /// The skin that its size would give it: the scale of a movement too small to matter.
+    pub default_skin: f64,
+    /// The greatest distance of the shape from `center`.
+    pub reach: f64,
+    /// The radius, if the body is a free ball that can roll in closed form.
+    pub ball: Option<f64>,
+    /// Whether it has one collider, in the shape's own axes.
+    pub plain: bool,
+    /// Whether its spin changes in free flight.
+    pub tumbles: bool,
+}
+
+/// The default skin of one part.
+pub(crate) fn default_skin(geometry: &Geometry) -> f64 {
+    if geometry.is_mesh() { MESH_SKIN * geometry.bounds().size().norm() } else { SOLID_SKIN * geometry.thickness() }
+}
+
+impl BodyProperties {
+    pub fn new(shape: Shape, definition: BodyDefinition) -> Result<Self, Error> {
+        definition.material.check()?;
+        let given_mass = definition.mass.map(|mass| positive("mass", mass)).transpose()?;
+        let given_skin = definition.skin.map(|skin| positive("skin", skin)).transpose()?;
+        // Hitboxes weigh nothing, unless the body is nothing else.
+        let is_solid = |leaf: &Leaf| !leaf.own.sensor.unwrap_or(definition.sensor);
+        let any_solid = shape.leaves().iter().any(is_solid);
+        let weighed = || shape.leaves().iter().filter(|leaf| is_solid(leaf) || !any_solid);
+        let default_skin = weighed().map(|leaf| default_skin(&leaf.geometry)).fold(f64::INFINITY, f64::min);
+
+        let dynamic = definition.kind == Kind::Dynamic;
+        let skin = if dynamic { given_skin.unwrap_or(default_skin) } else { f64::INFINITY };
+        let mut matter = MassProperties::centered(0.0, Vec3::zeros());
+        if dynamic {
+            let unfit = |leaf: &Leaf| leaf.geometry.plane().is_some() || leaf.tile.is_some();
+            if shape.leaves().is_empty() || shape.leaves().iter().any(unfit) {
+                return Err(Error::Invalid("a plane or a tile map can't be dynamic".into()));
+            }
+            matter = weigh(weighed(), &definition, skin);
+            positive("the mass that the shape and its density give", matter.mass)?;
+            matter = given_mass.map_or(matter, |mass| MassProperties { mass, ..matter.scaled(mass / matter.mass) });
+        }
+
+        let (moments, axes) = principal(&matter.inertia);
+        let reach_of = |leaf: &Leaf| {
+            let (center, radius) = leaf.geometry.sphere();
+            (leaf.pose.to_world(center) - matter.center).norm() + radius
+        };
+        let (unlocked, isotropic) = (definition.locked == [false; 6], moments.max() <= moments.min() * (1.0 + 1e-13));
+        let ball = match shape.leaves() {
+            [only] if dynamic && unlocked && is_solid(only) && only.pose.position == matter.center => {
+                only.geometry.ball()
+            }
+            _ => None,
+        };
+        Ok(Self {
+            mass: matter.mass,
+            inverse_mass: Vec3::from_fn(|i, _| if dynamic && !definition.locked[i] { 1.0 / matter.mass } else { 0.0 }),
+            center: matter.center,
+            reach: shape.leaves().iter().map(reach_of).fold(0.0, f64::max),
+            tumbles: !isotropic && definition.locked[3..] == [false; 3],
+            plain: matches!(shape.leaves(), [only] if only.pose == Pose::default() && only.geometry.ball() == ball),
+            generation: 0,
+            colliders: SmallVec::new(),
+            moments,
+            axes,
+            skin,
+            default_skin,
+            ball,
+            shape,
+            definition: Arc::new(definition),
+        })
+    }
+
+    /// What stands in the place of a body that has been removed.
+    pub fn vacant() -> Result<Self, Error> {
+        let nothing = Body::stationary(Shape::tiles(TileMap::new(0, Vec::new(), 1.0, 1.0))?);
+        Self::new(nothing.shape, nothing.definition)
+    }
+
+    /// The principal axes as columns, in world axes.
+    #[inline]
+    pub fn basis(&self, rotation: &Quat) -> Mat3 {
+        rotation.to_rotation_matrix().into_inner() * self.axes
+    }
+
+    #[inline]
+    pub fn momentum(&self, rotation: &Quat, spin: Vec3) -> Vec3 {
+        let basis = self.basis(rotation);
+        basis * basis.tr_mul(&spin).component_mul(&self.moments)
+    }
+
+    /// An `S` for which `S Sᵀ` is the inverse inertia in world axes, with the locked axes taken out.
+    #[inline]
+    pub fn inverse_inertia_root(&self, rotation: &Quat) -> Mat3 {
+        let free = Vec3::from_fn(|i, _| f64::from(!self.definition.locked[3 + i]));
+        if free != Vec3::repeat(1.0) {
+            let (basis, keep) = (self.basis(rotation), Mat3::from_diagonal(&free));
+            let inertia = keep * basis * Mat3::from_diagonal(&self.moments) * basis.transpose() * keep;
+            let whole = inertia + (Mat3::identity() - keep) * self.moments.max();
+            let factor = whole.try_inverse().and_then(|inverse| inverse.cholesky());
+            factor.map_or(Mat3::zeros(), |factor| keep * factor.l())
+        } else if self.tumbles {
+            let (basis, scale) = (self.basis(rotation), self.moments.map(|moment| 1.0 / moment.sqrt()));
+            Mat3::from_fn(|row, column| basis[(row, column)] * scale[column])
+        } else {
+            Mat3::from_diagonal_element(1.0 / self.moments.x.sqrt())
+        }
+    }
+
+    #[inline]
+    pub fn inverse_inertia(&self, rotation: &Quat) -> Mat3 {
+        if self.ball.is_some() {
+            return Mat3::from_diagonal_element(1.0 / self.moments.x);
+        }
+        let inverse_inertia_root = self.inverse_inertia_root(rotation);
+        inverse_inertia_root * inverse_inertia_root.transpose()
+    }
+
+    /// The velocities without their locked components.
+    #[inline]
+    pub fn unlocked(&self, Twist { velocity, spin }: Twist) -> Twist {
+        let keep = |vector: Vec3, first: usize| {
+            Vec3::from_fn(|i, _| if self.definition.locked[first + i] { 0.0 } else { vector[i] })
+        };
+        Twist { velocity: keep(velocity, 0), spin: keep(spin, 3) }
+    }
+
+    pub fn kinetic_energy(&self, rotation: &Quat, twist: &Twist) -> f64 {
+        0.5 * (self.mass * twist.velocity.norm_squared() + twist.spin.dot(&self.momentum(rotation, twist.spin)))
+    }
+
+    /// A dynamic body yields to one whose dominance is at least its own.
+    #[inline]
+    pub fn dominance(&self) -> u8 {
+        match self.definition.collides {
+            Collides::Never | Collides::Lite => 0,
+            Collides::Passive | Collides::Active => 1,
+            Collides::Fixed => 2,
+        }
+    }
+}
+
+fn weigh<'a>(leaves: impl Iterator<Item = &'a Leaf>, definition: &BodyDefinition, skin: f64) -> MassProperties {
+    let part = |leaf: &Leaf| {
+        let density = leaf.own.material.as_ref().unwrap_or(&definition.material).density;
+        leaf.geometry.matter().map(|matter| match matter {
+            Matter::Volume(unit) => unit.placed(&leaf.pose).scaled(density),
+            Matter::Shell(unit) => unit.placed(&leaf.pose).scaled(density * skin),
+        })
+    };
+    match leaves.filter_map(part).collect::<SmallVec<[_; 1]>>()[..] {
+        [only] => only,
+        ref several => MassProperties::sum(several),
+    }
+}
+
+/// The principal moments, none of them zero, and a right-handed basis of their axes.
+fn principal(inertia: &Mat3) -> (Vec3, Mat3) {
+    let largest = inertia.amax();
+    let (moments, mut axes) = if (inertia - Mat3::from_diagonal(&inertia.diagonal())).amax() <= 1e-15 * largest {
+        (inertia.diagonal(), Mat3::identity())
+    } else {
+        let eigen = (inertia / largest).symmetric_eigen();
+        (eigen.eigenvalues * largest, eigen.eigenvectors)
+    };
+    axes.set_column(2, &axes.column(0).cross(&axes.column(1)));
+    (moments.map(|moment| moment.max(1e-12 * largest)), axes)
+}

@@ -1,0 +1,69 @@
+//! Free flight, and the tumbling of a body whose moments of inertia differ.
+//!
+//! The angular momentum is the state, so it is kept exactly. The spin is held constant over short pieces, at the
+//! implicit midpoint of Euler's equations. A turn about that spin keeps the energy exactly too.
+
+use super::{Mode, Trajectory};
+use crate::model::BodyProperties;
+use crate::tuning::flight::{ENERGY_DIP, LONGEST_TURN, SLENDER};
+use crate::{Quat, Vec3};
+use carom_geometry::Motion;
+
+/// The flight that begins as `motion` does. `momentum` carries on that of an earlier piece.
+#[inline]
+pub(crate) fn fly(properties: &BodyProperties, mut motion: Motion, momentum: Option<Vec3>) -> Trajectory {
+    let steady = Mode::Flying { ends: f64::INFINITY, momentum: None };
+    if !properties.tumbles {
+        return Trajectory { motion, mode: steady };
+    }
+    let (basis, moments) = (properties.basis(&motion.rotation), properties.moments);
+    let momentum = momentum.unwrap_or_else(|| properties.momentum(&motion.rotation, motion.spin));
+    let spin = basis.tr_mul(&momentum).component_div(&moments);
+    let (rate, speed) = (euler(moments, spin), spin.norm());
+    if rate.norm() <= 1e-14 * speed * speed {
+        return Trajectory { motion, mode: steady };
+    }
+    let energy = |spin: Vec3| spin.component_mul(&moments).dot(&spin);
+    // On a slender body, the arc's bulge from its chord is magnified along the light axis.
+    let slender = (SLENDER * moments.min() / moments.max()).min(1.0).sqrt().sqrt();
+    let length = (LONGEST_TURN * slender / speed).min((4.0 * ENERGY_DIP * energy(spin) / energy(rate)).sqrt());
+    let mean = midpoint(moments, spin, length);
+    motion.spin = basis * mean;
+    // The midpoint rule turns the momentum through this angle, which is a little less than `|mean| length`.
+    let lasts = 2.0 * libm::atan(0.5 * mean.norm() * length) / mean.norm();
+    Trajectory {
+        motion,
+        mode: Mode::Flying { ends: (motion.start + lasts).max(motion.start.next_up()), momentum: Some(momentum) },
+    }
+}
+
+/// What a free body's spin gains in `length` seconds, as its present axes see it.
+#[inline]
+pub(crate) fn gyroscopic_gain(properties: &BodyProperties, rotation: &Quat, spin: Vec3, length: f64) -> Vec3 {
+    if !properties.tumbles || spin == Vec3::zeros() {
+        return Vec3::zeros();
+    }
+    let (basis, length) = (properties.basis(rotation), length.min(0.5 / spin.norm()));
+    let spin = basis.tr_mul(&spin);
+    basis * (midpoint(properties.moments, spin, length) - spin) * 2.0
+}
+
+/// The rate of change of the spin, in principal axes.
+#[inline]
+fn euler(moments: Vec3, spin: Vec3) -> Vec3 {
+    spin.component_mul(&moments).cross(&spin).component_div(&moments)
+}
+
+/// No moment exceeds the sum of the other two, so each round shrinks the error by at least the angle turned.
+#[inline]
+fn midpoint(moments: Vec3, spin: Vec3, length: f64) -> Vec3 {
+    let mut mean = spin;
+    for _ in 0..32 {
+        let before = mean;
+        mean = spin + euler(moments, before) * (0.5 * length);
+        if (mean - before).amax() <= 1e-14 * spin.amax() {
+            break;
+        }
+    }
+    mean
+}

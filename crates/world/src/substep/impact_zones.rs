@@ -1,0 +1,156 @@
+//! The guard's last resort, which can't fail: rigid impact zones (Provot, 1997).
+//!
+//! Bodies that would cross are moved as one for the substep, and its seconds count as lost for each. Such a zone keeps
+//! its momentum, unless it would cross a body that won't yield. Then it moves with that body, its anchor. A zone that
+//! would need two anchors is being crushed.
+
+use super::Workspace;
+use super::guard::{self, Verdict};
+use crate::Vec3;
+use crate::events::Predictor;
+use crate::island::Island;
+use crate::model::{Model, Pair};
+use crate::state::{Mode, State, Trajectory, View, twist_of};
+use crate::tuning::guard::KEPT_IN_ZONE;
+use crate::union_find::UnionFind;
+use carom_geometry::Motion;
+use carom_solver::Twist;
+
+#[derive(Clone, Copy)]
+struct Anchor {
+    body: u32,
+    /// The zone's body that it presses on, and their colliders.
+    pressed: u32,
+    colliders: Pair,
+}
+
+struct Zones {
+    sets: UnionFind,
+    /// By a zone's first slot.
+    anchors: Vec<Option<Anchor>>,
+    /// By slot: what the solver proposed for a body that is now in a zone.
+    proposed: Vec<Option<Trajectory>>,
+}
+
+/// Returns the guard's last verdict if the substep now stands. If not, a crushed pair has been let through, and the
+/// substep is to be solved again.
+pub(super) fn hold_back(
+    predictor: &mut Predictor,
+    workspace: &mut Workspace,
+    index: u32,
+    mut verdict: Verdict,
+) -> Option<Verdict> {
+    let count = predictor.islands[index].members.len();
+    let mut zones = Zones { sets: UnionFind::default(), anchors: vec![None; count], proposed: vec![None; count] };
+    zones.sets.reset(count);
+    loop {
+        let Predictor { model, state, islands, .. } = predictor;
+        match zones.grow(state.view(model), &islands[index]) {
+            Ok(true) => zones.move_rigidly(model, state, &islands[index]),
+            Ok(false) => break,
+            Err(press) => {
+                zones.give_way(model, state, &mut islands[index], press);
+                return None;
+            }
+        }
+        let changed: Vec<bool> = zones.proposed.iter().map(Option::is_some).collect();
+        verdict = guard::check(predictor, workspace, index, Some(&changed));
+    }
+    let island = &mut predictor.islands[index];
+    predictor.state.journal.time_lost += island.length() * zones.proposed.iter().flatten().count() as f64;
+    let is_held = |slot: &u32| zones.proposed.get(*slot as usize).is_some_and(Option::is_some);
+    island.pairs.iter_mut().filter(|pair| pair.slots.iter().any(is_held)).for_each(|pair| pair.forget_forces());
+    Some(verdict)
+}
+
+impl Zones {
+    /// Joins the bodies of each breached pair. Returns whether that changed anything, or the anchor that is crushing.
+    fn grow(&mut self, view: View, island: &Island) -> Result<bool, Anchor> {
+        let mut changed = false;
+        for pair in island.pairs.iter().filter(|pair| pair.breached) {
+            let yields = view.yields(pair.bodies);
+            for side in (0..2).filter(|&side| yields[side]) {
+                let proposed = &mut self.proposed[pair.slots[side] as usize];
+                changed |= proposed.is_none();
+                proposed.get_or_insert(*view.trajectory(pair.bodies[side]));
+            }
+            let side = usize::from(yields[1]);
+            let (mut zone, mut anchor) = (self.sets.root(pair.slots[side]), None);
+            if yields != [true; 2] {
+                anchor =
+                    Some(Anchor { body: pair.bodies[1 - side], pressed: pair.bodies[side], colliders: pair.colliders });
+            } else if let other = self.sets.root(pair.slots[0])
+                && other != zone
+            {
+                self.sets.unite(zone, other);
+                (anchor, zone, changed) = (self.anchors[zone.max(other) as usize], zone.min(other), true);
+            }
+            if let Some(new) = anchor {
+                let is_still = |anchor: Anchor| view.trajectory(anchor.body).motion.is_still();
+                match self.anchors[zone as usize] {
+                    Some(old) if old.body == new.body || is_still(old) && is_still(new) => {}
+                    Some(old) => return Err(if is_still(new) { old } else { new }),
+                    None => (self.anchors[zone as usize], changed) = (Some(new), true),
+                }
+            }
+        }
+        // A lock on moving is an anchor too. One on turning gives way, by the little that a substep turns.
+        for (slot, member) in (0..).zip(&island.members) {
+            if let Some(anchor) = self.anchors[self.sets.root(slot) as usize] {
+                let twist = twist_of(&view.trajectory(anchor.body).motion);
+                if view.model.body(member.body).unlocked(twist).velocity != twist.velocity {
+                    return Err(anchor);
+                }
+            }
+        }
+        Ok(changed)
+    }
+
+    /// Gives the bodies of each zone one motion.
+    fn move_rigidly(&mut self, model: &Model, state: &mut State, island: &Island) {
+        let [now, ends] = island.span;
+        let mut held: Vec<_> = ((0..).zip(&island.members).zip(&self.proposed))
+            .filter_map(|((slot, member), proposed)| Some((member.body, self.sets.root(slot) as usize, (*proposed)?)))
+            .collect();
+        // Each zone's momentum, and its mass along each axis, which a lock makes infinite.
+        let mut sums = vec![[Vec3::zeros(); 2]; island.members.len()];
+        for (body, zone, proposed) in &held {
+            let properties = model.body(*body);
+            sums[*zone][0] += proposed.motion.velocity_at(0.5 * (now + ends)) * properties.mass;
+            sums[*zone][1] += properties.inverse_mass.map(f64::recip);
+        }
+        // An anchor may be held back too, by a body of still higher dominance.
+        held.sort_by_key(|(body, ..)| std::cmp::Reverse(model.body(*body).dominance()));
+        for (body, zone, proposed) in held {
+            let (start, properties) = (proposed.motion, model.body(body));
+            let velocity = sums[zone][0].component_div(&sums[zone][1]);
+            let motion = match self.anchors[zone] {
+                Some(anchor) => state.body(anchor.body).trajectory.motion.carrying(start.pose_at(now), now),
+                None => Motion { velocity, acceleration: Vec3::zeros(), spin: Vec3::zeros(), ..start },
+            };
+            let Mode::Solved { first, last, .. } = proposed.mode else { continue };
+            let common = Twist { velocity: motion.point_velocity(start.position, now), spin: motion.spin };
+            let [before, after] = [first, last].map(|twist| twist.plus(-1.0, &common));
+            let energy = |twist: &Twist| properties.kinetic_energy(&start.rotation, twist);
+            let relative = if energy(&after) < energy(&before) { &after } else { &before };
+            let last = properties.unlocked(common.plus(KEPT_IN_ZONE, relative));
+            let motion =
+                if motion.turns() { motion } else { Motion { pivot: start.pivot, position: start.position, ..motion } };
+            state.body_mut(body).trajectory = Trajectory { motion, mode: Mode::Solved { ends, first, last } };
+        }
+    }
+
+    /// Undoes the zones, and lets the press through the body that it is crushing.
+    fn give_way(&self, model: &Model, state: &mut State, island: &mut Island, press: Anchor) {
+        for (member, proposed) in island.members.iter().zip(&self.proposed) {
+            proposed.iter().for_each(|proposed| state.body_mut(member.body).trajectory = *proposed);
+        }
+        for pair in &mut island.pairs {
+            pair.forget_forces();
+            if pair.colliders == press.colliders {
+                pair.let_through();
+            }
+        }
+        state.crush(model, press.colliders, [press.pressed, press.body]);
+    }
+}

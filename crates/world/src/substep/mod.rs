@@ -1,0 +1,172 @@
+//! One substep of one island.
+//!
+//! The solver only proposes motions. They stand once the guard has shown that no pair passes its least gap on the way.
+//! [`Substep::run`] lists the stages.
+
+mod commit;
+mod constraints;
+mod gather;
+mod guard;
+mod impact_zones;
+mod reorder;
+mod repair;
+mod sleep;
+mod solve;
+
+pub(crate) use sleep::put_to_sleep;
+
+use crate::contact::Hook;
+use crate::costs::Stopwatch;
+use crate::events::Predictor;
+use crate::island::passes::PairNote;
+use crate::island::{Island, IslandScratch, substep_end};
+use crate::tuning::guard::{ATTEMPTS, REPAIRS};
+use crate::union_find::UnionFind;
+use carom_solver::{Solver, with_second_thread_awake};
+use guard::Verdict;
+
+/// Working memory, which is used again for every substep and impact. A clone starts with none.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    pub solver: Solver,
+    pub island: IslandScratch,
+    pub sets: UnionFind,
+    /// For repairs, while the first solver still holds the substep's impulses.
+    repair_solver: Solver,
+    /// The driven bodies in the solver, which come after the members.
+    driven: Vec<u32>,
+    /// Bodies that are joining the island or leaving it, or pairs that are to be predicted.
+    list: Vec<u32>,
+    split: sleep::SplitScratch,
+}
+
+impl Clone for Workspace {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// What a substep sets out to be.
+#[derive(Clone, Copy)]
+struct Plan {
+    /// In seconds. The substep ends on a multiple of this.
+    length: f64,
+    /// The least among the pairs that are solved, in metres.
+    allowance: f64,
+}
+
+/// The stages of a substep are given only the parts of this that they need.
+pub(crate) struct Substep<'a> {
+    pub predictor: Predictor<'a>,
+    pub workspace: &'a mut Workspace,
+    pub hook: Option<&'a Hook>,
+    pub stopwatch: &'a mut Stopwatch,
+    /// The island's number, which changes when it merges into a larger one.
+    pub index: u32,
+}
+
+impl Substep<'_> {
+    pub fn run(&mut self) {
+        if self.island().pairs.len() > self.island().control.pairs_per_task {
+            with_second_thread_awake(|| self.run_stages());
+        } else {
+            self.run_stages();
+        }
+    }
+
+    fn run_stages(&mut self) {
+        self.stopwatch.charge(|costs| &mut costs.events);
+        self.begin();
+
+        // 1. Release the members that nothing holds, split the island where it has come apart, and let calm parts sleep.
+        if !sleep::release_and_split(&mut self.predictor, self.workspace, self.index) {
+            return;
+        }
+
+        // 2. Take in the bodies and islands that it reaches, choose the length, and update the manifolds.
+        let mut plan;
+        (self.index, plan) = gather::gather(&mut self.predictor, self.workspace, self.index);
+        if self.hook.is_some() {
+            plan.allowance = self.revise_pairs();
+        }
+        self.stopwatch.charge(|costs| &mut costs.contacts);
+
+        // 3. Solve and guard, until the guard passes the motions.
+        let (attempts, verdict) = self.solve_until_safe(plan);
+
+        // 4. Keep what the substep has shown, predict the pairs that weren't solved, and queue the next substep.
+        commit::commit(&mut self.predictor, self.workspace, self.index, attempts, &verdict);
+        self.stopwatch.costs.substeps += 1;
+        self.stopwatch.charge(|costs| &mut costs.guard);
+    }
+
+    fn island(&self) -> &Island {
+        &self.predictor.islands[self.index]
+    }
+
+    /// Brings the members to the end of the last substep.
+    fn begin(&mut self) {
+        if self.island().is_large() {
+            self.workspace.island.cache.reserve(self.predictor.state.bodies.len());
+            self.workspace.solver.reserve(self.predictor.state.bodies.len());
+        }
+        self.predictor.membership().cut(self.index);
+        self.predictor.islands.purge(self.index);
+    }
+
+    /// Gives the members motions that the guard has passed. Returns how many attempts that took, and its last verdict.
+    ///
+    /// A breach is answered by ever stronger means: a local repair, the missing contacts, a shorter substep, rigid
+    /// impact zones, and at last a crush.
+    fn solve_until_safe(&mut self, planned: Plan) -> (u32, Verdict) {
+        let (mut attempt, mut plan, index, large) = (0, planned, self.index, self.island().is_large());
+        loop {
+            let Predictor { model, state, islands, .. } = &mut self.predictor;
+            islands[index].span[1] = substep_end(state.time, plan.length);
+            let solved =
+                solve::solve(model, state, (index, &mut islands[index]), self.workspace, plan.allowance, attempt);
+            self.stopwatch.costs.iterations += u64::from(solved.iterations);
+            self.stopwatch.charge(|costs| &mut costs.solver);
+            attempt += 1;
+
+            let mut verdict = guard::check(&mut self.predictor, self.workspace, index, None);
+            for _ in (0..REPAIRS).take_while(|_| large) {
+                if verdict.breached {
+                    let Predictor { model, state, islands, .. } = &mut self.predictor;
+                    let changed = repair::repair(model, state, &islands[index], self.workspace);
+                    verdict = guard::check(&mut self.predictor, self.workspace, index, Some(&changed));
+                }
+            }
+            if !verdict.breached {
+                return (attempt, verdict);
+            }
+
+            // A body that won't yield can make a problem that has no answer, and then no effort helps.
+            let hopeless = attempt > 1 && !solved.converged && guard::is_pressed(self.predictor.view(), self.island());
+            if attempt < ATTEMPTS[usize::from(large)] && !hopeless {
+                // The first breach is most often a contact that was missed. Later ones ask for a shorter substep.
+                plan.length *= if attempt > 1 { 0.5 } else { 1.0 };
+                let Predictor { model, state, islands, .. } = &mut self.predictor;
+                guard::add_missed_contacts(state.view(model), &mut islands[index]);
+            } else if let Some(verdict) = impact_zones::hold_back(&mut self.predictor, self.workspace, index, verdict) {
+                return (attempt, verdict);
+            } else {
+                (attempt, plan) = (0, planned);
+            }
+            plan.allowance = self.revise_pairs();
+            self.stopwatch.costs.retries += 1;
+            self.stopwatch.charge(|costs| &mut costs.guard);
+        }
+    }
+
+    /// Has the hook see any new contacts, and takes fresh notes of the pairs. Returns their least allowance.
+    fn revise_pairs(&mut self) -> f64 {
+        let Predictor { model, state, islands, .. } = &mut self.predictor;
+        let (island, notes) = (&mut islands[self.index], &mut self.workspace.island.notes);
+        self.hook.into_iter().for_each(|hook| island.ask_hook(model, state, hook));
+        notes.clear();
+        notes.extend(island.pairs.iter().map(PairNote::of));
+        let solved = island.pairs.iter().filter(|pair| pair.is_solved());
+        solved.map(|pair| pair.tolerances.allowance).fold(f64::INFINITY, f64::min)
+    }
+}

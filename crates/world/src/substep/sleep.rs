@@ -1,0 +1,168 @@
+//! Where bodies leave an island: idle ones go back to their own clocks, the island splits, and calm parts fall asleep.
+
+use super::Workspace;
+use crate::contact::ContactPair;
+use crate::events::Predictor;
+use crate::island::{Island, Islands, Member, MemberIndex};
+use crate::model::Model;
+use crate::state::{IslandIndex, Mode, State, Trajectory, View, with_twist};
+use crate::tuning::islands::{IDLE_SUBSTEPS, SPLIT_EVERY};
+use crate::tuning::sleep::{CALM_DRIFT, CALM_TIME, GLIDE, STEADY_CARRIER};
+use crate::union_find::UnionFind;
+use carom_solver::Twist;
+
+#[derive(Default)]
+pub(super) struct SplitScratch {
+    /// Each member's body, by slot.
+    bodies: Vec<u32>,
+    /// The slots of members that are paired, but not in contact.
+    apart: Vec<[u32; 2]>,
+    /// For each connected part, at its first slot.
+    calm: Vec<bool>,
+}
+
+/// Returns whether the island goes on under its own number. If it was split, the parts have substeps of their own.
+pub(super) fn release_and_split(predictor: &mut Predictor, workspace: &mut Workspace, index: u32) -> bool {
+    // What the last substep showed about the members is out of date once they have been struck.
+    let disturbed = predictor.islands[index].cuts > 0 || !predictor.islands[index].forced.is_empty();
+    disturbed || release_idle(predictor, workspace, index) && split_or_sleep(predictor, workspace, index)
+}
+
+/// Sends the idle members off on their own clocks. Returns whether any members are left.
+fn release_idle(predictor: &mut Predictor, workspace: &mut Workspace, island: u32) -> bool {
+    if !std::mem::take(&mut predictor.islands[island].has_idle_members) {
+        return true;
+    }
+    let released = &mut workspace.list;
+    released.clear();
+    for slot in (0..predictor.islands[island].members.len() as u32).rev() {
+        if predictor.islands[island].members[slot as usize].idle >= IDLE_SUBSTEPS {
+            let Member { body, support, .. } = predictor.membership().remove_member(IslandIndex { island, slot });
+            predictor.state.rebound(predictor.model, body, predictor.view().instant(body), support);
+            released.push(body);
+        }
+    }
+    if !released.is_empty() {
+        let members = MemberIndex::new(island, &predictor.islands[island].members, &mut workspace.split.bodies);
+        let state = &*predictor.state;
+        predictor.islands.remove_pairs(island, |pair| (0..2).all(|side| members.slot(state, pair, side).is_none()));
+    }
+    let dissolved = predictor.membership().dissolve_if_empty(island);
+    released.iter().for_each(|&body| predictor.look_ahead(body));
+    !dissolved
+}
+
+/// Every so often, finds the parts that contacts connect. Those that are calm fall asleep, and the rest stay together
+/// only where their boxes overlap. Returns whether the island is still whole and awake.
+fn split_or_sleep(predictor: &mut Predictor, workspace: &mut Workspace, index: u32) -> bool {
+    let Predictor { model, state, islands, .. } = predictor;
+    let (island, sets, SplitScratch { bodies, apart, calm }) =
+        (&mut islands[index], &mut workspace.sets, &mut workspace.split);
+    if state.time < island.next_split || !island.neighbours.is_empty() {
+        return true;
+    }
+    island.next_split = state.time + SPLIT_EVERY;
+    sets.reset(island.members.len());
+    let members = MemberIndex::new(index, &island.members, bodies);
+    for pair in &island.pairs {
+        match [members.slot(state, pair, 0), members.slot(state, pair, 1)] {
+            [Some(a), Some(b)] if pair.has_manifolds() => sets.unite(a, b),
+            [Some(a), Some(b)] => apart.push([a, b]),
+            _ => {}
+        }
+    }
+    find_calm(state.view(model), (index, island), sets, calm);
+
+    for (slot, member) in (0..).zip(&island.members) {
+        state.set_resting(model, member.body, calm[sets.root(slot) as usize] && island.carrier.is_none());
+    }
+    calm.iter_mut().for_each(|sleeps| *sleeps &= model.settings.sleep);
+    for [a, b] in apart.drain(..) {
+        if !calm[sets.root(a) as usize] && !calm[sets.root(b) as usize] {
+            sets.unite(a, b);
+        }
+    }
+    let whole = !calm[0] && (0..island.members.len() as u32).all(|slot| sets.root(slot) == 0);
+    if !whole {
+        split(predictor, index, sets, calm);
+    }
+    whole
+}
+
+/// Says for each connected part, at its first slot, whether it is at rest or steadily carried.
+fn find_calm(view: View, (index, island): (u32, &Island), sets: &mut UnionFind, calm: &mut Vec<bool>) {
+    let is_steady = |carrier: u32| view.trajectory(carrier).motion.spin.cross(&view.up()).norm() < STEADY_CARRIER;
+    calm.clear();
+    calm.resize(island.members.len(), island.carrier.is_none_or(is_steady));
+    for (slot, member) in (0..).zip(&island.members) {
+        // A body that glides at a steady speed is slow, not calm.
+        let (lasted, drift) = (view.state.time - member.calm_since, member.drift.velocity);
+        let unsteadiness = (view.trajectory(member.body).motion.velocity * lasted - drift).norm();
+        let glides = drift.norm() > GLIDE * CALM_DRIFT * view.model.body(member.body).default_skin
+            && unsteadiness < GLIDE * drift.norm();
+        calm[sets.root(slot) as usize] &= lasted >= CALM_TIME && !glides;
+    }
+    // What is carried along something else must stay awake, to notice where that ends.
+    for pair in island.pairs.iter().filter(|pair| pair.has_manifolds() && island.carrier.is_some()) {
+        if let [Some(slot), None] | [None, Some(slot)] = pair.bodies.map(|body| view.state.body(body).slot_in(index)) {
+            calm[sets.root(slot) as usize] &= pair.bodies.iter().any(|&body| Some(body) == island.carrier);
+        }
+    }
+}
+
+/// Makes an island of each set. Those that stay awake take their substeps at this same instant.
+fn split(predictor: &mut Predictor, index: u32, sets: &mut UnionFind, sleeps: &[bool]) {
+    let (mut old, now) = (predictor.islands.take(index), predictor.state.time);
+    let mut parts: Vec<u32> = Vec::with_capacity(old.members.len());
+    for (slot, member) in (0..).zip(old.members) {
+        let root = sets.root(slot) as usize;
+        let part = parts.get(root).copied().unwrap_or_else(|| predictor.islands.create(now));
+        let island = &mut predictor.islands[part];
+        (island.asleep, island.control, island.carrier) = (sleeps[root], old.control, old.carrier);
+        (island.next_split, island.unsorted, island.moved_boxes) = (old.next_split, old.unsorted, old.moved_boxes);
+        island.materials.clone_from(&old.materials);
+        parts.push(part);
+        predictor.membership().push_member(part, member);
+    }
+    parts.sort_unstable();
+    parts.dedup();
+
+    // The largest part keeps the list of pairs, so that a large island isn't copied whenever a few bodies leave it.
+    let (view, islands) = (predictor.state.view(predictor.model), &mut *predictor.islands);
+    let largest = parts.iter().copied().max_by_key(|&part| islands[part].members.len()).unwrap_or(index);
+    old.pairs.retain_mut(|pair| {
+        let owner = owner_of(view, islands, pair, &parts);
+        match owner {
+            Some(owner) if owner == largest => {}
+            Some(owner) => islands[owner].pairs.push(ContactPair { cache: pair.cache.take(), ..*pair }),
+            None => islands.forget_pair(pair.colliders),
+        }
+        owner == Some(largest)
+    });
+    islands[largest].pairs = old.pairs;
+
+    let (asleep, awake): (Vec<u32>, Vec<u32>) = parts.into_iter().partition(|&part| islands[part].asleep);
+    let sleepers: Vec<u32> = asleep.iter().flat_map(|&part| &islands[part].members).map(|member| member.body).collect();
+    awake.into_iter().for_each(|part| predictor.membership().schedule(part));
+    sleepers.iter().for_each(|&body| put_to_sleep(predictor.model, predictor.state, body, old.carrier));
+    sleepers.into_iter().for_each(|body| predictor.look_ahead(body));
+}
+
+/// Which of the islands that a split has made takes a pair. `parts` lists them in order.
+fn owner_of(view: View, islands: &Islands, pair: &ContactPair, parts: &[u32]) -> Option<u32> {
+    let part_of =
+        |body: u32| Some(view.state.body(body).index?.island).filter(|island| parts.binary_search(island).is_ok());
+    let ends = pair.bodies.map(part_of);
+    let awake = ends.into_iter().flatten().find(|&part| !islands[part].asleep);
+    // A sleeping island keeps only its own contacts, and those with what it leans on.
+    let is_own = || ends[0] == ends[1] || pair.bodies.iter().any(|&body| view.trajectory(body).is_driven());
+    awake.or_else(|| ends[0].or(ends[1]).filter(|_| is_own()))
+}
+
+/// Stops a body, or fixes it to the kinematic body that carries it.
+pub(crate) fn put_to_sleep(model: &Model, state: &mut State, body: u32, carrier: Option<u32>) {
+    let (instant, now) = (state.view(model).instant(body), state.time);
+    let carried = carrier.map(|carrier| state.body(carrier).trajectory.motion.carrying(instant.pose_at(now), now));
+    let motion = carried.unwrap_or(with_twist(&instant, Twist::default()));
+    state.set_trajectory(model, body, Trajectory { motion, mode: Mode::Asleep { carrier } });
+}
