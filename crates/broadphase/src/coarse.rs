@@ -53,6 +53,11 @@ impl Block {
         }
     }
 
+    /// Whether a slot has the low bits of this box.
+    pub fn holds(&self, slot: usize, bounds: &Coarse) -> bool {
+        (0..3).all(|i| self.min[i][slot] == bounds.min[i] as i16 && self.max[i][slot] == bounds.max[i] as i16)
+    }
+
     #[inline]
     pub fn copy(&mut self, slot: usize, from: &Block, from_slot: usize) {
         for axis in 0..3 {

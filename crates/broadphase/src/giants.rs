@@ -37,6 +37,18 @@ impl Giants {
         self.free.len() <= self.slots.len() + 128
     }
 
+    /// Asserts that each slot is either free or holds its box, and adds the ids that are here to `present`.
+    pub fn validate(&self, boxes: &[Option<Aabb>], present: &mut Vec<u32>) {
+        let is_used = |slot: usize| self.slots.get(&self.ids[slot]) == Some(&slot);
+        let mut free = self.free.clone();
+        free.sort_unstable();
+        assert!((0..self.ids.len()).filter(|&slot| !is_used(slot)).eq(free), "the giants' free list is wrong");
+        assert_eq!(self.slots.len() + self.free.len(), self.ids.len(), "a giant has no slot");
+        let slots = || self.ids.iter().enumerate().map(|(slot, &id)| is_used(slot).then_some(id));
+        self.row.validate(slots().map(|id| boxes[id? as usize].as_ref()));
+        present.extend(slots().flatten());
+    }
+
     /// Adds to `found` the boxes that overlap `bounds`, in no particular order.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, bounds: &Aabb, found: &mut Vec<u32>) {

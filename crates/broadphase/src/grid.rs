@@ -84,6 +84,30 @@ impl Grid {
         order::sort(simd, found);
     }
 
+    /// Asserts that each of the boxes is held just once, in the tier for its grade, and that the census counts it.
+    pub fn validate(&self, boxes: &[Option<Aabb>]) {
+        let grades: Vec<_> = boxes.iter().map(|bounds| bounds.as_ref().map(|bounds| grade(bounds) as u8)).collect();
+        assert_eq!(self.grades, grades, "a box's grade is stale");
+        let mut census = [0; BOUNDLESS + 1];
+        grades.iter().flatten().for_each(|&grade| census[usize::from(grade)] += 1);
+        assert_eq!(self.census, census, "the census is stale");
+
+        let (mut unseen, mut leaves) = (grades, Vec::new());
+        for tier in (0..self.tiers.len()).map(Some).chain([None]) {
+            let mut present = Vec::new();
+            match tier {
+                Some(tier) => self.tiers[tier].validate(&self.leaves, boxes, &mut present, &mut leaves),
+                None => self.giants.validate(boxes, &mut present),
+            }
+            for id in present {
+                let grade = unseen[id as usize].take().expect("a box is held twice, or after its removal");
+                assert_eq!(self.plan.tier(grade.into()), tier, "box {id} is in the wrong tier");
+            }
+        }
+        assert!(unseen.iter().all(Option::is_none), "a box is held nowhere");
+        self.leaves.validate(leaves);
+    }
+
     fn place(&mut self, id: u32, bounds: &Aabb) {
         let grade = grade(bounds);
         let tier = self.plan.tier(grade);

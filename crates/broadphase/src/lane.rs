@@ -56,6 +56,14 @@ impl Leaves {
         stays
     }
 
+    /// Asserts that each leaf is either among those `in_use`, once, or else free and empty.
+    pub fn validate(&self, mut in_use: Vec<u32>) {
+        assert!(self.free.iter().all(|&leaf| self.count(leaf) == 0), "a free leaf holds boxes");
+        in_use.extend(&self.free);
+        in_use.sort_unstable();
+        assert!(in_use.into_iter().eq(0..self.all.len() as u32), "a leaf is lost or shared");
+    }
+
     fn open(&mut self, keys: [i64; 2], cell: Cell) -> u32 {
         if let Some(index) = self.free.pop() {
             let leaf = &mut self.all[index as usize];
@@ -169,6 +177,33 @@ impl Lane {
             let hits = filter.candidates(simd, &leaf.block) & leaf.used;
             found.extend(set_bits(hits.into()).map(|slot| leaf.ids[slot % WIDTH]));
         }
+    }
+
+    /// Asserts that the leaves cover every key in order, and that each box is stored as `bounds_of` gives it, in a
+    /// leaf that allows its key. Adds the leaves to `in_use`.
+    pub fn validate(
+        &self,
+        leaves: &Leaves,
+        cell: Cell,
+        in_use: &mut Vec<u32>,
+        mut bounds_of: impl FnMut(u32) -> Coarse,
+    ) {
+        let (mut covered, mut count) = (i64::MIN, 0);
+        for fence in &self.fences {
+            let Leaf { block, ids, used, keys: [low, high], cell: own } = &leaves.all[fence.leaf as usize];
+            assert!(*own == cell && fence.key == *low && covered == *low && low <= high, "a leaf is out of place");
+            for slot in set_bits((*used).into()) {
+                let id = ids[slot];
+                let (bounds, place) = (bounds_of(id), leaves.places[id as usize]);
+                assert!(block.holds(slot, &bounds) && place.key == bounds.min[0], "box {id} is stale");
+                assert!((*low..=*high).contains(&place.key), "box {id} is in the wrong leaf");
+                assert_eq!((place.leaf, usize::from(place.slot)), (fence.leaf, slot), "box {id} has lost its place");
+                count += 1;
+            }
+            covered = *high;
+            in_use.push(fence.leaf);
+        }
+        assert_eq!((covered, count), (i64::MAX, self.count), "a lane's end or count is wrong");
     }
 
     /// The position of the last leaf that allows `key`.

@@ -112,6 +112,22 @@ impl SweepAndPrune {
         self.boxes.get(id as usize).and_then(Option::as_ref).unwrap_or(&Aabb::EMPTY)
     }
 
+    /// Checks that every box is where a query would look for it, that nothing else is, and that all the counts agree.
+    /// It takes time in proportion to the number of boxes.
+    ///
+    /// # Panics
+    ///
+    /// If any of that fails, which is a bug in this crate.
+    pub fn validate(&self) {
+        match &self.layout {
+            Layout::ById(row) => {
+                assert!(self.boxes.len() <= SMALL_WORLD, "a large world has no grid");
+                row.validate(self.boxes.iter().map(Option::as_ref));
+            }
+            Layout::Grid(grid) => grid.validate(&self.boxes),
+        }
+    }
+
     #[cold]
     fn grow(&mut self, ids: usize) {
         self.boxes.resize(ids, None);

@@ -40,6 +40,18 @@ impl Row {
         self.blocks[slot / WIDTH].min[0][slot % WIDTH] = f64::NAN;
     }
 
+    /// Asserts that the first slots hold just these boxes, bit for bit, and that any others are vacant.
+    pub fn validate<'a>(&self, mut expected: impl Iterator<Item = Option<&'a Aabb>>) {
+        for (block, lane) in self.blocks.iter().flat_map(|block| (0..WIDTH).map(move |lane| (block, lane))) {
+            let holds = |bounds: &Aabb| {
+                let same = |stored: f64, given: f64| stored.to_bits() == given.to_bits();
+                (0..3).all(|i| same(block.min[i][lane], bounds.min[i]) && same(block.max[i][lane], bounds.max[i]))
+            };
+            assert!(expected.next().flatten().map_or(block.min[0][lane].is_nan(), holds), "a row's slot is stale");
+        }
+        assert!(expected.next().is_none(), "a row is too short");
+    }
+
     /// Reports each slot whose box overlaps `bounds`, in order.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, bounds: &Aabb, mut report: impl FnMut(usize)) {

@@ -100,6 +100,25 @@ impl Tier {
         }
     }
 
+    /// Asserts that each box is in its own column and within the reach of queries, and that the sums are right. Adds
+    /// the ids that are here to `present`, and the leaves that hold them to `in_use`.
+    pub fn validate(&self, leaves: &Leaves, boxes: &[Option<Aabb>], present: &mut Vec<u32>, in_use: &mut Vec<u32>) {
+        for (&cell, lane) in &self.columns {
+            assert!(lane.count() > 0, "an empty column is kept");
+            lane.validate(leaves, cell, in_use, |id| {
+                let bounds = Coarse::new(boxes[id as usize].as_ref().expect("a removed box is held"), self.scale);
+                assert_eq!(self.cell(&bounds.min), cell, "box {id} is in the wrong column");
+                assert!((0..3).all(|i| bounds.side(i) <= self.reach[i].min(LONGEST)), "box {id} is too long");
+                present.push(id);
+                bounds
+            });
+        }
+        let counts = || self.columns.values().map(Lane::count);
+        assert_eq!(self.count, counts().sum::<usize>(), "a tier's count is stale");
+        assert_eq!(self.squares, counts().map(|count| count * count).sum::<usize>(), "a tier's crowding is stale");
+        assert!(self.spare.iter().all(|lane| lane.count() == 0), "a spare lane holds boxes");
+    }
+
     /// Adds to `found`, in no particular order, the boxes that overlap `bounds` and a few that don't.
     #[inline(always)]
     pub fn candidates<S: Simd>(&self, simd: S, leaves: &Leaves, bounds: &Aabb, found: &mut Vec<u32>) {

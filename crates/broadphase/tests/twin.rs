@@ -76,6 +76,9 @@ fn churn(draw: impl Fn(&mut Pcg64, u32) -> Aabb) {
             if step % 8 == 0 {
                 hits += twins.check(&draw(rng, step)) + twins.check(twins.fast.bounds(id));
             }
+            if step % 40 == 0 {
+                twins.fast.validate();
+            }
             if step % 500 == 0 {
                 twins.check(&Aabb::EVERYWHERE);
                 twins = twins.clone();
@@ -157,6 +160,8 @@ fn an_empty_world_finds_nothing() {
     assert_eq!(twins.check(&Aabb::EVERYWHERE), 0);
     (0..1000).for_each(|id| twins.set(id, Aabb::around(Vec3::zeros(), Vec3::zeros())));
     assert_eq!(twins.check(&Aabb::EVERYWHERE), 1000);
+    twins.fast.validate();
     (0..1001).for_each(|id| twins.remove(id));
+    twins.fast.validate();
     assert_eq!(twins.check(&Aabb::EVERYWHERE), 0);
 }
