@@ -4,15 +4,17 @@
 
 mod aabb;
 mod hull;
+mod kd;
 mod mass;
 mod mesh;
 mod motion;
 mod pose;
 mod solid;
 mod triangle;
+mod tuning;
 
 pub use aabb::Aabb;
-pub use hull::{Face, Hull, farthest, highest_of_four};
+pub use hull::{Face, Grid, GridPoint, Hull, HullError, Polytope, farthest, highest_of_four};
 pub use mass::MassProperties;
 pub use mesh::{MeshError, Survey, TriMesh};
 pub use motion::Motion;

@@ -237,6 +237,19 @@ fn version_1_snapshots_open() {
     assert!((stopped.time() - 1.0).abs() < 1e-9);
 }
 
+/// A whole snapshot of three stacked hulls, from an engine that numbered their vertices in another way. Its contacts
+/// name vertices by those numbers, so they must be found again.
+#[test]
+fn a_snapshot_of_hulls_from_an_earlier_engine_opens_and_they_stay_stacked() {
+    let mut world = World::load(include_bytes!("samples/hulls-1.bin")).unwrap();
+    let mut afresh = load(&parts(include_bytes!("samples/hulls-1.bin")).0, &[]).unwrap();
+    assert_eq!(world.save(), afresh.save());
+    assert_carry_on_alike(&mut world, &mut afresh, 2.0, 1e-6);
+    for (body, z) in world.bodies().skip(1).zip([0.5, 1.5, 2.5]) {
+        assert!((body.state().pose.position - Vec3::new(0.1 * z, 0.0, z)).norm() < 1e-3 && body.is_asleep());
+    }
+}
+
 /// Every number, text, flag and null.
 fn leaves(value: &mut Value) -> Vec<&mut Value> {
     match value {

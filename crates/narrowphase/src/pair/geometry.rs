@@ -183,7 +183,7 @@ impl Geometry {
         points.sort_unstable_by_key(|point| point.map(f64::to_bits).data.0);
         points.dedup();
         if points.len() > 64
-            && let Some(hull) = Hull::new(&points)
+            && let Ok(hull) = Hull::new(&points)
         {
             points = hull.vertices().to_vec();
         }

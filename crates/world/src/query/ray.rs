@@ -83,10 +83,9 @@ impl Stretch {
                 ends.into_iter().chain([rod(radius, half)]).flatten().min_by(|a, b| a.enter.total_cmp(&b.enter))
             }
             Solid::Plane { normal } => self.behind(normal, 0.0),
-            Solid::Hull(ref hull) => hull.faces().iter().try_fold(self, |left, face| {
+            Solid::Hull(ref hull) => hull.planes().try_fold(self, |left, (normal, corner)| {
                 // The allowance for rounding closes the cracks between the pieces of a prism.
-                let corner = hull.vertices()[face.corners[0] as usize];
-                left.behind(face.normal, face.normal.dot(&corner) + 1e-15 * (corner.amax() + self.origin.amax()))
+                left.behind(normal, normal.dot(&corner) + 1e-15 * (corner.amax() + self.origin.amax()))
             }),
         }
     }

@@ -107,8 +107,7 @@ impl Shape {
     /// The convex hull of points that don't all lie in one plane.
     pub fn hull(points: &[Vec3]) -> Result<Self, Error> {
         points.iter().try_for_each(|&point| finite("points", point).map(drop))?;
-        let flat = || Error::Invalid("a hull needs at least four points that don't lie in one plane".into());
-        let hull = Hull::new(points).ok_or_else(flat)?;
+        let hull = Hull::new(points).map_err(|error| Error::Invalid(error.to_string()))?;
         Ok(Self::solid(Recipe::Hull { points: points.to_vec() }, Solid::Hull(Box::new(hull))))
     }
 

@@ -1,20 +1,41 @@
 //! Convex polyhedra.
+//!
+//! The hull of some points is built and checked with exact predicates, as triangles. Those give its vertices, its mass
+//! and its planes. Only its faces, which contact manifolds are clipped to, involve a tolerance.
 
-use crate::{Aabb, MassProperties, Triangle, Vec3, perpendiculars};
+mod check;
+mod faces;
+mod grid;
+mod polytope;
+mod quickhull;
+
+pub(crate) use grid::orientation;
+pub use grid::{Grid, GridPoint};
+pub use polytope::Polytope;
+
+use crate::tuning::{FACE_FLATNESS, FACE_FLATNESS_OF_THICKNESS, LEAST_HULL_VOLUME, PRISM_FLATNESS, THICKNESS_SAMPLES};
+use crate::{Aabb, MassProperties, Triangle, Vec3};
+use faces::LinkedTriangle;
 use fearless_simd::{Level, dispatch, f64x4, prelude::*};
-use parry3d_f64::math::Vector;
 use smallvec::SmallVec;
-use std::collections::BTreeMap;
 
-/// Corners this close to a face's plane, as a share of the hull's size, are part of that face.
-const FLATNESS: f64 = 1e-9;
+/// Why some points have no [`Hull`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum HullError {
+    /// They enclose no volume, or one that is only rounding.
+    #[error("a hull needs at least four points that don't lie in one plane")]
+    Flat,
+    /// What was built lacks this property. No input is known to cause that.
+    #[error("the hull that was built of these points is not {0}, which is a bug in Carom")]
+    Unsound(&'static str),
+}
 
-/// One flat side of a [`Hull`].
+/// One side of a [`Hull`] that is flat, or would be but for the rounding of its points.
 #[derive(Clone, Debug)]
 pub struct Face {
     /// The outward unit normal.
     pub normal: Vec3,
-    /// Indices of the corners, anticlockwise from outside.
+    /// Indices of the corners, anticlockwise from outside. A face that is no wider than that rounding has only two.
     pub corners: SmallVec<[u32; 4]>,
 }
 
@@ -24,36 +45,36 @@ pub struct Hull {
     vertices: Vec<Vec3>,
     /// The vertices again, four at a time by coordinate, with the last repeated to fill a block.
     blocks: Vec<[[f64; 4]; 3]>,
+    triangles: Vec<[u32; 3]>,
+    /// The planes of the triangles, each as its outward unit normal and a vertex in it.
+    planes: Vec<(Vec3, u32)>,
     faces: Vec<Face>,
+    /// The faces that each vertex lies in.
     faces_at: Vec<SmallVec<[u32; 8]>>,
     center: Vec3,
     reach: f64,
 }
 
 impl Hull {
-    /// The hull of finite points, or `None` if they lie in one plane.
-    pub fn new(points: &[Vec3]) -> Option<Self> {
+    /// The hull of finite points. Its vertices are some of those points, in the same order.
+    pub fn new(points: &[Vec3]) -> Result<Self, HullError> {
         let bounds = Aabb::of(points.iter().copied());
-        let (center, size) = (bounds.center(), bounds.size().norm());
-        if points.len() < 4 || !(size > 0.0 && size.is_finite()) {
-            return None;
-        }
-        // Parry's thresholds are absolute, so it is given the points centred and at unit size.
-        let scaled: Vec<_> = points.iter().map(|p| (p - center) / size).map(|p| Vector::new(p.x, p.y, p.z)).collect();
-        let (corners, triangles) = parry3d_f64::transformation::try_convex_hull(&scaled).ok()?;
-        let bits = |p: &Vector| p.to_array().map(f64::to_bits);
-        let originals: BTreeMap<_, _> = scaled.iter().map(bits).zip(points).collect();
-        let restore = |p: &Vector| originals.get(&bits(p)).map_or(Vec3::from(p.to_array()) * size + center, |&&p| p);
-        let vertices: Vec<Vec3> = corners.iter().map(restore).collect();
+        let size = Some(bounds.size().norm()).filter(|size| size.is_finite()).ok_or(HullError::Flat)?;
+        let (vertices, triangles, planes) = exact_hull(points, &Grid::over(&bounds))?;
+        let mut hull = Self::of_surface(vertices, triangles.iter().map(|triangle| triangle.corners).collect(), planes);
 
-        let faces = merge_coplanar(&vertices, &triangles, FLATNESS * size);
-        Self::of_faces(vertices, faces)
+        let volume = Some(hull.mass().mass).filter(|&volume| volume > LEAST_HULL_VOLUME * size.powi(3));
+        let area: f64 = hull.triangles().map(|[a, b, c]| 0.5 * (b - a).cross(&(c - a)).norm()).sum();
+        let thickness = 2.0 * volume.ok_or(HullError::Flat)? / area;
+        let flatness = (FACE_FLATNESS * size).min(FACE_FLATNESS_OF_THICKNESS * thickness);
+        (hull.faces, hull.faces_at) = faces::merge(&hull.vertices, &triangles, flatness);
+        Ok(hull)
     }
 
     /// A convex polygon in the plane z = 0, anticlockwise and raised to a `height` above zero, or `None` if it has no
-    /// area. The general method would need memory in the square of the number of corners.
+    /// area. Its faces are known, so it needs no search for them.
     pub fn prism(polygon: &[Vec3], height: f64) -> Option<Self> {
-        let flatness = FLATNESS * Aabb::of(polygon.iter().copied()).size().norm();
+        let flatness = PRISM_FLATNESS * Aabb::of(polygon.iter().copied()).size().norm();
         // The lowest in x and then in y is surely a corner. Points on a straight side are left out.
         let lower = |a: &usize, b: &usize| {
             polygon[*a].x.total_cmp(&polygon[*b].x).then(polygon[*a].y.total_cmp(&polygon[*b].y))
@@ -74,24 +95,28 @@ impl Hull {
         };
         let bottom = Face { normal: -Vec3::z(), corners: (0..count).rev().collect() };
         let top = Face { normal: Vec3::z(), corners: (count..2 * count).collect() };
-        let faces = [bottom, top].into_iter().chain((0..count).map(side)).collect();
-        Self::of_faces(
-            base.iter().copied().chain(base.iter().map(|corner| corner + Vec3::z() * height)).collect(),
-            faces,
-        )
+        let faces: Vec<Face> = [bottom, top].into_iter().chain((0..count).map(side)).collect();
+        let vertices: Vec<_> =
+            base.iter().copied().chain(base.iter().map(|corner| corner + Vec3::z() * height)).collect();
+
+        let (mut triangles, mut faces_at) = (Vec::new(), vec![SmallVec::new(); vertices.len()]);
+        for (index, Face { corners, .. }) in (0..).zip(&faces) {
+            triangles.extend(corners[1..].windows(2).map(|side| [corners[0], side[0], side[1]]));
+            corners.iter().for_each(|&corner| faces_at[corner as usize].push(index));
+        }
+        let planes = faces.iter().map(|face| (face.normal, face.corners[0])).collect();
+        let size = Aabb::of(vertices.iter().copied()).size().norm();
+        let hull = Self { faces, faces_at, ..Self::of_surface(vertices, triangles, planes) };
+        (hull.mass().mass > PRISM_FLATNESS * size.powi(3)).then_some(hull)
     }
 
-    fn of_faces(vertices: Vec<Vec3>, faces: Vec<Face>) -> Option<Self> {
-        let bounds = Aabb::of(vertices.iter().copied());
-        let (center, size) = (bounds.center(), bounds.size().norm());
-        let mut faces_at = vec![SmallVec::new(); vertices.len()];
-        for (index, face) in faces.iter().enumerate() {
-            face.corners.iter().for_each(|&corner| faces_at[corner as usize].push(index as u32));
-        }
+    /// A hull that is yet to be given its faces.
+    fn of_surface(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, planes: Vec<(Vec3, u32)>) -> Self {
+        let center = Aabb::of(vertices.iter().copied()).center();
         let reach = vertices.iter().map(|vertex| (vertex - center).norm()).fold(0.0, f64::max);
         let block = |four: &[Vec3]| [0, 1, 2].map(|axis| [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)][axis]));
-        let hull = Self { blocks: vertices.chunks(4).map(block).collect(), vertices, faces, faces_at, center, reach };
-        (hull.faces.len() >= 4 && hull.mass().mass > FLATNESS * size.powi(3)).then_some(hull)
+        let blocks = vertices.chunks(4).map(block).collect();
+        Self { vertices, blocks, triangles, planes, faces: Vec::new(), faces_at: Vec::new(), center, reach }
     }
 
     /// The corners.
@@ -102,6 +127,11 @@ impl Hull {
     /// The flat sides.
     pub fn faces(&self) -> &[Face] {
         &self.faces
+    }
+
+    /// The planes that the hull is behind, each as its outward unit normal and a point in it.
+    pub fn planes(&self) -> impl Iterator<Item = (Vec3, Vec3)> + '_ {
+        self.planes.iter().map(|&(normal, vertex)| (normal, self.vertices[vertex as usize]))
     }
 
     /// The centre and radius of a sphere that holds the hull.
@@ -155,10 +185,7 @@ impl Hull {
 
     /// The surface as triangles that face outwards.
     pub fn triangles(&self) -> impl Iterator<Item = Triangle> + '_ {
-        self.faces.iter().flat_map(move |face| {
-            let corner = move |i: usize| self.vertices[face.corners[i] as usize];
-            (2..face.corners.len()).map(move |i| [corner(0), corner(i - 1), corner(i)])
-        })
+        self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[corner as usize]))
     }
 
     /// The solid at density 1.
@@ -172,9 +199,47 @@ impl Hull {
             let opposite = self.vertices[farthest(&self.vertices, -face.normal)];
             face.normal.dot(&(self.vertices[face.corners[0] as usize] - opposite))
         };
-        // A round hull has many faces and all are alike, so a thousand of them bound the cost.
-        self.faces.iter().step_by(self.faces.len().div_ceil(1000)).map(width).fold(f64::INFINITY, f64::min)
+        let sampled = self.faces.iter().step_by(self.faces.len().div_ceil(THICKNESS_SAMPLES));
+        sampled.map(width).fold(f64::INFINITY, f64::min)
     }
+}
+
+/// The vertices, the triangles and the planes of a hull.
+type Surface = (Vec<Vec3>, Vec<LinkedTriangle>, Vec<(Vec3, u32)>);
+
+/// Builds the hull of the points as they lie on a grid, checks it, and numbers what is left of it without gaps.
+fn exact_hull(points: &[Vec3], grid: &Grid) -> Result<Surface, HullError> {
+    let snapped: Vec<_> = points.iter().map(|&point| grid.snap(point)).collect();
+    let (polytope, sources) = quickhull::quickhull(&snapped).ok_or(HullError::Flat)?;
+
+    let (mut is_vertex, mut triangle_number) = (vec![false; points.len()], vec![0; polytope.slots.len()]);
+    let corners = |triangle: u32| polytope.slots[triangle as usize].corners.map(|v| sources[v as usize] as usize);
+    for (number, triangle) in (0..).zip(polytope.triangles()) {
+        corners(triangle).into_iter().for_each(|point| is_vertex[point] = true);
+        triangle_number[triangle as usize] = number;
+    }
+    let (mut vertices, mut vertex_number, mut others) = (Vec::new(), vec![0; points.len()], Vec::new());
+    for (index, &point) in points.iter().enumerate() {
+        if is_vertex[index] {
+            vertex_number[index] = vertices.len() as u32;
+            vertices.push(point);
+        } else {
+            others.push(snapped[index]);
+        }
+    }
+    check::check(&polytope, &mut others)?;
+
+    let (mut triangles, mut planes) = (Vec::new(), Vec::new());
+    for triangle in polytope.triangles() {
+        let corners = corners(triangle).map(|point| vertex_number[point]);
+        let (neighbours, area) = (polytope.slots[triangle as usize].neighbours, polytope.area(triangle));
+        // Of two neighbours that lie in exactly one plane, the earlier stands for both.
+        if !(0..3).any(|edge| neighbours[edge] < triangle && polytope.fold(triangle, edge) == 0.0) {
+            planes.push((area.normalize(), corners[0]));
+        }
+        triangles.push(LinkedTriangle { corners, neighbours: neighbours.map(|n| triangle_number[n as usize]), area });
+    }
+    Ok((vertices, triangles, planes))
 }
 
 /// The index of the first point that is farthest along `direction`.
@@ -194,65 +259,6 @@ pub fn farthest(points: &[Vec3], direction: Vec3) -> usize {
 pub fn highest_of_four([p, q, r, s]: [f64; 4]) -> usize {
     let later = if s > r { s } else { r } > if q > p { q } else { p };
     std::hint::select_unpredictable(later, 2 + usize::from(s > r), usize::from(q > p))
-}
-
-/// Grows polygons from the largest triangles first, since a sliver's own normal is mostly rounding.
-fn merge_coplanar(vertices: &[Vec3], triangles: &[[u32; 3]], flatness: f64) -> Vec<Face> {
-    let at = |index: u32| vertices[index as usize];
-    let area = |index: usize| {
-        let [a, b, c] = triangles[index].map(at);
-        (b - a).cross(&(c - a))
-    };
-    let sides = |index: usize| [0, 1, 2].map(|i| (triangles[index][i], triangles[index][(i + 1) % 3]));
-    let owner: BTreeMap<_, _> = (0..triangles.len()).flat_map(|index| sides(index).map(|side| (side, index))).collect();
-    let mut order: Vec<usize> = (0..triangles.len()).collect();
-    order.sort_by(|&a, &b| area(b).norm_squared().total_cmp(&area(a).norm_squared()));
-
-    let (mut taken, mut faces) = (vec![false; triangles.len()], Vec::new());
-    for seed in order {
-        let Some(normal) = area(seed).try_normalize(0.0).filter(|_| !taken[seed]) else { continue };
-        let in_plane = |corner: &u32| normal.dot(&(at(*corner) - at(triangles[seed][0]))).abs() <= flatness;
-        let (mut open, mut corners) = (vec![seed], SmallVec::<[u32; 4]>::new());
-        taken[seed] = true;
-        while let Some(index) = open.pop() {
-            corners.extend(triangles[index]);
-            for &next in sides(index).iter().filter_map(|&(from, to)| owner.get(&(to, from))) {
-                if !taken[next] && triangles[next].iter().all(in_plane) {
-                    taken[next] = true;
-                    open.push(next);
-                }
-            }
-        }
-        corners.sort_unstable();
-        corners.dedup();
-        faces.push(Face { normal, corners: outline(vertices, corners, normal) });
-    }
-    faces
-}
-
-/// The corners of a flat convex patch in anticlockwise order, by Andrew's monotone chain.
-fn outline(vertices: &[Vec3], mut corners: SmallVec<[u32; 4]>, normal: Vec3) -> SmallVec<[u32; 4]> {
-    let [across, up] = perpendiculars(normal);
-    let at = |index: u32| vertices[index as usize];
-    corners.sort_by(|&a, &b| {
-        let step = at(a) - at(b);
-        (at(a).dot(&across).total_cmp(&at(b).dot(&across))).then(step.dot(&up).total_cmp(&0.0))
-    });
-    let mut outline = SmallVec::<[u32; 4]>::new();
-    for _lower_then_upper in 0..2 {
-        let base = outline.len();
-        for &corner in &corners {
-            while let [.., before, last] = outline[base..]
-                && (at(last) - at(before)).cross(&(at(corner) - at(last))).dot(&normal) < 0.0
-            {
-                outline.pop();
-            }
-            outline.push(corner);
-        }
-        outline.pop();
-        corners.reverse();
-    }
-    outline
 }
 
 #[cfg(test)]
@@ -288,8 +294,9 @@ mod tests {
 
     #[test]
     fn flat_points_have_no_hull() {
-        assert!(Hull::new(&[Vec3::zeros(), Vec3::x(), Vec3::y(), Vec3::new(1.0, 1.0, 0.0)]).is_none());
-        assert!(Hull::new(&[0.0, 1.0, 2.0, 3.0].map(|x| Vec3::x() * x)).is_none());
-        assert!(Hull::new(&[Vec3::x(); 5]).is_none());
+        assert!(Hull::new(&[Vec3::zeros(), Vec3::x(), Vec3::y(), Vec3::new(1.0, 1.0, 0.0)]).is_err());
+        assert!(Hull::new(&[0.0, 1.0, 2.0, 3.0].map(|x| Vec3::x() * x)).is_err());
+        assert!(Hull::new(&[Vec3::x(); 5]).is_err());
+        assert_eq!(Hull::new(&[]).err(), Some(HullError::Flat));
     }
 }
