@@ -16,7 +16,7 @@ mod tuning;
 pub use aabb::Aabb;
 pub use hull::{Face, Grid, GridPoint, Hull, HullError, Polytope, farthest, highest_of_four};
 pub use mass::MassProperties;
-pub use mesh::{MeshError, Survey, TriMesh};
+pub use mesh::{Interior, MeshError, Survey, TriMesh};
 pub use motion::Motion;
 pub use pose::{Frame, Mat3, Pose, Quat, Vec3, perpendiculars, turn};
 pub use solid::Solid;

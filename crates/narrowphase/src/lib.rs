@@ -9,3 +9,4 @@ pub mod mesh;
 pub mod pair;
 mod parabola;
 pub mod triangle;
+mod tuning;

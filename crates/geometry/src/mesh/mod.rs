@@ -1,10 +1,13 @@
 //! Triangle meshes.
 
+mod crossing;
+mod interior;
 mod nesting;
 mod survey;
 mod weld;
 mod winding;
 
+pub use interior::Interior;
 pub use survey::Survey;
 
 use crate::{Aabb, MassProperties, Triangle, Vec3};

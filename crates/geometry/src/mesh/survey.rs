@@ -1,17 +1,16 @@
 //! The solid that a mesh bounds, however carelessly its triangles were saved.
 
-use super::nesting;
+use super::interior::{Interior, Wall};
+use super::nesting::{self, Shell};
 use super::weld::{self, Face};
 use super::winding::{Side, edges, orient, sides_of};
-use crate::{Aabb, MassProperties, TriMesh, Triangle, Vec3};
-
-/// A closed surface thinner than this share of its own size is a sheet, and its volume is rounding.
-const FLAT: f64 = 1e-12;
+use crate::tuning::LEAST_SHELL_VOLUME;
+use crate::{Aabb, MassProperties, TriMesh, Triangle};
 
 /// What is irregular about a mesh, and the solid that it bounds in spite of that.
 ///
 /// Equal vertices count as one, a repeated triangle counts once, and the winding needn't agree. A closed surface
-/// that lies within an odd number of others is a cavity. Where two closed surfaces cross, the overlap counts twice.
+/// that lies in matter is a cavity. Where two closed surfaces cross, the mass of their overlap counts twice.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Survey {
@@ -31,6 +30,8 @@ pub struct Survey {
     pub cavities: usize,
     /// The enclosed solid at density 1, or `None` if the mesh is open or encloses nothing.
     pub solid: Option<MassProperties>,
+    /// The inside of that solid, if there is one.
+    pub interior: Option<Interior>,
 }
 
 /// A triangle with its corners in ascending order, and how often the mesh has it wound that way and the other.
@@ -38,6 +39,8 @@ struct Copies {
     corners: Face,
     ascending: usize,
     descending: usize,
+    /// The index in the mesh of one copy that is wound as [`Self::face`] is.
+    index: u32,
 }
 
 impl Survey {
@@ -55,12 +58,12 @@ impl Survey {
 
     /// The survey, and the ends of each open edge.
     fn of_welded(mesh: &TriMesh, faces: &[Face], welded_vertices: usize) -> (Self, Vec<[u32; 2]>) {
-        let proper = || faces.iter().filter(|[a, b, c]| a != b && b != c && c != a);
-        let distinct = count_copies(proper());
+        let proper = faces.iter().filter(|face| is_proper(face)).count();
+        let distinct = count_copies(faces);
         let mut survey = Survey {
             welded_vertices,
-            collapsed_triangles: faces.len() - proper().count(),
-            repeated_triangles: proper().count() - distinct.len(),
+            collapsed_triangles: faces.len() - proper,
+            repeated_triangles: proper - distinct.len(),
             ..Survey::default()
         };
         // A repeat is either a slip of the exporter, or the two sides of a wall between solids that touch.
@@ -71,11 +74,12 @@ impl Survey {
         ];
         let mut first_rim = None;
         for keeps in readings.iter().take(if survey.repeated_triangles == 0 { 1 } else { 3 }) {
-            let faces: Vec<Face> = distinct.iter().filter(|copies| keeps(copies)).map(Copies::face).collect();
+            let kept: Vec<&Copies> = distinct.iter().filter(|copies| keeps(copies)).collect();
+            let faces: Vec<Face> = kept.iter().map(|copies| copies.face()).collect();
             let sides = sides_of(&faces);
             let rim: Vec<_> = edges(&sides).filter(|edge| edge.len() % 2 == 1).map(|edge| edge[0].ends()).collect();
             if rim.is_empty() && !faces.is_empty() {
-                survey.fill(mesh.vertices(), &faces, &sides);
+                survey.fill(mesh, &kept, &sides);
                 return (survey, rim);
             }
             first_rim.get_or_insert(rim);
@@ -85,33 +89,37 @@ impl Survey {
     }
 
     /// Finds the solid within faces that have no open edge.
-    fn fill(&mut self, vertices: &[Vec3], faces: &[Face], sides: &[Side]) {
+    fn fill(&mut self, mesh: &TriMesh, faces: &[&Copies], sides: &[Side]) {
         let Some((surface_of, flipped)) = orient(faces.len(), sides) else { return };
         let mut order: Vec<usize> = (0..faces.len()).collect();
         order.sort_by_key(|&face| surface_of[face]);
         let corners = |&face: &usize| {
-            let [a, b, c] = faces[face].map(|index| vertices[index as usize]);
+            let [a, b, c] = faces[face].face().map(|index| mesh.vertices()[index as usize]);
             if flipped[face] { [a, c, b] } else { [a, b, c] }
         };
-        let (mut surfaces, mut found) = (Vec::new(), Vec::new());
+        let (mut shells, mut found) = (Vec::new(), Vec::new());
         for members in order.chunk_by(|&a, &b| surface_of[a] == surface_of[b]) {
             let triangles: Vec<Triangle> = members.iter().map(corners).collect();
             let bounds = Aabb::of(triangles.iter().flatten().copied());
             let within = MassProperties::enclosed(triangles.iter().copied(), bounds.center());
-            if within.mass.abs() > FLAT * bounds.size().norm().powi(3) {
-                surfaces.push(nesting::Surface { triangles, bounds });
+            if within.mass.abs() > LEAST_SHELL_VOLUME * bounds.size().norm().powi(3) {
+                shells.push(Shell { triangles, bounds, volume: within.mass });
                 found.push((members, within));
             }
         }
-        let mut parts = Vec::new();
-        for ((members, within), depth) in found.into_iter().zip(nesting::depths(&surfaces)) {
-            let is_cavity = depth % 2 == 1;
+        let (mut parts, mut walls, weights) = (Vec::new(), vec![None; mesh.faces().len()], nesting::weights(&shells));
+        for (shell, ((members, within), &weight)) in (0..).zip(found.into_iter().zip(&weights)) {
+            let is_cavity = weight < 0;
             let reversed = (within.mass < 0.0) != is_cavity;
             self.inward_triangles += members.iter().filter(|&&face| flipped[face] != reversed).count();
             *(if is_cavity { &mut self.cavities } else { &mut self.pieces }) += 1;
-            parts.push(within.scaled(if reversed { -1.0 } else { 1.0 }));
+            parts.push(within.scaled(f64::from(weight) * within.mass.signum()));
+            for &face in members {
+                walls[faces[face].index as usize] = Some(Wall { shell, flipped: flipped[face] });
+            }
         }
         self.solid = Some(MassProperties::sum(&parts)).filter(|solid| solid.mass > 0.0);
+        self.interior = self.solid.map(|_| Interior { walls, weights });
     }
 }
 
@@ -123,17 +131,23 @@ impl Copies {
     }
 }
 
-fn count_copies<'a>(faces: impl Iterator<Item = &'a Face>) -> Vec<Copies> {
-    let sorted = |&[a, b, c]: &Face| {
+fn is_proper([a, b, c]: &Face) -> bool {
+    a != b && b != c && c != a
+}
+
+fn count_copies(faces: &[Face]) -> Vec<Copies> {
+    let sorted = |(&[a, b, c], index): (&Face, u32)| {
         let mut corners = [a, b, c];
         corners.sort_unstable();
-        (corners, u8::from(a < b) + u8::from(b < c) + u8::from(c < a) == 2)
+        (corners, u8::from(a < b) + u8::from(b < c) + u8::from(c < a) == 2, index)
     };
-    let mut all: Vec<_> = faces.map(sorted).collect();
+    let mut all: Vec<_> = faces.iter().zip(0..).filter(|(face, _)| is_proper(face)).map(sorted).collect();
     all.sort_unstable();
-    let count = |equal: &[(Face, bool)]| {
-        let ascending = equal.iter().filter(|copy| copy.1).count();
-        Copies { corners: equal[0].0, ascending, descending: equal.len() - ascending }
+    let count = |equal: &[(Face, bool, u32)]| {
+        let descending = equal.partition_point(|copy| !copy.1);
+        let ascending = equal.len() - descending;
+        let (corners, _, index) = equal[if ascending >= descending { descending } else { 0 }];
+        Copies { corners, ascending, descending, index }
     };
     all.chunk_by(|a, b| a.0 == b.0).map(count).collect()
 }
@@ -141,6 +155,7 @@ fn count_copies<'a>(faces: impl Iterator<Item = &'a Face>) -> Vec<Copies> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Vec3;
     use rand::{RngExt, SeedableRng};
 
     /// A cube whose triangles face outwards.
@@ -208,6 +223,13 @@ mod tests {
     fn many_bubbles_are_all_cavities() {
         let bubble = |i: usize| cube([1, 10, 100].map(|step| (i / step % 10) as f64 - 4.5), 0.5);
         assert_volume(&[cube([0.0; 3], 11.0), (0..1000).flat_map(bubble).collect()], 1331.0 - 125.0);
+    }
+
+    #[test]
+    fn a_cavity_in_the_overlap_of_two_lumps_is_taken_from_both() {
+        let parts = [cube([0.0; 3], 4.0), cube([1.0; 3], 4.0), reversed(&cube([0.5; 3], 1.0))];
+        assert_eq!((survey(&parts).pieces, survey(&parts).cavities), (2, 1));
+        assert_volume(&parts, 2.0 * 63.0);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Vertices that are one vertex, though they were saved as several.
 
+use crate::tuning::{WELD_CANDIDATES, WELD_DISTANCE};
 use crate::{TriMesh, Vec3};
 
 pub(super) type Face = [u32; 3];
@@ -21,11 +22,9 @@ pub(super) fn equal(mesh: &TriMesh) -> (Vec<Face>, usize) {
 }
 
 /// The same for those of the vertices on a `rim` that differ only by rounding, as where a seam's angle is 0 on one side
-/// and 2π on the other. Most formats have single precision, so that is the measure.
+/// and 2π on the other.
 pub(super) fn close(mesh: &TriMesh, faces: &[Face], rim: impl Iterator<Item = u32>) -> (Vec<Face>, usize) {
-    /// How many earlier vertices each is compared with, which bounds the work where very many are level.
-    const MOST_RIVALS: usize = 64;
-    let reach = f64::from(f32::EPSILON) * mesh.bounds().size().norm();
+    let reach = WELD_DISTANCE * mesh.bounds().size().norm();
     let at = |index: u32| mesh.vertices()[index as usize] - mesh.bounds().min;
     // Sorted along a direction that no model is square to, close vertices are neighbours.
     let slant = Vec3::new(2f64.sqrt(), 3f64.sqrt(), 5f64.sqrt()).normalize();
@@ -34,7 +33,7 @@ pub(super) fn close(mesh: &TriMesh, faces: &[Face], rim: impl Iterator<Item = u3
     rim.dedup();
     let (mut first, mut kept) = ((0..mesh.vertices().len() as u32).collect::<Vec<_>>(), Vec::<(f64, u32)>::new());
     for &(height, index) in &rim {
-        let mut rivals = kept.iter().rev().take(MOST_RIVALS).take_while(|rival| height - rival.0 <= reach);
+        let mut rivals = kept.iter().rev().take(WELD_CANDIDATES).take_while(|rival| height - rival.0 <= reach);
         match rivals.find(|rival| (at(rival.1) - at(index)).norm() <= reach) {
             Some(&(_, twin)) => first[index as usize] = twin,
             None => kept.push((height, index)),

@@ -19,9 +19,6 @@ const FEWEST_FENCED: usize = 6;
 /// The share of a box that has to be empty for a fence to pay.
 const WORTH_FENCING: f64 = 0.25;
 
-/// A cell is judged by a point that is this far inside it, in units: far more than any fragment was moved or trimmed.
-const CLEARANCE: f64 = 1e-10;
-
 /// The root cell and the nodes.
 pub(super) fn build(bsp: &Bsp) -> (Cell, Vec<Node>) {
     let mesh = bsp.mesh.mesh();
@@ -100,8 +97,7 @@ impl Builder<'_> {
     /// It is asked of the mesh, not read from the way the last triangle faces, which is wrong wherever shells nest or
     /// cross. The point is moved away from its nearest wall, half way across the cell, until it is clear of them all.
     fn filling(&self, mut point: Vec3) -> Cell {
-        // Going back to the mesh's own axes rounds the point once more.
-        let clearance = CLEARANCE + 4.0 * f64::EPSILON * self.bsp.origin.amax() * self.bsp.per_metre;
+        let clearance = self.bsp.clearance();
         for _ in 0..8 {
             let heights = self.walls.iter().map(|wall| (wall.height(point), wall.normal));
             let (least, inward) = heights.fold((f64::INFINITY, Vec3::z()), |a, b| if b.0 < a.0 { b } else { a });

@@ -8,7 +8,8 @@ mod build;
 mod fragment;
 
 use crate::mesh::MeshTree;
-use carom_geometry::{Survey, Vec3};
+use crate::tuning::BSP_CLEARANCE;
+use carom_geometry::Vec3;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -77,7 +78,7 @@ impl Bsp {
     ///
     /// There are at most 32 nodes for each triangle, in at most 64 levels, which bounds the time and the memory.
     pub fn new(mesh: Arc<MeshTree>) -> Option<Self> {
-        Survey::of(mesh.mesh()).solid?;
+        mesh.interior()?;
         let bounds = mesh.mesh().bounds();
         let per_metre = 2.0 / bounds.size().max();
         let half = (bounds.size() * (0.5 * per_metre)).add_scalar(OUTER - 1.0);
@@ -94,6 +95,12 @@ impl Bsp {
     #[inline(always)]
     fn measure(&self, point: Vec3) -> Vec3 {
         (point - self.origin) * self.per_metre
+    }
+
+    /// How far from a surface a point has to be for the mesh to be asked about it, in units.
+    fn clearance(&self) -> f64 {
+        // Going back to the mesh's own axes rounds the point once more.
+        BSP_CLEARANCE + 4.0 * f64::EPSILON * self.origin.amax() * self.per_metre
     }
 
     /// Whether the point is in the solid. A point on the surface may get either answer.
@@ -128,9 +135,25 @@ impl Bsp {
                 Some(Trace { time, normal: if walk.crossed.dot(&travel) > 0.0 { -walk.crossed } else { walk.crossed } })
             }
             ControlFlow::Break(None) => {
-                self.mesh.cast_ray(from, to - from, 1.0).map(|hit| Trace { time: hit.time, normal: hit.normal })
+                let heading = (to - from).normalize();
+                let stops = |time: f64| self.is_boundary(from.lerp(&to, time), heading);
+                let hit = self.mesh.cast_ray_where(from, to - from, 1.0, stops)?;
+                Some(Trace { time: hit.time, normal: hit.normal })
             }
         }
+    }
+
+    /// Whether there is both solid and empty space next to a point of a triangle. Where shells overlap, a triangle may
+    /// have the same on both sides.
+    ///
+    /// A look each way along the unit vector `heading` nearly always settles it. The corners of a small cube are for a
+    /// segment that runs along another surface.
+    fn is_boundary(&self, point: Vec3, heading: Vec3) -> bool {
+        let reach = self.clearance() / self.per_metre;
+        let is_solid = |offset: Vec3| self.mesh.contains(point + offset * reach);
+        let corners = (0..8).map(|bits| Vec3::from_fn(|axis, _| if bits >> axis & 1 == 0 { 1.0 } else { -1.0 }));
+        let before = is_solid(-heading);
+        [heading].into_iter().chain(corners).any(|offset| is_solid(offset) != before)
     }
 }
 

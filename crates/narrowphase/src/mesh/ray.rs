@@ -6,6 +6,7 @@
 
 use super::MeshTree;
 use carom_geometry::{Triangle, Vec3};
+use smallvec::SmallVec;
 
 /// Where a ray meets a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,13 +24,27 @@ impl MeshTree {
     ///
     /// All is in the mesh's own axes. A ray that lies in a triangle's plane doesn't meet that triangle.
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, limit: f64) -> Option<RayHit> {
+        self.cast_ray_where(origin, direction, limit, |_| true)
+    }
+
+    /// As [`Self::cast_ray`], but the ray goes on through a triangle unless it `stops` at that time.
+    #[inline]
+    pub(crate) fn cast_ray_where(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        limit: f64,
+        stops: impl Fn(f64) -> bool,
+    ) -> Option<RayHit> {
         let ray = Shear::new(origin, direction)?;
         let (mut nearest, mut triangle) = (limit, 0);
         let time = self.tree().along_ray(origin, direction, limit, |index| {
             let corners = ray.view(&self.mesh().triangle(index));
             let areas = areas(&corners);
             let within = areas.iter().all(|&area| area >= 0.0) || areas.iter().all(|&area| area <= 0.0);
-            let time = within.then(|| depth(&corners, areas)).filter(|time| (0.0..=nearest).contains(time))?;
+            let time = within
+                .then(|| depth(&corners, areas))
+                .filter(|&time| (0.0..=nearest).contains(&time) && stops(time))?;
             (nearest, triangle) = (time, index);
             Some(time)
         })?;
@@ -38,8 +53,8 @@ impl MeshTree {
         Some(RayHit { time: time.abs(), normal: if normal.dot(&direction) > 0.0 { -normal } else { normal }, triangle })
     }
 
-    /// Whether a point, in the mesh's own axes, is inside it: whether a ray from there crosses it an odd number of
-    /// times. The mesh must be closed, but may face either way. A point on the surface may get either answer.
+    /// Whether a point, in the mesh's own axes, is in its [`Interior`](carom_geometry::Interior). An open mesh has
+    /// none. A point on the surface may get either answer.
     pub fn contains(&self, point: Vec3) -> bool {
         let bounds = self.mesh().bounds();
         // The ray leaves by the nearest side of the box.
@@ -47,15 +62,18 @@ impl MeshTree {
         let (axis, depth_in_box) = below.inf(&above).argmin();
         let direction = Vec3::ith(axis, if below[axis] < above[axis] { -1.0 } else { 1.0 });
         let Some(ray) = Shear::new(point, direction).filter(|_| depth_in_box >= 0.0) else { return false };
-        let mut inside = false;
+        let Some(interior) = self.interior() else { return false };
+        let mut crossings = SmallVec::<[(u32, bool); 16]>::new();
         self.tree().along_ray(point, direction, f64::INFINITY, |index| {
             let corners = ray.view(&self.mesh().triangle(index));
             let areas = areas(&corners);
             let side = |i: usize| nudged_side(areas[i], corners[(i + 1) % 3], corners[(i + 2) % 3]);
-            inside ^= side(0) == side(1) && side(1) == side(2) && depth(&corners, areas) > 0.0;
+            if side(0) == side(1) && side(1) == side(2) && depth(&corners, areas) > 0.0 {
+                crossings.extend(side(0).map(|anticlockwise| (index, anticlockwise)));
+            }
             None
         });
-        inside
+        interior.holds(crossings)
     }
 }
 

@@ -1,20 +1,22 @@
 //! A mesh together with its tree.
 
-use carom_geometry::{Frame, TriMesh, Triangle};
+use carom_geometry::{Frame, Interior, Survey, TriMesh, Triangle};
 use carom_midphase::{Tree, TreeKind};
+use std::sync::OnceLock;
 
 /// A triangle mesh and the bounding-volume tree over its triangles.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct MeshTree {
     mesh: TriMesh,
     tree: Tree,
     kind: TreeKind,
+    interior: OnceLock<Option<Interior>>,
 }
 
 impl MeshTree {
     /// Builds the tree, on every thread of the current rayon pool.
     pub fn new(mesh: TriMesh, kind: TreeKind) -> Self {
-        Self { tree: Tree::of_mesh(&mesh, kind), mesh, kind }
+        Self { tree: Tree::of_mesh(&mesh, kind), mesh, kind, interior: OnceLock::new() }
     }
 
     /// The triangles.
@@ -32,6 +34,11 @@ impl MeshTree {
     /// Which volumes the tree is made of.
     pub fn kind(&self) -> TreeKind {
         self.kind
+    }
+
+    /// The inside, if the mesh is closed. It is found when it is first asked for.
+    pub(crate) fn interior(&self) -> Option<&Interior> {
+        self.interior.get_or_init(|| Survey::of(&self.mesh).interior).as_ref()
     }
 
     /// The corners of one triangle, moved by `frame`.

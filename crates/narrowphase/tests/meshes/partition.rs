@@ -3,7 +3,7 @@
 use crate::shapes::{KINDS, cuboid, grid, lattice_point, pose, seeded, sheet, torus, vector};
 use carom_geometry::{Pose, TriMesh, Vec3};
 use carom_narrowphase::bsp::Bsp;
-use carom_narrowphase::mesh::MeshTree;
+use carom_narrowphase::mesh::{MeshTree, RayHit};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -15,6 +15,19 @@ fn joined(parts: impl IntoIterator<Item = (TriMesh, Pose)>, scale: f64) -> Arc<M
         vertices.extend(part.vertices().iter().map(|&vertex| pose.to_world(vertex) * scale));
     }
     Arc::new(MeshTree::new(TriMesh::new(vertices, faces).unwrap(), KINDS[0]))
+}
+
+/// The first triangle on a segment that is solid on one side only.
+fn first_change(mesh: &MeshTree, from: Vec3, to: Vec3) -> Option<RayHit> {
+    let (mut start, is_solid) = (0.0, |time: f64| mesh.contains(from.lerp(&to, time)));
+    loop {
+        let hit = mesh.cast_ray(from.lerp(&to, start), to - from, 1.0 - start)?;
+        let time = start + hit.time;
+        if is_solid(time - 1e-9) != is_solid(time + 1e-9) {
+            return Some(RayHit { time, ..hit });
+        }
+        start = time + 1e-9;
+    }
 }
 
 #[test]
@@ -36,7 +49,7 @@ fn points_and_traces_match_the_tree() {
             let mut point = || scale * if k % 4 == 0 { lattice_point(rng) * 0.37 } else { vector(rng, 1.6) };
             let (from, to) = (point(), point());
             assert_eq!(bsp.contains(from), mesh.contains(from), "seed {seed}: {from}");
-            let (found, truth) = (bsp.trace(from, to), mesh.cast_ray(from, to - from, 1.0));
+            let (found, truth) = (bsp.trace(from, to), first_change(&mesh, from, to));
             assert_eq!(found.is_some(), truth.is_some(), "seed {seed}: {from} {to}");
             if let Some((found, truth)) = found.zip(truth) {
                 assert!((found.time - truth.time).abs() + (found.normal - truth.normal).norm() < 1e-9, "seed {seed}");

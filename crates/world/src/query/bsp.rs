@@ -26,7 +26,8 @@ pub struct BspHit {
 }
 
 impl Bsp {
-    /// Partitions a closed mesh, which may face either way. A shell inside another is a hollow.
+    /// Partitions a closed mesh, which may face either way. A shell inside another is a hollow, and shells that
+    /// overlap are one solid.
     pub fn new(mesh: TriMesh) -> Result<Self, Error> {
         finite("a vertex", mesh.bounds().min).and(finite("a vertex", mesh.bounds().max))?;
         let open = || Error::Invalid("a BSP needs a closed mesh that encloses some volume".into());

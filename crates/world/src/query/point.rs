@@ -5,7 +5,7 @@ use super::{Place, Query, ray};
 use crate::error::finite;
 use crate::{Aabb, Error, Vec3};
 use carom_geometry::Frame;
-use carom_narrowphase::pair::{Form, Matter};
+use carom_narrowphase::pair::Form;
 
 impl<B: Copy> Query<'_, B> {
     /// Every part that has the point inside it. A closed mesh has an inside for this query, and an open one has none.
@@ -30,9 +30,7 @@ fn place_of<B: Copy>(target: &Target<B>, point: Vec3) -> Option<Place<B>> {
     let piece = match (geometry.form(), &target.leaf.outline) {
         (_, Some(outline)) => in_polygon(outline, point).then_some(0),
         (Form::Solid(solid), _) => ray::contains(solid, point).then_some(0),
-        (Form::Mesh(mesh), _) => {
-            (matches!(geometry.matter(), Some(Matter::Volume(_))) && mesh.contains(point)).then_some(0)
-        }
+        (Form::Mesh(mesh), _) => mesh.contains(point).then_some(0),
         (Form::Union(solids), _) => {
             let mut found = None;
             geometry.tree().near_box(&dot, &Frame::IDENTITY, 0.0, |index| {
