@@ -1,5 +1,6 @@
 //! The signed distance between two convex pieces.
 
+use super::epa::shallower_axis;
 use super::gjk::{Closest, Witness, closest};
 use super::piece::outwards;
 use super::{Core, Piece};
@@ -31,8 +32,10 @@ pub fn gap_along(a: &Piece, b: &Piece, axis: Vec3) -> f64 {
     -b.core.height(-axis) - a.core.height(axis) - a.radius - b.radius
 }
 
-/// The signed distance. `guess` is a recent axis, which also settles the side on which an overlap is measured.
-/// At most one of the pieces may be a plane.
+/// The signed distance. At most one of the pieces may be a plane.
+///
+/// With no `guess`, an overlap is the least in any direction: the penetration depth. With a recent axis as the guess,
+/// it is the least near that axis, which keeps the normal of a resting contact steady.
 #[inline]
 pub fn gap(a: &Piece, b: &Piece, guess: Option<Vec3>) -> Gap {
     gap_again(a, b, guess, &mut Witness::default())
@@ -105,9 +108,11 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
     }
 }
 
-/// Cores that touch or overlap are drawn apart along the best axis so far, and their closest points then give a
-/// better one. The gap along it never falls, and for polyhedra it ends on the side of least overlap that is nearest
-/// to the guess. That keeps a resting contact's normal steady, with no expanding polytope.
+/// The gap between any two cores, by GJK.
+///
+/// Cores that touch or overlap are moved apart along the best axis so far, and their closest points then give a better
+/// one. The gap along it never falls, so this climbs to the nearest local best. With no guess, the expanding polytope
+/// algorithm then looks for a better one in all other directions.
 fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Gap {
     const MAX_CLIMBS: usize = 8;
     const FEW_FACES: usize = 12;
@@ -130,7 +135,8 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
             (axis, best) = (found.normal, found.gap);
         }
     }
-    // A guess can be the wrong side of a shallow corner, as when a box slides onto the next tile.
+    // Other axes are tried as a start. Even a recent one can be on the wrong side of a corner, as when a box slides onto
+    // the next tile.
     if unsure || best < -clear {
         let (most, found_axis) = (if unsure { usize::MAX } else { FEW_FACES }, axis);
         let mut consider = |candidate: Vec3| {
@@ -139,7 +145,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
                 (axis, best) = (candidate, gap);
             }
         };
-        // Drawn apart along the line of their middles, a shallow pair shows its axis even if that is between two edges.
+        // Moving them apart along the line of their middles finds an axis between two edges, which no face has.
         let mut apart = |share: f64| closest(a, b, (center_b - center_a) * share, found_axis, precision, witness);
         let mut tries = [1e-3, 0.02, 0.3].into_iter().filter(|_| unsure).map(|share| (share, apart(share)));
         if let Some((_, found)) =
@@ -152,16 +158,26 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
     }
 
     let room = (1e-3 * reach_a.min(reach_b)).max(100.0 * clear);
-    let mut climbs = 0;
-    loop {
-        let found = closest(a, b, axis * (room - best).max(0.0), axis, precision, witness);
-        if found.gap > clear && !found.flat {
-            return as_gap(closest(a, b, Vec3::zeros(), found.normal, precision, witness));
+    let mut climb = |mut axis: Vec3, mut best: f64| {
+        let mut climbs = 0;
+        loop {
+            let found = closest(a, b, axis * (room - best).max(0.0), axis, precision, witness);
+            if found.gap > clear && !found.flat {
+                return as_gap(closest(a, b, Vec3::zeros(), found.normal, precision, witness));
+            }
+            climbs += 1;
+            if 1.0 - found.normal.dot(&axis) < if found.flat { 1e-4 } else { 1e-12 } || climbs == MAX_CLIMBS {
+                return as_gap(found);
+            }
+            (axis, best) = (found.normal, found.gap);
         }
-        climbs += 1;
-        if 1.0 - found.normal.dot(&axis) < if found.flat { 1e-4 } else { 1e-12 } || climbs == MAX_CLIMBS {
-            return as_gap(found);
-        }
-        (axis, best) = (found.normal, found.gap);
+    };
+    let nearby = climb(axis, best);
+    if guess.is_some() {
+        return nearby;
     }
+    // The points of a climb are askew by its last turn times the depth, so a deep overlap is measured once more.
+    let again = (nearby.distance < -0.02 * reach_a.min(reach_b)).then_some((nearby.normal, nearby.distance));
+    let better = shallower_axis(a, b, nearby.normal, -nearby.distance).map(|axis| (axis, along(axis)));
+    better.or(again).map_or(nearby, |(axis, best)| climb(axis, best))
 }

@@ -5,6 +5,7 @@
 //! axis only makes it sharp. The same number serves on both sides of zero.
 
 mod advance;
+mod epa;
 mod gap;
 mod gjk;
 mod manifold;

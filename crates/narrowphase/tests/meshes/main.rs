@@ -2,6 +2,7 @@
 
 mod at_rest;
 mod deforming;
+mod depth;
 mod lasting;
 mod partition;
 mod rigid;

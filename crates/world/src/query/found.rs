@@ -23,7 +23,7 @@ pub struct Place<B = BodyId> {
 pub struct Nearest<B = BodyId> {
     /// What was found.
     pub place: Place<B>,
-    /// In metres. An overlap is below zero, by about its depth. Two meshes that cross have no depth, and give zero.
+    /// In metres. An overlap is below zero, by its depth. Two meshes that cross have no depth, and give zero.
     pub distance: f64,
     /// The point of what was found.
     pub point: Vec3,
