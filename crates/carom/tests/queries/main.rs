@@ -2,6 +2,7 @@
 
 mod brute;
 mod moving;
+mod parts;
 mod sliding;
 mod still;
 mod zoo;

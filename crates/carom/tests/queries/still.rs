@@ -2,7 +2,7 @@
 
 use crate::brute::{least_gap, probe};
 use crate::zoo::{KINDS, at, clutter, pose, ring, seeded, shape, vector};
-use carom::{Body, BodyRef, Bsp, Error, Part, Pose, Shape, TileMap, Vec3, World};
+use carom::{Body, BodyRef, Bsp, Error, Part, Pose, Shape, ShapeKind, TileMap, Vec3, World};
 
 #[test]
 fn points_are_inside_and_as_far_away_as_closed_forms_say() {
@@ -53,7 +53,10 @@ fn distances_and_overlaps_are_those_of_the_closest_pieces() {
         let (pose_a, pose_b) = (pose(rng, 1.0), pose(rng, 1.0));
         let (query, expected) = (a.query(pose_a).unwrap(), least_gap(&a, &pose_a, &b, &pose_b));
         let found = query.nearest(&b, pose_b, f64::INFINITY).unwrap().unwrap();
-        assert!((found.distance.max(0.0) - expected.max(0.0)).abs() < 1e-9, "seed {seed}: {found:?} {expected}");
+        // Two meshes are only surfaces, and have no depth.
+        let are_meshes = [&a, &b].iter().all(|shape| matches!(shape.kind(), ShapeKind::Mesh { .. }));
+        let expected = if are_meshes { expected.max(0.0) } else { expected };
+        assert!((found.distance - expected).abs() < 1e-9, "seed {seed}: {found:?} {expected}");
         assert_eq!(query.overlapping(&b, pose_b).unwrap().is_empty(), expected > 0.0, "seed {seed}");
         if expected > 0.0 {
             assert!(probe(&a, &pose_a, found.point).0 + probe(&b, &pose_b, found.own_point).0 < 1e-5, "seed {seed}");
@@ -81,8 +84,7 @@ fn check_against_each_body(world: &World, query: &carom::Query, size: f64, passe
 
         let gaps = each.iter().filter_map(|(_, one)| one.nearest(&shape, pose, f64::INFINITY).unwrap());
         let gap = query.nearest(&shape, pose, f64::INFINITY).unwrap();
-        // A depth is only approximate, so overlaps count as equal.
-        agree(gap.map(|gap| gap.distance.max(0.0)), least(gaps.map(|gap| gap.distance.max(0.0)).collect()));
+        agree(gap.map(|gap| gap.distance), least(gaps.map(|gap| gap.distance).collect()));
 
         let travel = direction * size;
         let casts = each.iter().filter_map(|(_, one)| one.cast_shape(&shape, pose, travel, direction).unwrap());
