@@ -8,7 +8,7 @@ use fearless_simd::{Simd, i16x32, prelude::*};
 
 /// The boxes in a block.
 pub const WIDTH: usize = 32;
-/// No side of a box in a block is longer than this many units.
+/// No side of a box in a block is longer than this many units. The rest of 15 bits is left for the query's side.
 pub const LONGEST: i64 = 1 << 10;
 
 /// A box in units.

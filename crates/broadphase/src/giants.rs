@@ -1,6 +1,7 @@
 //! The boxes that no grid would help with: the infinite ones, and the few largest.
 
 use crate::row::Row;
+use crate::tuning::SPARE_GIANT_SLOTS;
 use carom_geometry::Aabb;
 use fearless_simd::Simd;
 use rustc_hash::FxHashMap;
@@ -34,7 +35,7 @@ impl Giants {
 
     /// Whether few enough slots are left over from boxes that have gone.
     pub fn is_compact(&self) -> bool {
-        self.free.len() <= self.slots.len() + 128
+        self.free.len() <= self.slots.len() + SPARE_GIANT_SLOTS
     }
 
     /// Asserts that each slot is either free or holds its box, and adds the ids that are here to `present`.

@@ -5,11 +5,9 @@ use crate::lane::Leaves;
 use crate::order;
 use crate::sizes::{BOUNDLESS, Census, Plan, grade};
 use crate::tier::Tier;
+use crate::tuning::{BOXES_PER_SETTLING_UPDATE, REVIEW_PERIOD};
 use carom_geometry::Aabb;
 use fearless_simd::Simd;
-
-/// The layout is judged once in this many updates.
-const REVIEW_PERIOD: usize = 512;
 
 #[derive(Clone, Debug)]
 pub struct Grid {
@@ -44,8 +42,7 @@ impl Grid {
             plan,
             census: [0; BOUNDLESS + 1],
             grades: vec![None; boxes.len()],
-            // The wait spreads the cost of this layout, however often the world changes its nature.
-            countdown: REVIEW_PERIOD.max(boxes.len() / 4),
+            countdown: REVIEW_PERIOD.max(boxes.len() / BOXES_PER_SETTLING_UPDATE),
         };
         present().for_each(|(id, bounds)| grid.place(id, bounds));
         grid

@@ -2,11 +2,8 @@
 
 use crate::coarse::{Block, Coarse, Filter, WIDTH};
 use crate::set_bits;
+use crate::tuning::MERGED_LEAF;
 use fearless_simd::Simd;
-
-/// Two neighbouring leaves become one when they hold no more than this. It is short of a full leaf, so that one
-/// box going to and fro doesn't split and merge them each time.
-const MERGED: u32 = WIDTH as u32 * 3 / 4;
 
 /// A column's place in its tier, on y and z.
 pub type Cell = [i64; 2];
@@ -149,10 +146,10 @@ impl Lane {
         let left = leaves.count(leaf);
         if self.count == 0 {
             leaves.free.extend(self.fences.drain(..).map(|fence| fence.leaf));
-        } else if left <= MERGED / 2 {
+        } else if left <= MERGED_LEAF / 2 {
             let candidates = &self.fences[..=self.last_for(leaves.all[leaf as usize].keys[0])];
             let at = candidates.iter().rposition(|fence| fence.leaf == leaf).expect("a leaf is in its own lane");
-            let has_room = |fence: &Fence| left == 0 || left + leaves.count(fence.leaf) <= MERGED;
+            let has_room = |fence: &Fence| left == 0 || left + leaves.count(fence.leaf) <= MERGED_LEAF;
             if let Some(other) =
                 [at.wrapping_sub(1), at + 1].into_iter().find(|&other| self.fences.get(other).is_some_and(has_room))
             {

@@ -2,10 +2,11 @@
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
 //!
-//! Boxes are sorted into tiers by size. A tier is a sparse grid of columns over y and z, and a column is a lane
-//! of leaves in order of x. A leaf holds up to 32 boxes in no order, and filters them together with SIMD. So a box
-//! that moves a little is overwritten where it is, one that moves far changes leaf, and the rest keep their order.
-//! The few largest boxes are in a row that every query tests, and a small world is one such row in order of id.
+//! Boxes are sorted into *tiers* by size. A tier is a sparse grid of columns over y and z. The boxes of one column, its
+//! *lane*, are kept in *leaves* that are in order of x, which is the axis of the sweep. A leaf holds up to 32 boxes in
+//! no order, and tests them together with SIMD. So a box that moves a little is overwritten where it is, one that moves
+//! far changes leaf, and the rest keep their order. The few largest boxes, the *giants*, are in a plain list or *row*
+//! that every query tests. A small world is one such row, in order of id.
 //!
 //! The last test is always made in f64 on the boxes as they were given. The layout decides how soon an answer comes,
 //! and never what it is.
@@ -18,14 +19,13 @@ mod order;
 mod row;
 mod sizes;
 mod tier;
+mod tuning;
 
 use carom_geometry::Aabb;
 use fearless_simd::{Level, dispatch};
 use grid::Grid;
 use row::Row;
-
-/// While every id is below this, testing all the boxes is quicker than choosing which to test.
-const SMALL_WORLD: usize = 128;
+use tuning::SMALL_WORLD;
 
 /// A changing set of boxes that finds those which overlap a given one.
 ///

@@ -1,18 +1,16 @@
 //! Sorts the few ids that a query finds.
 
+use crate::tuning::{FEWEST_RANK_SORTED, MOST_RANK_SORTED};
 use fearless_simd::{Simd, i32x16, prelude::*};
-
-/// Past this many, counting costs more than a comparison sort's mispredicted branches.
-const MOST_COUNTED: usize = 64;
 
 /// Sorts distinct ids. Each one of a short list goes to the position given by the number that are below it.
 #[inline(always)]
 pub fn sort<S: Simd>(simd: S, ids: &mut [u32]) {
-    if !(4..=MOST_COUNTED).contains(&ids.len()) {
+    if !(FEWEST_RANK_SORTED..=MOST_RANK_SORTED).contains(&ids.len()) {
         return ids.sort_unstable();
     }
     // Most processors compare only signed lanes. Flipping the top bit keeps the order.
-    let mut signed = [0; MOST_COUNTED];
+    let mut signed = [0; MOST_RANK_SORTED];
     for (signed, id) in signed.iter_mut().zip(&*ids) {
         *signed = id.cast_signed() ^ i32::MIN;
     }

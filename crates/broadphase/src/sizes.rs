@@ -3,14 +3,11 @@
 //! A query visits every tier, so there should be few. But it must also look as far as a tier's largest box could
 //! reach, so a tier should not hold many boxes that are much smaller than that.
 
+use crate::tuning::{FINEST_GRADE, HANDFUL, SMALLER_PER_LARGEST, TIER_SLACK};
 use carom_geometry::Aabb;
 
 /// The grade of boxes that are infinite, or as good as. It is always among the giants.
 pub const BOUNDLESS: usize = 63;
-/// Grade 0 ends at two to this power, in metres: about a micrometre.
-const FINEST: i32 = -20;
-/// So few boxes cost less to test than a tier of their own would cost to visit.
-const HANDFUL: usize = 64;
 
 /// The class of a box's longest side. Each grade is twice as long as the one below.
 #[inline]
@@ -18,12 +15,12 @@ pub fn grade(bounds: &Aabb) -> usize {
     // The exponent's bits put NaN, from a side with both ends at one infinity, with the infinite.
     let exponent = |side: f64| (side.to_bits() >> 52 & 0x7ff) as i32 - 1022;
     let size = bounds.size();
-    (exponent(size.x).max(exponent(size.y)).max(exponent(size.z)) - FINEST).clamp(0, BOUNDLESS as i32) as usize
+    (exponent(size.x).max(exponent(size.y)).max(exponent(size.z)) - FINEST_GRADE).clamp(0, BOUNDLESS as i32) as usize
 }
 
 /// The length that the boxes of a grade are under, in metres.
 pub fn ceiling(grade: usize) -> f64 {
-    (1u64 << grade) as f64 / f64::from(1 << -FINEST)
+    (1u64 << grade) as f64 / f64::from(1 << -FINEST_GRADE)
 }
 
 /// The number of boxes in each grade.
@@ -69,7 +66,7 @@ impl Plan {
             if self.is_top(grade) {
                 top = grade;
             }
-            grade == top || fits(census, grade, top, 3)
+            grade == top || fits(census, grade, top, TIER_SLACK)
         });
         all_fit && self.tiers[0] <= Self::new(census).tiers[0] + 1
     }
@@ -82,7 +79,7 @@ impl Plan {
 /// Whether a grade may be in the tier that starts at `top`, with the limits multiplied by `slack`.
 fn fits(census: &Census, grade: usize, top: usize, slack: usize) -> bool {
     // Boxes of half the size pack eight times as densely, so each grade down is allowed an eighth as many.
-    let allowed = (64 * slack * census[top]).checked_shr(3 * (top - grade) as u32).unwrap_or(0);
+    let allowed = (SMALLER_PER_LARGEST * slack * census[top]).checked_shr(3 * (top - grade) as u32).unwrap_or(0);
     census[grade] <= allowed
         || census[grade..=top].iter().sum::<usize>() <= HANDFUL * slack
         || (top != BOUNDLESS && census[grade] <= HANDFUL / 2 * slack)

@@ -3,13 +3,12 @@
 use crate::coarse::{Coarse, Filter, LONGEST, in_units};
 use crate::lane::{Cell, Lane, Leaves};
 use crate::sizes::ceiling;
+use crate::tuning::{BOXES_PER_COLUMN, CROWDED_COLUMNS, SPARSE_COLUMNS};
 use carom_geometry::{Aabb, Vec3};
 use fearless_simd::Simd;
 use rustc_hash::FxHashMap;
 
-/// Columns are widened until the average box is in one that holds this many.
-const CROWD: usize = 64;
-/// The four columns round the x axis stay apart however wide they are.
+/// Columns start at y = 0 and z = 0, so the four that meet at the x axis never merge, however wide they are made.
 const FEWEST_COLUMNS: usize = 4;
 /// The least `shift`, at which a column is twice as wide as the largest box allowed.
 const NARROWEST: u32 = LONGEST.ilog2() + 1;
@@ -27,7 +26,7 @@ pub struct Tier {
     /// No box that has been here was longer than this, in units on each axis.
     reach: [i64; 3],
     count: usize,
-    /// The sum of the squares of the columns' counts. Over `count`, it is the crowd that the average box is in.
+    /// The sum of the squares of the columns' counts. Over `count`, it is the number in the average box's column.
     squares: usize,
 }
 
@@ -51,19 +50,20 @@ impl Tier {
                 *counts.entry(tier.cell(&in_units(corner, tier.scale))).or_default() += 1;
             }
             let squares: usize = counts.values().map(|count| count * count).sum();
-            if counts.len() <= FEWEST_COLUMNS || squares >= CROWD * corners.len() {
+            if counts.len() <= FEWEST_COLUMNS || squares >= BOXES_PER_COLUMN * corners.len() {
                 return tier;
             }
-            // Twice the width makes at most four times the crowd, so this many doublings can't overshoot.
-            let doublings = ((CROWD * corners.len() - 1) / squares).ilog(4) + 1;
+            // Twice the width makes at most four times as many in a column, so this many doublings can't overshoot.
+            let doublings = ((BOXES_PER_COLUMN * corners.len() - 1) / squares).ilog(4) + 1;
             tier.shift = (tier.shift + doublings).min(63);
         }
     }
 
     /// Whether the columns' width is still good enough for the boxes in them.
     pub fn is_tuned(&self) -> bool {
-        let sparse = self.squares < CROWD / 4 * self.count && self.columns.len() > 4 * FEWEST_COLUMNS;
-        let crowded = self.squares > 8 * CROWD * self.count && self.shift > NARROWEST;
+        let sparse = self.squares < BOXES_PER_COLUMN / SPARSE_COLUMNS * self.count
+            && self.columns.len() > SPARSE_COLUMNS * FEWEST_COLUMNS;
+        let crowded = self.squares > CROWDED_COLUMNS * BOXES_PER_COLUMN * self.count && self.shift > NARROWEST;
         !(sparse || crowded)
     }
 

@@ -1,13 +1,11 @@
 //! Fits a volume to points that are already in their tree's units.
 
 use crate::node::{IDENTITY, Link, Volume, narrow};
+use crate::tuning::{AXIS_SAMPLES, JACOBI_ROTATIONS, NEGLIGIBLE_COVARIANCE, SHORTEST_EDGE, THINNEST_FACE};
 use carom_geometry::{Aabb, Vec3, perpendiculars};
 
 /// Moves every side out by more than storing the centre, axes and lengths in f32 can move it in.
 const OUTWARD: f64 = 8.0 * f32::EPSILON as f64;
-
-/// The principal axes are taken from about this many points at most. They only need to be good, not right.
-const SAMPLES: usize = 96;
 
 fn rounded_box(center: Vec3, half: Vec3, axes: [[f32; 3]; 3], radius: f64) -> Volume {
     let half = half.add_scalar(OUTWARD);
@@ -53,16 +51,15 @@ pub(crate) fn oriented(points: &[Vec3]) -> Volume {
 
 fn face_axes<const N: usize>(edges: [Vec3; N]) -> [Vec3; 3] {
     let longest = (1..N).fold(0, |best, i| if edges[i].norm_squared() > edges[best].norm_squared() { i } else { best });
-    // The thresholds are far below what f32 resolves, and far above where f64 would bend the axes.
-    let along = edges[longest].try_normalize(1e-9).unwrap_or(Vec3::x());
-    let normal = along.cross(&edges[(longest + 1) % N]).try_normalize(1e-7);
+    let along = edges[longest].try_normalize(SHORTEST_EDGE).unwrap_or(Vec3::x());
+    let normal = along.cross(&edges[(longest + 1) % N]).try_normalize(THINNEST_FACE);
     let normal = normal.unwrap_or_else(|| perpendiculars(along)[0]);
     [along, normal.cross(&along), normal]
 }
 
 /// Approximate eigenvectors of the covariance, by Jacobi rotations, which keep them orthonormal at every step.
 fn principal_axes(points: &[Vec3]) -> [Vec3; 3] {
-    let sample = || points.iter().step_by(points.len() / SAMPLES + 1);
+    let sample = || points.iter().step_by(points.len() / AXIS_SAMPLES + 1);
     let mean = sample().sum::<Vec3>() / sample().len() as f64;
     // `across[k]` is the covariance of the two axes other than `k`.
     let (mut spread, mut across) = (Vec3::zeros(), Vec3::zeros());
@@ -71,8 +68,9 @@ fn principal_axes(points: &[Vec3]) -> [Vec3; 3] {
         across += Vec3::new(d.y * d.z, d.z * d.x, d.x * d.y);
     }
     let mut axes = [Vec3::x(), Vec3::y(), Vec3::z()];
-    let negligible = 1e-7 * spread.sum() + 1e-100;
-    for k in (0..3).cycle().take(9) {
+    // The last term keeps the squares below from underflowing.
+    let negligible = NEGLIGIBLE_COVARIANCE * spread.sum() + 1e-100;
+    for k in (0..3).cycle().take(JACOBI_ROTATIONS) {
         let (p, q) = ((k + 1) % 3, (k + 2) % 3);
         if across[k].abs() <= negligible {
             continue;

@@ -167,6 +167,7 @@ fn gaps_with<S: Simd>(simd: S, children: Children, probe: &Volume, view: &View, 
     let by_faces = first.dot(first).max(second.dot(second)).sqrt();
     // The line between the middles is the best axis once the boxes are further apart than they are large.
     let squared = apart[0].dot(apart[0]);
+    // The small term keeps two middles that coincide from giving NaN.
     let by_middles = (squared - halves[0].dot(apart[0]) - halves[1].dot(apart[1])) / (squared + 1e-30).sqrt();
     let gap = by_faces.max(by_middles) - radii;
     (children.node.used & !(gap.simd_gt(margin).to_bitmask() as u8), gap.to_array())

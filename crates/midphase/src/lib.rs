@@ -16,6 +16,7 @@ mod ray;
 mod snapshot;
 mod sweep;
 mod tree;
+mod tuning;
 
 pub use morph::MorphTree;
 pub use near::{near_pairs, nearest};

@@ -13,7 +13,7 @@ use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 /// A box by its six sides: the low x, y and z, then the high ones negated, so that lower always means larger.
 type Sides = [f64; 6];
 
-/// What a share of the step may be out by: it is a quotient of differences.
+/// The relative rounding error of a time at which two sides meet, which is a quotient of differences.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 #[derive(Clone, Copy, Debug)]

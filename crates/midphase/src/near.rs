@@ -3,6 +3,7 @@
 use crate::Tree;
 use crate::lanes::gaps;
 use crate::node::{Children, Node, ROUNDING, ROUNDING_F64, View, Volume, lanes_by, lanes_of, taxicab};
+use crate::tuning::ENDLESS_MARGIN;
 use carom_geometry::{Aabb, Frame};
 
 /// Two trees, and what their units are worth in the larger of the two.
@@ -58,7 +59,7 @@ pub(crate) fn ordered<T>(side: usize, own: T, other: T) -> [T; 2] {
     if side == 0 { [own, other] } else { [other, own] }
 }
 
-/// The one descent behind every query at rest.
+/// A simultaneous descent of two trees, which every query at rest uses.
 struct Descent<'a> {
     pair: Pair<'a>,
     views: [View; 2],
@@ -82,9 +83,8 @@ impl<'a> Descent<'a> {
     }
 
     fn set_margin(&mut self, metres: f64) {
-        // A squared gap can overflow f32, which would be taken as too far for even such a margin.
         let margin = metres * self.pair.per_metre * (1.0 + ROUNDING) + self.slack;
-        self.margin = if margin < 1e12 { margin as f32 } else { f32::INFINITY };
+        self.margin = if margin < ENDLESS_MARGIN { margin as f32 } else { f32::INFINITY };
     }
 
     fn visit_all(&self, volumes: [&Volume; 2], visit: &mut dyn FnMut(u32, u32)) {
@@ -103,7 +103,7 @@ impl<'a> Descent<'a> {
         });
     }
 
-    /// Takes the closest child first, and draws the margin in to the least distance found.
+    /// Takes the closest child first, and shrinks the margin to the least distance found: branch and bound.
     fn close_in(&mut self, volumes: [&Volume; 2], least: &mut f64, leaf: &mut dyn FnMut(u32, u32) -> f64) {
         let side = self.pair.side_to_open(volumes);
         let (probe, pair) = (volumes[1 - side], Pair { ..self.pair });

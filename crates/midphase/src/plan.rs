@@ -1,17 +1,10 @@
 //! Decides which items go under which node, before any volume is fitted.
 
 use crate::node::{Link, WIDTH, narrow};
+use crate::tuning::{LEAST_SPREAD, PARALLEL_ITEMS, SAH_BINS, SAH_LEVELS, SAH_LINE_WEIGHT, SAH_SAMPLES};
 use carom_geometry::Aabb;
 use rayon::prelude::*;
 use std::ops::Range;
-
-/// With fewer items than this, a task costs more than it saves.
-pub(crate) const PARALLEL_ITEMS: usize = 4096;
-
-/// Below this level splits are even, which bounds the depth however the items lie.
-const UNEVEN_LEVELS: u32 = 16;
-
-const BINS: usize = 12;
 
 #[derive(Clone, Copy)]
 struct Extent {
@@ -38,7 +31,7 @@ impl Extent {
     /// Half the surface area. The small term tells apart boxes that are only lines.
     fn area(&self) -> f32 {
         let (x, y, z) = (self.side(0), self.side(1), self.side(2));
-        x * y + y * z + z * x + 1e-3 * (x * x + y * y + z * z)
+        x * y + y * z + z * x + SAH_LINE_WEIGHT * (x * x + y * y + z * z)
     }
 }
 
@@ -154,7 +147,7 @@ fn clusters(items: &mut [Item], place: Place) -> Runs {
         if run.len() <= short {
             break;
         }
-        let cut = run.start + split(&mut items[run.clone()], place.level < UNEVEN_LEVELS);
+        let cut = run.start + split(&mut items[run.clone()], place.level < SAH_LEVELS);
         runs[longest].0.end = cut;
         runs.insert(longest + 1, (cut..run.end, place.cell));
     }
@@ -163,34 +156,34 @@ fn clusters(items: &mut [Item], place: Place) -> Runs {
 
 /// Parts the items across the axis on which their middles spread most, and returns how many are on the low side.
 fn split(items: &mut [Item], by_area: bool) -> usize {
-    // A sample places the cut nearly as well as all the items would.
-    let sample = items.iter().step_by(items.len() / 64 + 1);
+    let sample = items.iter().step_by(items.len() / SAH_SAMPLES + 1);
     let centers =
         sample.clone().fold(Extent::EMPTY, |all, item| all.union(&Extent { min: item.center(), max: item.center() }));
     let axis = (1..3).fold(0, |best, axis| if centers.side(axis) > centers.side(best) { axis } else { best });
-    if !by_area || centers.side(axis) < 1e-30 {
+    if !by_area || centers.side(axis) < LEAST_SPREAD {
         let half = items.len() / 2;
         items.select_nth_unstable_by(half, |a, b| a.center()[axis].total_cmp(&b.center()[axis]));
         return half;
     }
-    let per_length = (BINS as f32 - 0.01) / centers.side(axis);
+    // A little under the number of bins keeps the highest item in the last one.
+    let per_length = (SAH_BINS as f32 - 0.01) / centers.side(axis);
     let position =
         |item: &Item| (0.5 * (item.extent.min[axis] + item.extent.max[axis]) - centers.min[axis]) * per_length;
-    let mut bins = [(Extent::EMPTY, 0.0); BINS];
+    let mut bins = [(Extent::EMPTY, 0.0); SAH_BINS];
     for item in sample {
-        let (extent, count) = &mut bins[(position(item) as u8 as usize).min(BINS - 1)];
+        let (extent, count) = &mut bins[(position(item) as u8 as usize).min(SAH_BINS - 1)];
         (*extent, *count) = (extent.union(&item.extent), *count + 1.0);
     }
     // The surface area heuristic. The first and last bins are never empty, so neither side of any cut is.
-    let mut costs = [0.0; BINS];
+    let mut costs = [0.0; SAH_BINS];
     let (mut low, mut high) = ((Extent::EMPTY, 0.0), (Extent::EMPTY, 0.0));
-    for cut in 1..BINS {
-        for (side, bin, cost) in [(&mut low, cut - 1, cut), (&mut high, BINS - cut, BINS - cut)] {
+    for cut in 1..SAH_BINS {
+        for (side, bin, cost) in [(&mut low, cut - 1, cut), (&mut high, SAH_BINS - cut, SAH_BINS - cut)] {
             *side = (side.0.union(&bins[bin].0), side.1 + bins[bin].1);
             costs[cost] += side.0.area() * side.1;
         }
     }
-    let cut = (2..BINS).fold(1, |best, cut| if costs[cut] < costs[best] { cut } else { best });
+    let cut = (2..SAH_BINS).fold(1, |best, cut| if costs[cut] < costs[best] { cut } else { best });
     partition(items, |item| position(item) < cut as f32)
 }
 

@@ -3,6 +3,7 @@
 use crate::Tree;
 use crate::near::Pair;
 use crate::node::{ROUNDING, ROUNDING_F64, View, Volume, narrow, taxicab, widen};
+use crate::tuning::ORBIT_ANGLE;
 use carom_geometry::{Frame, Motion, Pose, Vec3};
 
 /// A tree and how it moves.
@@ -16,10 +17,8 @@ pub struct Moving<'a> {
     pub turns: bool,
 }
 
-/// Past this turn each way, in radians, a body's whole orbit is a tighter bound than a straight line with an error.
-const BLUR_ANGLE: f64 = 2.0;
-
-/// Lengths are in the pair's common unit, and times in half-widths of the window that the snapshot was taken for.
+/// The relative motion, linearised about the middle of a window of time. Lengths are in the pair's common unit, and
+/// times in half-widths of that window.
 pub(crate) struct Snapshot {
     /// The middle of the window, in seconds.
     pub time: f64,
@@ -34,7 +33,7 @@ pub(crate) struct Snapshot {
     pub slack: f64,
     /// What it may add for each unit of time.
     slack_rate: f64,
-    /// Whether each body's spin was left out, as too fast to follow.
+    /// Whether each body spins too fast to be linearised, and is bounded by its whole orbit instead.
     blurred: [bool; 2],
     /// Each pivot, from the middle of its tree and in that tree's axes.
     pivots: [Vec3; 2],
@@ -120,11 +119,12 @@ fn state(body: &Moving, time: f64, half: f64) -> (Frame, Vec3, bool) {
     let motion = body.motion;
     let (rotation, turn) =
         if body.turns { (motion.rotation_at(time), motion.spin * half) } else { (motion.rotation, Vec3::zeros()) };
-    let blurred = turn.norm_squared() > BLUR_ANGLE * BLUR_ANGLE;
+    let blurred = turn.norm_squared() > ORBIT_ANGLE * ORBIT_ANGLE;
     (Pose::new(motion.position_at(time), rotation).into(), if blurred { Vec3::zeros() } else { turn }, blurred)
 }
 
-/// The sum of the lengths, in metres, whose rounding moves the body's points. That of the time moves them too.
+/// The sum of the lengths, in metres, whose rounding moves the body's points. It includes the speed times the time,
+/// since the rounding of the time moves them too.
 #[inline(always)]
 fn remoteness(Moving { tree, motion, turns }: &Moving, time: f64, half: f64) -> f64 {
     let (arm, elapsed) = (taxicab(motion.pivot) + taxicab(tree.origin), (time - motion.start).abs() + half);

@@ -8,17 +8,11 @@ use crate::lanes::{self, Drift};
 use crate::near::{Pair, ordered};
 use crate::node::{ROUNDING, Volume, lanes_by, lanes_of};
 use crate::snapshot::{Moving, Snapshot};
+use crate::tuning::{DEEPEST_HALVING, HALVE_AT, MOST_HALVINGS, RELINEARISE_AT};
 use std::collections::HashSet;
 
-/// A motion that strays by this share of the opened volume's size gets a snapshot of its own window.
-const RENEW_AT: f64 = 0.03;
-/// If it still strays by this share, the window is halved.
-const HALVE_AT: f64 = 0.3;
-/// When either of these runs out, windows stay whole. That offers more pairs, never fewer.
-const MOST_HALVINGS: u32 = 1 << 22;
-const DEEPEST_HALVING: u32 = 64;
-
-/// Is given two items, their window, the best time so far, and whether they may be offered in other windows too.
+/// The test of two items. It is given them, their window, the best time so far, and whether they may come again in
+/// another window.
 type Leaf<'a> = dyn FnMut([u32; 2], [f64; 2], f64, bool) -> Option<f64> + 'a;
 
 struct Sweep<'a> {
@@ -37,7 +31,7 @@ impl Sweep<'_> {
         time > self.best || (self.found && time == self.best)
     }
 
-    /// Searches a window with a snapshot of its own.
+    /// Searches a window, with the motion linearised anew about its middle.
     fn renew(&mut self, volumes: [&Volume; 2], [from, until]: [f64; 2], halved: u32) {
         if !self.too_late(from) {
             let window = [from, until.min(self.best)];
@@ -53,13 +47,14 @@ impl Sweep<'_> {
         let range = [(from - snapshot.time) / snapshot.half, (until - snapshot.time) / snapshot.half];
         let elapsed = range[0].abs().max(range[1].abs());
 
-        // The larger volume is held still, since a turn smears whichever moves in proportion to its size.
+        // The volume that moves is only shifted, so its turn is an error in proportion to its size, the `smear`. That
+        // is least if the larger volume is held still.
         let lanes_move = opened_size < probe_size;
         let stray = snapshot.stray(pair, volumes, if lanes_move { side } else { 1 - side }, elapsed);
         let smear = snapshot.turn * elapsed;
         let error = stray + smear * opened_size.min(probe_size);
         let detail = opened_size + self.margin + snapshot.slack;
-        if !fresh && error > RENEW_AT * detail {
+        if !fresh && error > RELINEARISE_AT * detail {
             return self.renew(volumes, window, halved);
         }
 

@@ -2,7 +2,8 @@
 
 use crate::fit;
 use crate::node::{Axes, Children, Link, Node, Volume, lanes_of, widen};
-use crate::plan::{Item, PARALLEL_ITEMS, Plan, plan};
+use crate::plan::{Item, Plan, plan};
+use crate::tuning::PARALLEL_NODES;
 use carom_geometry::{Aabb, Frame, Mat3, TriMesh, Vec3};
 use rayon::prelude::*;
 
@@ -181,7 +182,7 @@ impl Tree {
         let node = |plan: &Plan| {
             Node::of(plan.iter().map(|(run, link)| Volume { link: *link, ..fit(points[run.clone()].as_flattened()) }))
         };
-        let tasks = plans.par_iter().with_min_len(PARALLEL_ITEMS / 16);
+        let tasks = plans.par_iter().with_min_len(PARALLEL_NODES);
         if kind == TreeKind::Obb {
             tasks.map(node).unzip_into_vecs(&mut self.nodes, &mut self.axes);
         } else {
@@ -192,7 +193,7 @@ impl Tree {
     }
 }
 
-/// Stands a box that has a middle and a size in for one with infinite sides.
+/// The box with any infinite side made merely huge, so that its middle and its size are numbers.
 #[inline]
 fn finite(bounds: &Aabb) -> Aabb {
     let limit = |x: f64| if x.is_infinite() { 1e300f64.copysign(x) } else { x };

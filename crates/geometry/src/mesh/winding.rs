@@ -72,7 +72,8 @@ pub(super) fn orient(count: usize, sides: &[Side]) -> Option<(Vec<u32>, Vec<bool
             sets.join(a.face, b.face, a.ascending == b.ascending);
         }
     }
-    // Each patch takes the winding that most of its faces were saved with.
+    // A patch is a set of faces that are joined across edges with just two. Each takes the winding that most of its
+    // faces were saved with.
     let patches: Vec<(u32, bool)> = faces.clone().map(|face| sets.root(face)).collect();
     let mut votes = vec![0i64; count];
     patches.iter().for_each(|&(patch, flipped)| votes[patch as usize] += if flipped { 1 } else { -1 });

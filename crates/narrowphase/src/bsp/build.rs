@@ -1,23 +1,15 @@
-//! Chooses the planes.
+//! Builds a BSP, by choosing the plane that cuts each cell.
 //!
 //! A tree of the triangles' own planes is as deep as a convex surface has triangles. So axis-aligned planes compete
-//! with them: they halve a curved patch until a few triangles are left, and fence off the empty space round it.
+//! with them: they halve a curved region until a few triangles are left, and fence off the empty space round it.
 
 use super::fragment::Fragment;
 use super::{Bsp, Cell, Node, Plane};
+use crate::tuning::{
+    BSP_CENTERING_STEPS, BSP_DEPTH, BSP_FENCE_MARGIN, BSP_FEWEST_FENCED, BSP_FEWEST_HALVED, BSP_NODES_PER_TRIANGLE,
+    BSP_OWN_PLANES, BSP_SAMPLES, BSP_WORTH_FENCING,
+};
 use carom_geometry::{Aabb, Vec3};
-
-const NODES_PER_TRIANGLE: usize = 32;
-const DEEPEST: usize = 64;
-
-/// How many fragments a plane is judged on, and how many of their own planes are tried.
-const SAMPLE: usize = 48;
-const OWN_PLANES: usize = 6;
-
-/// Fewer fragments than this are quicker to cut by their own planes than to fence.
-const FEWEST_FENCED: usize = 6;
-/// The share of a box that has to be empty for a fence to pay.
-const WORTH_FENCING: f64 = 0.25;
 
 /// The root cell and the nodes.
 pub(super) fn build(bsp: &Bsp) -> (Cell, Vec<Node>) {
@@ -25,7 +17,7 @@ pub(super) fn build(bsp: &Bsp) -> (Cell, Vec<Node>) {
     let fragments = mesh.triangles().filter_map(|triangle| Fragment::whole(triangle.map(|p| bsp.measure(p))));
     let walls = (0..6).map(|k| Plane { normal: Vec3::ith(k / 2, [1.0, -1.0][k % 2]), offset: -bsp.half[k / 2] });
     let mut builder = Builder { bsp, nodes: Vec::new(), walls: walls.collect() };
-    let budget = mesh.faces().len().saturating_mul(NODES_PER_TRIANGLE).min(Cell::UNKNOWN.0 as usize);
+    let budget = mesh.faces().len().saturating_mul(BSP_NODES_PER_TRIANGLE).min(Cell::UNKNOWN.0 as usize);
     let outermost = Aabb::around(Vec3::zeros(), bsp.half);
     (builder.cell(fragments.collect(), Some(outermost), budget), builder.nodes)
 }
@@ -56,7 +48,7 @@ impl Cut {
 impl Builder<'_> {
     /// Partitions a cell that has some fragments, in at most `budget` nodes. `bounds` is the cell if it is a box.
     fn cell(&mut self, fragments: Vec<Fragment>, bounds: Option<Aabb>, budget: usize) -> Cell {
-        if fragments.is_empty() || fragments.len() > budget || self.walls.len() >= 6 + DEEPEST {
+        if fragments.is_empty() || fragments.len() > budget || self.walls.len() >= 6 + BSP_DEPTH {
             return Cell::UNKNOWN;
         }
         let cut = bounds.and_then(|bounds| fence(&fragments, &bounds)).unwrap_or_else(|| evenest_cut(&fragments));
@@ -71,7 +63,7 @@ impl Builder<'_> {
             self.nodes[index].cells[side] = if list.is_empty() {
                 self.filling(cut.point)
             } else {
-                // Each side gets its share of what is left, so one hard patch can't starve the rest.
+                // Each side gets its share of what is left, so one tangled region can't starve the rest.
                 let share =
                     ((index + budget - self.nodes.len()) as u128 * list.len() as u128 / waiting as u128) as usize;
                 waiting -= list.len();
@@ -98,7 +90,7 @@ impl Builder<'_> {
     /// cross. The point is moved away from its nearest wall, half way across the cell, until it is clear of them all.
     fn filling(&self, mut point: Vec3) -> Cell {
         let clearance = self.bsp.clearance();
-        for _ in 0..8 {
+        for _ in 0..BSP_CENTERING_STEPS {
             let heights = self.walls.iter().map(|wall| (wall.height(point), wall.normal));
             let (least, inward) = heights.fold((f64::INFINITY, Vec3::z()), |a, b| if b.0 < a.0 { b } else { a });
             if least > clearance {
@@ -115,16 +107,15 @@ impl Builder<'_> {
 
 /// The plane that cuts the largest empty slab off a box, if that is worth a node.
 fn fence(fragments: &[Fragment], bounds: &Aabb) -> Option<Cut> {
-    if fragments.len() < FEWEST_FENCED {
+    if fragments.len() < BSP_FEWEST_FENCED {
         return None;
     }
-    // The margin keeps the fence off flat faces, where every trace would meet two planes at once.
     let full = Aabb::of(fragments.iter().flat_map(|fragment| fragment.corners.iter().copied()));
-    let full = full.grown(1e-3 * full.size().max());
+    let full = full.grown(BSP_FENCE_MARGIN * full.size().max());
     let slabs = (0..3)
         .flat_map(|i| [(full.min[i] - bounds.min[i], i, full.min[i]), (bounds.max[i] - full.max[i], i, full.max[i])]);
     let shares = slabs.map(|(width, axis, offset)| (width / bounds.size()[axis], axis, offset));
-    let (_, axis, offset) = shares.filter(|slab| slab.0 > WORTH_FENCING).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (_, axis, offset) = shares.filter(|slab| slab.0 > BSP_WORTH_FENCING).max_by(|a, b| a.0.total_cmp(&b.0))?;
     let mut point = bounds.center();
     point[axis] = offset;
     Some(Cut::aligned(axis, point))
@@ -138,19 +129,20 @@ fn evenest_cut(fragments: &[Fragment]) -> Cut {
             let sides = fragment.sides(&cut.plane);
             [below + usize::from(sides[0]), above + usize::from(sides[1])]
         };
-        let [below, above] = sample(SAMPLE).fold([0; 2], count);
+        let [below, above] = sample(BSP_SAMPLES).fold([0; 2], count);
         // An axis-aligned plane uses up no fragment, so it has to part some.
-        let idle = cut.axis.is_some() && below.max(above) == sample(SAMPLE).len();
+        let idle = cut.axis.is_some() && below.max(above) == sample(BSP_SAMPLES).len();
         if idle { usize::MAX } else { below * below + above * above }
     };
     let own = |fragment: &Fragment| Cut { plane: fragment.plane, axis: None, point: fragment.middle() };
     // Going through a corner splits the fewest fragments.
-    let mean = sample(SAMPLE).map(Fragment::middle).sum::<Vec3>() / sample(SAMPLE).len() as f64;
+    let mean = sample(BSP_SAMPLES).map(Fragment::middle).sum::<Vec3>() / sample(BSP_SAMPLES).len() as f64;
     let aligned = |axis: usize| {
         let astray = |corner: &&Vec3| (corner[axis] - mean[axis]).abs();
-        let corners = sample(SAMPLE).flat_map(|fragment| &fragment.corners);
+        let corners = sample(BSP_SAMPLES).flat_map(|fragment| &fragment.corners);
         Cut::aligned(axis, *corners.min_by(|a, b| astray(a).total_cmp(&astray(b))).unwrap_or(&mean))
     };
-    let cuts = sample(OWN_PLANES).map(own).chain((0..3).filter(|_| fragments.len() > 3).map(aligned));
+    let cuts =
+        sample(BSP_OWN_PLANES).map(own).chain((0..3).filter(|_| fragments.len() >= BSP_FEWEST_HALVED).map(aligned));
     cuts.min_by_key(cost).unwrap_or_else(|| own(&fragments[0]))
 }

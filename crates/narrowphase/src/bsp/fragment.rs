@@ -2,11 +2,9 @@
 
 use super::Plane;
 use crate::triangle::axis::across;
+use crate::tuning::BSP_ON_PLANE;
 use carom_geometry::{Triangle, Vec3};
 use smallvec::SmallVec;
-
-/// A corner this close to a plane, in units, is on it. That is well above the rounding of a plane through it.
-const ON_PLANE: f64 = 1e-13;
 
 type Outline = SmallVec<[Vec3; 5]>;
 
@@ -35,7 +33,9 @@ impl Fragment {
             return [false; 2];
         }
         let heights = self.corners.iter().map(|&corner| plane.height(corner));
-        heights.fold([false; 2], |[below, above], height| [below | (height < -ON_PLANE), above | (height > ON_PLANE)])
+        heights.fold([false; 2], |[below, above], height| {
+            [below | (height < -BSP_ON_PLANE), above | (height > BSP_ON_PLANE)]
+        })
     }
 
     /// Adds what is below the plane to the first list, and what is above to the second. What is in it is dropped.
@@ -57,13 +57,13 @@ impl Fragment {
         let mut from = self.corners[self.corners.len() - 1];
         for &to in &self.corners {
             let (first, last) = (plane.height(from), plane.height(to));
-            if first.min(last) < -ON_PLANE && first.max(last) > ON_PLANE {
+            if first.min(last) < -BSP_ON_PLANE && first.max(last) > BSP_ON_PLANE {
                 halves.iter_mut().for_each(|half| half.push(from.lerp(&to, first / (first - last))));
             }
-            if last <= ON_PLANE {
+            if last <= BSP_ON_PLANE {
                 halves[0].push(to);
             }
-            if last >= -ON_PLANE {
+            if last >= -BSP_ON_PLANE {
                 halves[1].push(to);
             }
             from = to;

@@ -8,16 +8,10 @@ mod build;
 mod fragment;
 
 use crate::mesh::MeshTree;
-use crate::tuning::BSP_CLEARANCE;
+use crate::tuning::{BSP_CLEARANCE, BSP_OUTER, BSP_TIE};
 use carom_geometry::Vec3;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-
-/// Half the side of the outermost cell, along the mesh's longest side, in units.
-const OUTER: f64 = 1.01;
-
-/// A trace that stops or turns this close to a plane, in units, can't tell which side it is on.
-const TIE: f64 = 1e-11;
 
 /// The points at which `normal·point = offset`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +75,7 @@ impl Bsp {
         mesh.interior()?;
         let bounds = mesh.mesh().bounds();
         let per_metre = 2.0 / bounds.size().max();
-        let half = (bounds.size() * (0.5 * per_metre)).add_scalar(OUTER - 1.0);
+        let half = (bounds.size() * (0.5 * per_metre)).add_scalar(BSP_OUTER - 1.0);
         let mut bsp = Self { mesh, origin: bounds.center(), per_metre, half, root: Cell::UNKNOWN, nodes: Vec::new() };
         (bsp.root, bsp.nodes) = build::build(&bsp);
         Some(bsp)
@@ -127,7 +121,7 @@ impl Bsp {
         if span[0] > span[1] {
             return None;
         }
-        let tie = TIE * (1.0 + start.amax() + travel.amax());
+        let tie = BSP_TIE * (1.0 + start.amax() + travel.amax());
         let mut walk = Walk { nodes: &self.nodes, start, travel, tie, filling: None, crossed: Vec3::zeros() };
         match walk.through(self.root, span) {
             ControlFlow::Continue(()) => None,

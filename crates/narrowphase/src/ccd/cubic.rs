@@ -4,15 +4,13 @@ use super::path::Path;
 use crate::parabola::positive_for;
 use crate::triangle::axis::UNDERFLOW;
 use crate::triangle::permanent;
+use crate::tuning::CUBIC_STEPS;
 
 /// What the volume may be out by, as a share of the permanent of its paths' sizes, which bounds all its terms.
 ///
 /// In half epsilons: 6 from the three paths, 8 from forming the coefficients, 8 from the value and derivatives, 15
 /// from the root of their parabola, and 3 from adding the step to the time. That is 40, and this allows 48.
 const ROUNDING: f64 = 24.0 * f64::EPSILON;
-
-/// A simple root is reached in about five steps. A slower approach is left for the caller to take up again.
-const MOST_STEPS: usize = 12;
 
 /// The determinant of three paths, as a polynomial in time.
 pub(super) struct Cubic {
@@ -40,7 +38,7 @@ impl Cubic {
     #[inline(always)]
     pub fn first_doubt(&self, mut time: f64, until: f64) -> Option<f64> {
         let [c0, c1, c2, c3] = self.coefficients;
-        for _ in 0..MOST_STEPS {
+        for _ in 0..CUBIC_STEPS {
             let value = c0 + time * (c1 + time * (c2 + time * c3));
             if value.abs() <= 2.0 * self.error {
                 break;

@@ -1,4 +1,4 @@
-//! The straight path of one vertex as seen from another, and the step that a lower bound on a gap allows.
+//! The straight path of one vertex as seen from another.
 
 use super::Step;
 use carom_geometry::Vec3;

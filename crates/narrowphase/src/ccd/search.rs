@@ -10,6 +10,7 @@ use super::{Impact, Step};
 use crate::mesh::TouchKind;
 use crate::parabola::positive_for;
 use crate::triangle::axis::{UNDERFLOW, across, gap_along, magnitudes, towards_segment};
+use crate::tuning::CCD_ROUNDS;
 use carom_geometry::Vec3;
 use std::array::from_fn;
 
@@ -18,9 +19,6 @@ use std::array::from_fn;
 /// In half epsilons: 2 from the path, 2 from placing it, 4 from the dot products, 10 from the root, and 2 from adding
 /// the step to the time. That is 20, and this allows 24.
 const ROUNDING: f64 = 12.0 * f64::EPSILON;
-
-/// Most queries take one or two rounds. This bounds the rest to about 0.1 ms.
-const MOST_ROUNDS: usize = 512;
 
 type Vertex = Step<Vec3>;
 
@@ -47,7 +45,7 @@ fn search<const N: usize>(corners: &[Path; N], cubic: impl FnOnce() -> Cubic, un
     let cubic = cubic();
     let mut time = cubic.first_doubt(0.0, until)?;
     let errors = magnitudes(&from_fn::<_, N, _>(|i| corners[i].size())) * ROUNDING;
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..CCD_ROUNDS {
         let difference = Difference { corners, places: from_fn(|i| corners[i].at(time)), errors };
         let Some(axis) = difference.separating_axis() else {
             return Some(if time == 0.0 { Impact::AT_START } else { Impact { time, kind: TouchKind::Hit } });

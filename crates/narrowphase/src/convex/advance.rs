@@ -1,16 +1,14 @@
-//! When two moving convex pieces first come within a given gap.
+//! When two moving convex pieces first come within a given gap, by conservative advancement.
 //!
 //! Each round takes the best axis, bounds the gap along it from below by a parabola in time, and moves on to that
 //! parabola's root. No step can pass a touch, and near one the steps converge as Newton's do.
 
 use super::{Core, Piece, Witness, gap_again, gap_along};
 use crate::parabola::positive_for;
+use crate::tuning::{
+    ADVANCE_ROUNDS, AT_ONCE, GAP_NOISE, GAP_NOISE_CURVED, STEP_TRIALS, STEP_TRIALS_UNHALVED, WHEEL_SPIN,
+};
 use carom_geometry::{Frame, Motion, Vec3};
-
-/// Rounds in one call. A pair that needs more is looked at again from where the search stopped.
-const MAX_ROUNDS: usize = 48;
-/// A pair that starts touching and would sink in within this many seconds is said to touch at once.
-const AT_ONCE: f64 = 1e-5;
 
 /// What a search found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +63,7 @@ impl From<Option<Vec3>> for Guess {
     }
 }
 
-/// What one axis shows at one time.
+/// A moving pair, as the search sees it: a gap at one time, and a bound on how fast that can close.
 trait Probe {
     /// Measures the gap at `time`.
     fn gap_at(&mut self, time: f64) -> f64;
@@ -73,15 +71,18 @@ trait Probe {
     fn safe_for(&self, room: f64, rounding: f64, limit: f64) -> (f64, bool);
 }
 
-/// The pair is known to be apart up to `time`.
+/// Advances from `time`, up to which the pair is known to be apart.
+///
+/// A gap is uncertain by one `rounding`, so a pair within two of the level may already be at it. Such a pair aims three
+/// below its own gap, which leaves it room to slide or to leave without being said to touch.
 #[inline(always)]
 fn search(probe: &mut impl Probe, span: Span, rounding: f64, mut time: f64) -> Outcome {
     let mut aim = span.level;
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..ADVANCE_ROUNDS {
         let gap = probe.gap_at(time);
         let starts_touching = time == span.from && gap <= span.level + 2.0 * rounding;
         if starts_touching {
-            // Two surfaces that are kept apart must not be let across by this allowance.
+            // Meshes are kept a positive gap apart, and the lower aim must not let them cross.
             aim = if span.level > 0.0 && gap > 0.0 {
                 (gap - 3.0 * rounding).max(0.5 * gap)
             } else {
@@ -108,7 +109,7 @@ fn search(probe: &mut impl Probe, span: Span, rounding: f64, mut time: f64) -> O
 #[inline]
 fn rounding(size: f64, a: &Motion, b: &Motion, time: f64) -> f64 {
     let speed = (b.velocity_at(time) - a.velocity_at(time)).amax() + (a.spin.amax() + b.spin.amax()) * size;
-    1e-13 * size + 1e-15 * (a.position_at(time).amax() + b.position_at(time).amax() + speed * time.abs())
+    GAP_NOISE * size + 1e-15 * (a.position_at(time).amax() + b.position_at(time).amax() + speed * time.abs())
 }
 
 /// A ball against something that doesn't turn, where the gap along an axis is exactly a parabola.
@@ -177,11 +178,12 @@ impl<'a> Posed<'a> {
                 Core::Segment([p, q]) => speed_of(p).max(speed_of(q)),
                 _ => speed_of(center) + motion.spin.norm() * radius,
             };
-            // A wheel's turn about its axle changes nothing. What is left swings round with the axle.
+            // A cylinder's spin about its own axis moves no surface, so it is left out of the bound. The rest of the spin
+            // then changes direction at that rate, as seen from the cylinder.
             if let Core::Cylinder { axis, .. } = piece.core
                 && center == pivot
                 && let about = motion.spin.dot(&axis)
-                && about * about > 0.9 * motion.spin.norm_squared()
+                && about * about > WHEEL_SPIN * motion.spin.norm_squared()
             {
                 posed.spin -= axis * about;
                 (posed.rim_speed, posed.swing) = (posed.spin.norm() * radius, about.abs());
@@ -265,7 +267,7 @@ impl Probe for PieceProbe<'_> {
         }
 
         let (mut step, mut closing) = (limit, false);
-        for round in 0..64 {
+        for round in 0..STEP_TRIALS {
             if step <= whole_turn {
                 return (whole_turn, false);
             }
@@ -276,9 +278,11 @@ impl Probe for PieceProbe<'_> {
             if room + step * (rate - 0.5 * bend * step) >= -0.25 * rounding {
                 return (step, closing);
             }
-            // A curved side offers a new lowest point every time, so it is helped along by halving.
-            (step, closing) =
-                (positive_for(room, rate, -0.5 * bend).min(step) * if round < 4 { 1.0 } else { 0.5 }, rate <= 0.0);
+            // A curved side has a new lowest point for every step that is tried, so only halving makes the trials end.
+            (step, closing) = (
+                positive_for(room, rate, -0.5 * bend).min(step) * if round < STEP_TRIALS_UNHALVED { 1.0 } else { 0.5 },
+                rate <= 0.0,
+            );
         }
         (0.0, true)
     }
@@ -294,7 +298,7 @@ pub fn advance(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span
     };
     let curved = pieces.iter().any(|piece| matches!(piece.core, Core::Cylinder { .. }));
     let size = extent(&posed[0]) + extent(&posed[1]);
-    let rounding = rounding(size, first, second, span.from) + if curved { 1e-10 * size } else { 0.0 };
+    let rounding = rounding(size, first, second, span.from) + if curved { GAP_NOISE_CURVED * size } else { 0.0 };
     let mut probe = PieceProbe { pieces, motions, posed, time: span.from, guess, gap: 0.0 };
     let mut safe = 0.0;
     if let Some(axis) = guess.axis {

@@ -4,6 +4,11 @@ use super::epa::shallower_axis;
 use super::gjk::{Closest, Witness, closest};
 use super::piece::outwards;
 use super::{Core, Piece};
+use crate::triangle::axis::UNDERFLOW;
+use crate::tuning::{
+    CLEARLY_APART, DEEP_OVERLAP, FEW_FACES, GJK_PRECISION, GJK_PRECISION_CURVED, LEAST_SEPARATION, MOST_REFINEMENTS,
+    OVER_FACE, POINT_CLEARANCE, SEPARATION, SETTLED_ON_CURVE, SETTLED_ON_FACE, TRIAL_SHIFTS,
+};
 use carom_geometry::{Vec3, point_on_segment, point_on_triangle};
 
 /// How two pieces stand to each other along their best axis.
@@ -81,7 +86,7 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
             // Over the face, its own normal is free of the rounding in `on_a`, which a large triangle would magnify.
             let normal = (q - p).cross(&(r - p));
             let above = normal * (normal.dot(&(point - p)) / normal.norm_squared());
-            (on_a, if (offset - above).norm_squared() <= 1e-18 * above.norm_squared() { above } else { offset })
+            (on_a, if (offset - above).norm_squared() <= OVER_FACE * above.norm_squared() { above } else { offset })
         }
         Core::Quad([p, q, r, s]) => {
             let [first, second] = [[p, q, s], [q, r, s]].map(|half| to_point(&Core::Triangle(half), point, guess));
@@ -101,7 +106,7 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
         _ => return between(core, &Core::Point(point), guess, &mut Witness::default()),
     };
     let distance = offset.norm();
-    if distance > 1e-9 * on_a.amax() && distance > 1e-100 {
+    if distance > POINT_CLEARANCE * on_a.amax() && distance > UNDERFLOW {
         Gap { distance, normal: offset * (1.0 / distance), on_a, on_b: point }
     } else {
         between(core, &Core::Point(point), guess, &mut Witness::default())
@@ -114,18 +119,16 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
 /// one. The gap along it never falls, so this climbs to the nearest local best. With no guess, the expanding polytope
 /// algorithm then looks for a better one in all other directions.
 fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Gap {
-    const MAX_CLIMBS: usize = 8;
-    const FEW_FACES: usize = 12;
     let ((center_a, reach_a), (center_b, reach_b)) = (a.sphere(), b.sphere());
-    let size = (reach_a + reach_b).max(1e-100);
+    let size = (reach_a + reach_b).max(UNDERFLOW);
     let curved = matches!(a, Core::Cylinder { .. }) || matches!(b, Core::Cylinder { .. });
-    let (precision, clear) = (size * if curved { 1e-12 } else { 1e-14 }, size * 1e-7);
+    let (precision, clear) = (size * if curved { GJK_PRECISION_CURVED } else { GJK_PRECISION }, size * CLEARLY_APART);
     let along = |axis: Vec3| -b.height(-axis) - a.height(axis);
     let as_gap = |found: Closest| Gap { distance: found.gap, normal: found.normal, on_a: found.on_a, on_b: found.on_b };
 
     let mut axis = guess.or_else(|| (center_b - center_a).try_normalize(0.0)).unwrap_or_else(Vec3::z);
     let mut best = along(axis);
-    let unsure = guess.is_none() || best < -0.02 * reach_a.min(reach_b);
+    let unsure = guess.is_none() || best < -DEEP_OVERLAP * reach_a.min(reach_b);
     if best > clear || unsure {
         let found = closest(a, b, Vec3::zeros(), axis, precision, witness);
         if found.gap > clear {
@@ -147,7 +150,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
         };
         // Moving them apart along the line of their middles finds an axis between two edges, which no face has.
         let mut apart = |share: f64| closest(a, b, (center_b - center_a) * share, found_axis, precision, witness);
-        let mut tries = [1e-3, 0.02, 0.3].into_iter().filter(|_| unsure).map(|share| (share, apart(share)));
+        let mut tries = TRIAL_SHIFTS.into_iter().filter(|_| unsure).map(|share| (share, apart(share)));
         if let Some((_, found)) =
             tries.find(|(share, found)| found.gap + found.normal.dot(&(center_b - center_a)) * share > clear)
         {
@@ -157,7 +160,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
         b.face_normals(most, |normal| consider(-normal));
     }
 
-    let room = (1e-3 * reach_a.min(reach_b)).max(100.0 * clear);
+    let room = (SEPARATION * reach_a.min(reach_b)).max(LEAST_SEPARATION * clear);
     let mut climb = |mut axis: Vec3, mut best: f64| {
         let mut climbs = 0;
         loop {
@@ -166,7 +169,9 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
                 return as_gap(closest(a, b, Vec3::zeros(), found.normal, precision, witness));
             }
             climbs += 1;
-            if 1.0 - found.normal.dot(&axis) < if found.flat { 1e-4 } else { 1e-12 } || climbs == MAX_CLIMBS {
+            if 1.0 - found.normal.dot(&axis) < if found.flat { SETTLED_ON_FACE } else { SETTLED_ON_CURVE }
+                || climbs == MOST_REFINEMENTS
+            {
                 return as_gap(found);
             }
             (axis, best) = (found.normal, found.gap);
@@ -177,7 +182,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
         return nearby;
     }
     // The points of a climb are askew by its last turn times the depth, so a deep overlap is measured once more.
-    let again = (nearby.distance < -0.02 * reach_a.min(reach_b)).then_some((nearby.normal, nearby.distance));
+    let again = (nearby.distance < -DEEP_OVERLAP * reach_a.min(reach_b)).then_some((nearby.normal, nearby.distance));
     let better = shallower_axis(a, b, nearby.normal, -nearby.distance).map(|axis| (axis, along(axis)));
     better.or(again).map_or(nearby, |(axis, best)| climb(axis, best))
 }

@@ -1,16 +1,15 @@
 //! Closest points of two convex cores, by Gilbert, Johnson and Keerthi's method.
 //!
-//! This version exists for its axis. Resting bodies are a few ulps apart, where the direction between two closest
-//! points is noise, so the axis is taken from the simplex's own edges, and the gap is always measured along it.
+//! What contacts need most from it is the axis. Resting bodies are only a few roundings apart, where the direction
+//! between two closest points is noise. So the axis is taken from the simplex's own edges, and the gap is always
+//! measured along that axis.
 
 use super::Core;
 use super::piece::{corner_of, corner_of_quad};
+use crate::tuning::GJK_ROUNDS;
 use carom_geometry::{Frame, Hull, Vec3};
 use fearless_simd::{Level, Simd, dispatch};
 use serde::{Deserialize, Serialize};
-
-/// Polyhedra finish in a handful of rounds. A curved side halves its error in each.
-const MAX_ROUNDS: usize = 48;
 
 pub(super) struct Closest {
     /// From the first core to the second.
@@ -23,14 +22,15 @@ pub(super) struct Closest {
     pub flat: bool,
 }
 
-/// The vertices of two hulls at which a search ended. The next one mostly ends there too, in one round and not in six.
+/// The simplex at which a search of two hulls ended, as indices of their vertices. The next search mostly ends there
+/// too, so starting from it takes one round instead of about six.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Witness {
     vertices: [[u32; 2]; 3],
     count: u8,
 }
 
-/// A core, as the search knows it.
+/// A core's support function, which is all that the search needs of it.
 trait Support {
     /// A point that is farthest along `direction`, and its number if it is a hull's vertex.
     fn farthest(&self, direction: Vec3) -> (Vec3, u32);
@@ -174,7 +174,7 @@ struct Search {
     guess: Vec3,
     precision: f64,
     corners: Corners,
-    /// Those that each corner came from.
+    /// The vertex of each hull that each corner came from.
     vertices: [[u32; 2]; 4],
 }
 
@@ -223,7 +223,7 @@ impl Search {
     #[inline(always)]
     fn descend(&mut self, a: &impl Support, b: &impl Support, simplex: &mut Simplex, mut gap: f64) -> Closest {
         let (shift, precision, mut normal) = (self.shift, self.precision, self.guess);
-        for _ in 0..MAX_ROUNDS {
+        for _ in 0..GJK_ROUNDS {
             let distance = simplex.distance_squared().sqrt();
             if distance <= precision {
                 break;

@@ -1,7 +1,9 @@
-//! The points at which two convex pieces meet across an axis.
+//! The contact points of two convex pieces: their support features are clipped against each other, by Sutherland and
+//! Hodgman's method, and the result is reduced to four points.
 
 use super::piece::Outline;
 use super::{Core, Piece};
+use crate::tuning::{CLIP_SLACK, EDGE_OFFSET, LEVEL_WITH_DEEPEST, PARALLEL_EDGES};
 use carom_geometry::Vec3;
 use smallvec::SmallVec;
 
@@ -43,11 +45,11 @@ pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, mut found: impl FnMut
             // Only edges that lie along each other meet at more than their closest points.
             let (along, other) = (q - p, s - r);
             let flat = along - axis * along.dot(&axis);
-            if along.cross(&other).norm_squared() < 1e-2 * along.norm_squared() * other.norm_squared() {
+            if along.cross(&other).norm_squared() < PARALLEL_EDGES * along.norm_squared() * other.norm_squared() {
                 for &end in behind([(p, -flat), (q, flat)].into_iter(), &mut upper, &mut spare) {
                     let offset = end - p - along * ((end - p).dot(&flat) / flat.norm_squared());
                     let height = offset.dot(&axis);
-                    if (offset - axis * height).norm() <= margin + 0.05 * height {
+                    if (offset - axis * height).norm() <= margin + EDGE_OFFSET * height {
                         add(end, if height > 0.0 { offset.norm() } else { height });
                     }
                 }
@@ -76,8 +78,7 @@ fn behind<'a>(
     mut spare: &'a mut Outline,
 ) -> &'a [Vec3] {
     for (point, normal) in planes {
-        // Flush edges must not be lost to rounding.
-        let slack = 1e-10 * normal.norm_squared();
+        let slack = CLIP_SLACK * normal.norm_squared();
         let height = |corner: &Vec3| normal.dot(&(corner - point)) - slack;
         let corners = &outline[..];
         match corners.iter().filter(|corner| height(corner) > 0.0).count() {
@@ -102,10 +103,12 @@ fn behind<'a>(
     outline
 }
 
-/// At most four points that hold the pair as all would: the deepest, then those that a tilt brings down first.
+/// Reduces contact points to at most four that support the pair as all would: the deepest, and then those that a tilt
+/// would bring down first.
 ///
-/// A point's claim is its lever over its height above the deepest. `slack` is the height that counts as level,
-/// and the distance within which two points are one.
+/// The tilt that brings a point down is its height above the deepest over its lever arm, so the point with the greatest
+/// lever over height, its `claim`, is chosen. `slack` is the height that counts as level, and the distance within which
+/// two points are one.
 pub fn reduce(points: &[Touching], axis: Vec3, slack: f64) -> SmallVec<[Touching; 4]> {
     let mut chosen = SmallVec::new();
     if let &[only] = points {
@@ -128,7 +131,7 @@ pub fn reduce(points: &[Touching], axis: Vec3, slack: f64) -> SmallVec<[Touching
     let (line, mut first) = (across.cross(&axis), deepest);
     // The deepest point of a level patch may be anywhere in it. Then the patch's far end takes its place.
     if let Some(opposite) = best(&|offset| -offset.dot(&line))
-        && opposite.gap - deepest.gap <= 0.1 * slack
+        && opposite.gap - deepest.gap <= LEVEL_WITH_DEEPEST * slack
     {
         first = opposite;
     }

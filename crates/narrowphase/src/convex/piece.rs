@@ -1,5 +1,6 @@
 //! The convex pieces that every shape is made of.
 
+use crate::tuning::{ALONG_AXIS, CYLINDER_ON_END, EDGE_ON};
 use carom_geometry::{Frame, Hull, Mat3, Solid, Triangle, Vec3, farthest, highest_of_four, perpendiculars};
 use smallvec::SmallVec;
 
@@ -51,9 +52,6 @@ pub struct Piece<'a> {
 
 /// The corners of a point, an edge or a face, in order round it.
 pub(super) type Outline = SmallVec<[Vec3; 12]>;
-
-/// A face tilted further than this cosine from the contact normal counts only by its highest edge.
-const EDGE_ON: f64 = 0.1;
 
 impl<'a> From<Core<'a>> for Piece<'a> {
     fn from(core: Core<'a>) -> Self {
@@ -181,8 +179,8 @@ impl Core<'_> {
         Some(self.feature(direction, &mut corners)).filter(|_| corners.len() > 2)
     }
 
-    /// Adds to an empty outline what the core shows to something that lies along the unit vector `direction`. If that
-    /// is a face, returns its outward normal.
+    /// Adds to an empty outline the support feature along the unit vector `direction`: the corner, edge or face with
+    /// which the core would touch something there. If that is a face, returns its outward normal.
     pub(super) fn feature(&self, direction: Vec3, corners: &mut Outline) -> Vec3 {
         let mut show = |points: &[Vec3], normal: Vec3| {
             points.iter().for_each(|&point| corners.push(point));
@@ -209,7 +207,7 @@ impl Core<'_> {
             Self::Cylinder { center, axis, radius, half } => {
                 let (along, out) = (axis.dot(&direction), outwards(axis, direction) * radius);
                 let up = axis * along.signum();
-                if along.abs() < 0.7 {
+                if along.abs() < CYLINDER_ON_END {
                     show(&[center + out + up * half, center + out - up * half], direction)
                 } else {
                     show(&rim(center + up * half, up, out), up)
@@ -268,7 +266,7 @@ pub(super) fn outwards(axis: Vec3, direction: Vec3) -> Vec3 {
     // A second cross product leaves it across the axis even when the first is mostly rounding.
     axis.cross(&direction)
         .cross(&axis)
-        .try_normalize(1e-14 * direction.amax())
+        .try_normalize(ALONG_AXIS * direction.amax())
         .unwrap_or_else(|| perpendiculars(axis)[0])
 }
 

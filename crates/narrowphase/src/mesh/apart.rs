@@ -2,6 +2,7 @@
 
 use super::MeshTree;
 use crate::triangle::{closest_points, touch};
+use crate::tuning::MAYBE_CROSSING;
 use carom_geometry::{Frame, Pose, Vec3};
 use carom_midphase::nearest;
 
@@ -24,8 +25,7 @@ pub fn distance(a: &MeshTree, pose_a: &Pose, b: &MeshTree, pose_b: &Pose, limit:
         let (first, second) = (a.mesh().triangle(i), b.placed_triangle(j, &b_in_a));
         let points = closest_points(&first, &second);
         let mut distance = (points[1] - points[0]).norm();
-        // The two points of a crossing differ by rounding, or by more on a sliver.
-        if distance < 1e-7 * (points[0].amax() + (first[1] - first[0]).amax()) && touch(&first, &second) {
+        if distance < MAYBE_CROSSING * (points[0].amax() + (first[1] - first[0]).amax()) && touch(&first, &second) {
             distance = 0.0;
         }
         if distance < best.map_or(limit, |best| best.distance) {

@@ -3,11 +3,9 @@
 use super::touch::{Found, start_gap, sweep};
 use super::{MeshTree, TouchKind};
 use crate::convex::{Core, Piece, Span};
+use crate::tuning::LEAF_TOUCH_GAP;
 use carom_geometry::{Aabb, Motion, Pose, Vec3};
 use carom_midphase::{RoundedBox, Tree, TreeKind, nearest};
-
-/// The gap that counts as a touch, as a share of the larger mesh's diagonal.
-const TOUCH_GAP: f64 = 1e-11;
 
 /// A ball.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +74,7 @@ pub fn first_leaf_touch(
     from: f64,
     until: f64,
 ) -> Option<LeafTouch> {
-    let span = Span { from, until, level: TOUCH_GAP * a.diagonal.max(b.diagonal) };
+    let span = Span { from, until, level: LEAF_TOUCH_GAP * a.diagonal.max(b.diagonal) };
     let sphere = |side: usize, index: u32| [a, b][side].spheres[index as usize];
     let b_in_a = motion_a.pose_at(from).relative(&motion_b.pose_at(from));
     let mut start = None;

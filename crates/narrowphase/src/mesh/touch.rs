@@ -3,14 +3,9 @@
 use super::{MeshTree, distance};
 use crate::convex::{Core, Outcome, Piece, Span, advance};
 use crate::triangle::{best_axis, closest_points};
+use crate::tuning::{MESH_TOUCH_GAP, MOST_RESUMPTIONS};
 use carom_geometry::{Frame, Motion, Vec3};
 use carom_midphase::{Moving, Tree, earliest_by_window};
-
-/// The gap that counts as a touch, as a share of the larger diagonal. Far above rounding, it leaves a clean normal.
-const TOUCH_GAP: f64 = 1e-9;
-
-/// How many times one query takes up a search that ran out of rounds: some seconds' work.
-const MOST_RESUMPTIONS: u32 = 1 << 18;
 
 /// How a search came to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +45,7 @@ pub fn first_touch(
     until: f64,
 ) -> Option<Touch> {
     let diagonal = |mesh: &MeshTree| mesh.mesh().bounds().size().norm();
-    let span = Span { from, until, level: TOUCH_GAP * diagonal(a).max(diagonal(b)) };
+    let span = Span { from, until, level: MESH_TOUCH_GAP * diagonal(a).max(diagonal(b)) };
     let start = distance(a, &motion_a.pose_at(from), b, &motion_b.pose_at(from), start_gap(span));
     let Found { time, kind, items: triangles } = match start {
         Some(closest) => Found { time: from, kind: TouchKind::AtStart, items: closest.triangles },

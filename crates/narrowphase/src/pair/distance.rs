@@ -28,7 +28,8 @@ pub fn closest(a: &Geometry, b: &Geometry, b_in_a: &Frame, limit: f64) -> Option
         }
         gap.distance.max(0.0)
     };
-    // The search for the nearest stops at the first overlap. Two surfaces have no depth to go on to.
+    // The search for the nearest stops at the first overlap, so the deepest takes a second pass. Two meshes are only
+    // surfaces, and have no depth.
     let overlap = nearest(a.tree(), b.tree(), b_in_a, limit.max(f64::MIN_POSITIVE), &mut measure) <= 0.0;
     if overlap && !(a.is_mesh() && b.is_mesh()) {
         near_pairs(a.tree(), b.tree(), b_in_a, 0.0, |i, j| _ = measure(i, j));

@@ -3,6 +3,7 @@
 use super::quads::Quads;
 use crate::convex::{Core, Piece};
 use crate::mesh::MeshTree;
+use crate::tuning::FEW_CORNERS;
 use carom_geometry::{Aabb, Frame, Hull, MassProperties, Solid, Survey, TriMesh, Vec3};
 use carom_midphase::Tree;
 use std::sync::OnceLock;
@@ -182,7 +183,7 @@ impl Geometry {
         (0..self.piece_count()).for_each(|index| self.piece(index).core.corners(Vec3::z(), |point| points.push(point)));
         points.sort_unstable_by_key(|point| point.map(f64::to_bits).data.0);
         points.dedup();
-        if points.len() > 64
+        if points.len() > FEW_CORNERS
             && let Ok(hull) = Hull::new(&points)
         {
             points = hull.vertices().to_vec();

@@ -1,25 +1,24 @@
-//! From near pieces to the few flat patches in which two shapes meet.
+//! Clusters the near pieces of two shapes into a few contact manifolds, each with one normal.
 //!
-//! The closest pair of pieces leads with its axis. A pair that this axis parts just as well has nothing new to say:
-//! it only adds points to the leader's patch. That is what removes the false bumps at the inner edges of a mesh and
-//! at the seams between tiles.
+//! The closest pair of pieces starts a manifold and gives it its normal: it is that manifold's *leader*. Another pair
+//! *follows* it if that normal separates the pair just as well, and then only adds points. So an inner edge of a mesh,
+//! or a seam between tiles, never gives a normal of its own, which would be felt as a bump: a ghost collision.
 
 use crate::convex::{Core, Gap, Piece, Touching, clip, gap_along, reduce};
+use crate::tuning::{
+    EDGE_LEAN, FACING, FLUSH_FACE, LEVEL_SLOPS, MOST_MANIFOLDS, NEARBY_RADII, SAME_NORMAL, SHALLOW_CREASE,
+};
 use carom_geometry::{Frame, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-
-/// The most patches that one pair of shapes is given. The closest are kept.
-const MAX_PATCHES: usize = 48;
-/// The cosine of the angle within which a face is square to an axis.
-const ALIGNED: f64 = 0.995;
 
 /// One corner of a [`Patch`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// A point of the second shape, in its own axes.
     pub on_b: Vec3,
-    /// The height of the first shape under it, along the normal and in the first shape's axes.
+    /// The height along the normal of the first shape's surface under the point, in the first shape's axes. The gap is
+    /// the point's own height less this.
     pub floor: f64,
 }
 
@@ -117,8 +116,8 @@ impl<'a> Gatherer<'a> {
                 return Some((axis, along, Following::Covered));
             }
             // On another part of a curved surface, the axis may part two pieces by chance, and not be their normal.
-            let faces = |core: &Core, up: Vec3| core.face_normal(up).is_some_and(|normal| normal.dot(&up) > ALIGNED);
-            let is_close = (sphere.0 - leader.on_b).norm() <= 2.0 * sphere.1 + reach.margin;
+            let faces = |core: &Core, up: Vec3| core.face_normal(up).is_some_and(|normal| normal.dot(&up) > FACING);
+            let is_close = (sphere.0 - leader.on_b).norm() <= NEARBY_RADII * sphere.1 + reach.margin;
             if is_close || faces(&a.core, axis) || faces(&b.core, -axis) {
                 clip(a, b, axis, level.min(reach.margin), |point| self.points.push((place, point)));
                 return Some((
@@ -134,7 +133,7 @@ impl<'a> Gatherer<'a> {
     /// Starts a patch from two pieces that follow no leader.
     pub fn lead(&mut self, a: &Piece, b: &Piece, own: &Gap, pieces: [u32; 2]) {
         let place = self.leaders.len();
-        if place == MAX_PATCHES {
+        if place == MOST_MANIFOLDS {
             return;
         }
         let flush = self.flush_with_ground(a, b, own);
@@ -148,39 +147,39 @@ impl<'a> Gatherer<'a> {
         if flush.is_some() || !matches!(b.core, Core::Point(_)) {
             clip(a, b, gap.normal, self.reach.margin, |point| self.points.push((place, point)));
         }
-        // The leader's points shield those that are higher, unless these are coming down faster.
+        // The leader's points will touch before any that are higher, so those are needed only if they close faster.
         let shielded = gap.distance - self.reach.closing(gap.normal, (gap.on_b, 0.0));
-        self.leaders.push(Leader { gap, level: shielded.max(self.reach.rest) + 2.0 * self.reach.slop, pieces });
+        self.leaders.push(Leader { gap, level: shielded.max(self.reach.rest) + LEVEL_SLOPS * self.reach.slop, pieces });
     }
 
     /// The normal of a face that continues the ground, if the pieces meet only at that face's edge.
     fn flush_with_ground(&self, a: &Piece, b: &Piece, own: &Gap) -> Option<Vec3> {
-        const PARALLEL: f64 = 1.0 - 1e-5;
         let Reach { rest, slop, grounds, .. } = *self.reach;
         if matches!(a.core, Core::Plane { .. }) {
             return None;
         }
         let level = |ground: &&Vec3| (own.on_b - own.on_a).dot(ground) > rest - slop;
         let flush = |axis: Vec3| (gap_along(a, b, axis) - rest).abs() <= slop;
-        // At an edge of the ground, the normal is between the ground's and level.
-        let leans = |ground: &&Vec3| (-0.5..1.0 - 1e-12).contains(&own.normal.dot(ground));
+        let leans = |ground: &&Vec3| (EDGE_LEAN..SAME_NORMAL).contains(&own.normal.dot(ground));
         grounds.iter().filter(leans).filter(level).find_map(|&ground| {
             flush(ground).then_some(())?;
-            let along = |normal: &Vec3| normal.dot(&ground) > PARALLEL;
+            let along = |normal: &Vec3| normal.dot(&ground) > FLUSH_FACE;
             let face = a.core.face_normal(ground).filter(along);
             let face = face.or_else(|| b.core.face_normal(-ground).map(|normal| -normal).filter(along))?;
-            (own.normal.dot(&face) < 1.0 - 1e-12 && flush(face)).then_some(face)
+            (own.normal.dot(&face) < SAME_NORMAL && flush(face)).then_some(face)
         })
     }
 
-    /// In a hollow, the next face is closest at the crease where it leaves the leader's. It will be met by its own
-    /// normal and not by that edge's, which is steeper.
+    /// The gap to a face that rises from a leader's face at a shallow concave crease, along that face's own normal.
+    ///
+    /// The closest point of such a face is on the crease, whose normal is steeper than the face's. But a body that
+    /// slides on will meet the face itself, so the crease's normal would slow it wrongly.
     fn rising_face(&self, a: &Piece, b: &Piece, own: &Gap) -> Option<Gap> {
-        const SHALLOW: f64 = 0.85;
         let slop = self.reach.slop;
         self.leaders.iter().map(|leader| &leader.gap).find_map(|leader| {
             ((own.on_a - leader.on_a).dot(&leader.normal).abs() <= slop).then_some(())?;
-            let normal = a.core.face_normal(leader.normal).filter(|normal| normal.dot(&leader.normal) > SHALLOW)?;
+            let normal =
+                a.core.face_normal(leader.normal).filter(|normal| normal.dot(&leader.normal) > SHALLOW_CREASE)?;
             let (distance, on_b) = (gap_along(a, b, normal), b.core.support(-normal) - normal * b.radius);
             (distance >= leader.distance - slop).then(|| Gap { distance, normal, on_a: on_b - normal * distance, on_b })
         })

@@ -1,13 +1,12 @@
-//! The pieces by which a lasting contact knows a shape.
+//! A shape's pieces as the contact cache numbers them, and a cache of those that have been moved into place.
 
 use super::Geometry;
 use super::quads::Quads;
 use crate::convex::{Core, Piece};
+use crate::tuning::PLACED_PIECES;
 use carom_geometry::{Frame, TriMesh, Vec3};
 use carom_midphase::Tree;
 use smallvec::SmallVec;
-
-const BUCKETS: usize = 256;
 
 /// A shape's own pieces, or a mesh's [`Quads`].
 #[derive(Clone, Copy)]
@@ -51,32 +50,32 @@ pub(super) struct Placer<'a> {
     pub source: Pieces<'a>,
     frame: Option<&'a Frame>,
     /// By the low bits of a piece's index: that index plus one, and its place.
-    buckets: [[u32; 2]; BUCKETS],
+    buckets: [[u32; 2]; PLACED_PIECES],
     pieces: SmallVec<[Placed<'a>; 64]>,
 }
 
 impl<'a> Placer<'a> {
     #[inline(always)]
     pub fn new(source: Pieces<'a>, frame: Option<&'a Frame>) -> Self {
-        Self { source, frame, buckets: [[0; 2]; BUCKETS], pieces: SmallVec::new() }
+        Self { source, frame, buckets: [[0; 2]; PLACED_PIECES], pieces: SmallVec::new() }
     }
 
     #[inline(always)]
     pub fn get(&mut self, index: u32) -> &Placed<'a> {
-        if self.buckets[index as usize % BUCKETS][0] != index + 1 {
+        if self.buckets[index as usize % PLACED_PIECES][0] != index + 1 {
             self.fetch(index);
         }
-        &self.pieces[self.buckets[index as usize % BUCKETS][1] as usize]
+        &self.pieces[self.buckets[index as usize % PLACED_PIECES][1] as usize]
     }
 
     fn fetch(&mut self, index: u32) {
-        if self.pieces.len() == BUCKETS {
-            self.buckets = [[0; 2]; BUCKETS];
+        if self.pieces.len() == PLACED_PIECES {
+            self.buckets = [[0; 2]; PLACED_PIECES];
             self.pieces.clear();
         }
         let piece = self.source.get(index);
         let piece = self.frame.map_or(piece, |frame| piece.placed(frame));
-        self.buckets[index as usize % BUCKETS] = [index + 1, self.pieces.len() as u32];
+        self.buckets[index as usize % PLACED_PIECES] = [index + 1, self.pieces.len() as u32];
         self.pieces.push((piece, piece.core.sphere()));
     }
 }

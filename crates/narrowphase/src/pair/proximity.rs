@@ -1,13 +1,15 @@
-//! What is remembered about two shapes that stay close.
+//! The contact cache of two shapes that stay close: their near pairs of pieces, each with a separating axis.
 //!
-//! Each measured gap is a certificate: the pieces are still at least that far apart, less how far the shapes have
-//! moved against each other since. Gaps are stored with the odometer added, so that ageing them all is one addition.
+//! A gap that was measured once stays a lower bound, less how far the shapes have moved against each other since. An
+//! *odometer* adds up that motion, and each gap is stored as the reading at which it could have closed. So one addition
+//! ages them all, and a pair is measured again only when its bound has run down.
 
 use super::patch::{Following, Gatherer};
 use super::placed::{Pieces, Placer};
 use super::touch::of_pieces;
 use super::{Geometry, Mover, Patches, Reach, first_touch};
 use crate::convex::{Gap, Guess, Outcome, Span, Witness, gap, gap_again, gap_along};
+use crate::tuning::{SPARE_MARGIN, SPARE_SLOPS, TIE_BREAK};
 use carom_geometry::{Frame, Vec3};
 use carom_midphase::near_pairs;
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,7 @@ struct Near {
     pieces: [u32; 2],
     /// In the first shape's axes.
     axis: Vec3,
+    /// The reading of the odometer before which the pieces can't touch.
     clear_until: f64,
     /// Whether the axis came from their closest points.
     exact: bool,
@@ -87,8 +90,10 @@ impl Proximity {
         let (mut own, mut other) =
             (Placer::new(Pieces::of(a, reach.warp), None), Placer::new(Pieces::of(b, reach.warp), Some(b_in_a)));
         let relist = self.listed - self.odometer <= reach.margin;
-        // A list that wouldn't outlast this substep gets no room to spare, and no axes that only the next would use.
-        let spare = Some(0.2 * reach.margin + 12.0 * reach.slop).filter(|spare| reach.margin - reach.near < *spare);
+        // The list reaches further than is needed, so that it lasts for some substeps. A pair that moves too fast for
+        // that gets a short list, and none of the exact axes that would only pay in a later substep.
+        let spare = Some(SPARE_MARGIN * reach.margin + SPARE_SLOPS * reach.slop)
+            .filter(|spare| reach.margin - reach.near < *spare);
         if relist {
             self.warp = reach.warp;
             self.list(b_in_a, reach.margin + spare.unwrap_or(reach.slop), [&mut own, &mut other]);
@@ -109,7 +114,7 @@ impl Proximity {
 
         // Among gaps that are equal but for rounding, the axis that led last time leads again.
         let favourite = self.axis.or(reach.grounds.first().copied()).unwrap_or_default();
-        let rank = |gap: &Gap| gap.distance - 1e-6 * reach.slop * (2.0 * gap.normal.dot(&favourite) - 1.0);
+        let rank = |gap: &Gap| gap.distance - TIE_BREAK * reach.slop * (2.0 * gap.normal.dot(&favourite) - 1.0);
         let (mut gatherer, mut exact, mut leading) = (Gatherer::new(reach), SmallVec::<[Gap; 16]>::new(), None);
         while let Some((_, place, known)) = queue.pop() {
             let near = &mut self.near[place as usize];
@@ -124,7 +129,8 @@ impl Proximity {
                     gatherer.lead(first, second, &exact[index as usize], pieces);
                     leading.get_or_insert(exact[index as usize].normal);
                 }
-                // Pieces that pass each other by have an axis of their own, which keeps them out of the queue.
+                // Pieces that are side by side are measured exactly once. Their own axis then gives a bound that keeps
+                // them out of the queue in later substeps.
                 (Some((.., Following::Beside)), None) if near.exact || spare.is_none() => {}
                 (None | Some((.., Following::Beside)), None) => {
                     let found = gap(first, second, Some(near.axis));
@@ -173,7 +179,8 @@ impl Proximity {
         (self.odometer, self.listed) = (0.0, within);
     }
 
-    /// As [`first_touch`], from the pose at which the odometer stands, over a span in which it gains `travel`.
+    /// As [`first_touch`], but it searches only the listed pieces if no others can touch. The span starts at the pose
+    /// that the odometer has been brought up to, and the shapes move by at most `travel` metres in it.
     pub fn first_touch(&self, a: Mover, b: Mover, span: Span, travel: f64) -> Outcome {
         if let Some([first, second]) = a.geometry.convex_with(b.geometry) {
             let axis = self.axis.filter(|_| a.geometry.plane().is_none());

@@ -3,12 +3,9 @@
 //! Most meshes are made of quadrilaterals that were cut in two. Whole, they give a quarter as many near pairs, and
 //! boxes that fit them. The surface is the same: a piece is the hull of its corners, so it holds both triangles.
 
+use crate::tuning::{QUAD_FLATNESS, QUADS_WORTH_A_TREE};
 use carom_geometry::{TriMesh, Triangle, Vec3};
 use carom_midphase::Tree;
-
-/// Two triangles are joined if they are flat to within this share of the mesh's diagonal, which allows for a file's
-/// rounding.
-const FLAT: f64 = 1e-5;
 
 #[derive(Debug)]
 pub(super) struct Quads {
@@ -23,7 +20,7 @@ impl Quads {
     /// `None` if too few triangles join to pay for a second tree. Only those that follow each other are tried, which
     /// is how every exporter writes the halves of a face.
     pub fn of(mesh: &TriMesh) -> Option<Self> {
-        let (faces, flat) = (mesh.faces(), FLAT * mesh.bounds().size().norm());
+        let (faces, flat) = (mesh.faces(), QUAD_FLATNESS * mesh.bounds().size().norm());
         let (mut pieces, mut warp, mut index) = (Vec::new(), 0.0, 0);
         while let Some(&[a, b, c]) = faces.get(index) {
             let joined = faces.get(index + 1).and_then(|next| join(mesh, [a, b, c], *next));
@@ -33,8 +30,8 @@ impl Quads {
             index += 1 + usize::from(joined.is_some());
         }
         let corners = |index: usize| pieces[index].1.map(|corner| mesh.vertices()[corner as usize]);
-        let tree =
-            (4 * pieces.len() <= 3 * faces.len()).then(|| Tree::of_quads(&mesh.bounds(), pieces.len(), corners))?;
+        let tree = (pieces.len() as f64 <= QUADS_WORTH_A_TREE * faces.len() as f64)
+            .then(|| Tree::of_quads(&mesh.bounds(), pieces.len(), corners))?;
         Some(Self { pieces, tree, warp })
     }
 

@@ -2,6 +2,7 @@
 
 use super::Geometry;
 use crate::convex::{Core, Guess, Outcome, Piece, Span, advance, advance_ball, gap};
+use crate::tuning::EARLY_START;
 use carom_geometry::{Frame, Motion, Pose, Vec3};
 use carom_midphase::{Moving, earliest};
 
@@ -66,8 +67,7 @@ fn through_trees(a: Mover, b: Mover, span: Span) -> Outcome {
     let [first, second] = [a, b].map(|each| Moving { tree: each.geometry.tree(), motion: each.motion, turns: true });
     let mut outcome = Outcome::Clear;
     earliest(first, second, span.from, span.until, span.level.max(0.0), |i, j, from, until| {
-        // Starting a little before the volumes meet tells a pair that arrives from one that starts touching.
-        let from = span.from + 0.999 * (from - span.from).max(0.0);
+        let from = span.from + EARLY_START * (from - span.from).max(0.0);
         let (own, other) = (a.geometry.piece(i), b.geometry.piece(j));
         let found = of_pieces(&own, a.motion, &other, b.motion, Span { from, until, ..span }, Guess::default());
         outcome = outcome.or_earlier(found);
@@ -76,7 +76,7 @@ fn through_trees(a: Mover, b: Mover, span: Span) -> Outcome {
     outcome
 }
 
-/// The first touch of two pieces, by the shortest road that their motions allow.
+/// The first touch of two pieces. A ball against something that doesn't turn has a quicker search of its own.
 #[inline]
 pub(super) fn of_pieces(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span, guess: Guess) -> Outcome {
     if let Core::Point(center) = b.core

@@ -1,6 +1,7 @@
 //! The closest points of two triangles.
 
 use super::{NEXT, PREVIOUS};
+use crate::tuning::EDGES_CLEAR;
 use carom_geometry::{Triangle, Vec3, point_on_segment};
 
 /// The closest of the pairs of points offered so far. Each pair is truly on the triangles, however they degenerate.
@@ -31,7 +32,7 @@ pub fn closest_points(a: &Triangle, b: &Triangle) -> [Vec3; 2] {
             if closest.offer([p, q])
                 && (a[PREVIOUS[i]] - p).dot(&(q - p)) <= 0.0
                 && (b[PREVIOUS[j]] - q).dot(&(q - p)) >= 0.0
-                && closest.squared > 1e-12 * (a[PREVIOUS[i]] - b[PREVIOUS[j]]).norm_squared()
+                && closest.squared > EDGES_CLEAR * (a[PREVIOUS[i]] - b[PREVIOUS[j]]).norm_squared()
             {
                 return [p, q];
             }
