@@ -15,7 +15,7 @@ pub const FACE_FLATNESS_OF_THICKNESS: f64 = 1e-3;
 
 /// Points whose hull has less volume than this share of its diagonal cubed are refused as flat. A smaller share would
 /// accept thinner plates and needles, but also flat points that only the rounding of f64 has given a volume.
-pub const LEAST_HULL_VOLUME: f64 = 1e-11;
+pub const LEAST_HULL_VOLUME: f64 = 1e-13;
 
 /// A corner of a prism that is within this share of its diagonal of being straight is left out, and so is a piece with
 /// less volume than this share of its diagonal cubed. The thinnest piece sets the skin, so a smaller share would let

@@ -132,7 +132,7 @@ fn a_finely_divided_plate_or_rod_has_six_faces_however_it_is_turned_and_rounded(
 
 /// Among them are the shapes that cost Quickhull the square of their number if it takes the points in a poor order.
 #[test]
-fn a_hundred_thousand_points_on_a_sphere_a_cylinder_or_a_cone_have_its_volume() {
+fn a_hundred_thousand_points_on_a_round_solid_have_its_volume() {
     const COUNT: u32 = 100_000;
     let round = |turns: f64, radius: f64, z: f64| {
         let (sin, cos) = libm::sincos(TAU * turns);
@@ -148,8 +148,18 @@ fn a_hundred_thousand_points_on_a_sphere_a_cylinder_or_a_cone_have_its_volume() 
     let tube = |i: u32| {
         single(turn(Vec3::repeat(1.0)) * round(share(i / 4 * 4), [1.0, 0.9][i as usize / 2 % 2], f64::from(i % 2)))
     };
-    let shapes: [(&dyn Fn(u32) -> Vec3, f64, f64); 4] =
-        [(&sphere, 4.0 / 3.0 * PI, 1e-3), (&cylinder, PI, 1e-8), (&cone, PI / 3.0, 1e-8), (&tube, PI, 1e-6)];
+    // Two circles, each through the other's middle.
+    let oloid = |i: u32| match round(share(i), 1.0, 0.0) {
+        point if i.is_multiple_of(2) => point,
+        point => point.xzy() + Vec3::x(),
+    };
+    let shapes: [(&dyn Fn(u32) -> Vec3, _, _); 5] = [
+        (&sphere, 4.0 / 3.0 * PI, 1e-3),
+        (&cylinder, PI, 1e-8),
+        (&cone, PI / 3.0, 1e-8),
+        (&tube, PI, 1e-6),
+        (&oloid, 3.052_418_468, 1e-7),
+    ];
     for (point, volume, error) in shapes {
         let hull = Hull::new(&(0..COUNT).map(point).collect::<Vec<_>>()).unwrap();
         assert!((hull.mass().mass - volume).abs() < error, "{} is not {volume}", hull.mass().mass);
@@ -166,6 +176,7 @@ fn a_foil_has_a_hull_and_a_turned_plane_has_none() {
         };
         let foil = slab(1e-8).unwrap();
         assert!((foil.mass().mass / 16e-8 - 1.0).abs() < 1e-6 && (foil.thickness() / 1e-8 - 1.0).abs() < 1e-6);
+        assert!(slab(1e-11).is_ok());
         assert_eq!(slab(0.0).err(), Some(HullError::Flat));
     }
 }

@@ -6,7 +6,7 @@
 use super::grid::{GridPoint, area_vector, orientation};
 use super::polytope::Polytope;
 use crate::Vec3;
-use std::collections::VecDeque;
+use std::collections::BinaryHeap;
 
 /// The hull, and for each of its vertices the index of that point. It is `None` if the points lie in one plane.
 pub(super) fn quickhull(points: &[GridPoint]) -> Option<(Polytope, Vec<u32>)> {
@@ -15,9 +15,9 @@ pub(super) fn quickhull(points: &[GridPoint]) -> Option<(Polytope, Vec<u32>)> {
     let (mut sources, mut homeless) = (first.to_vec(), (0..points.len() as u32).collect::<Vec<_>>());
     // The points that wait at each triangle, with the highest first.
     let mut waiting: Vec<Vec<u32>> = Vec::new();
-    // Oldest first refines the surface evenly. Newest first would finish one rim of a cylinder before the other, whose
-    // every point would then remove a long fan of triangles.
-    let mut queue = VecDeque::new();
+    // Taking the triangle with the most points first refines the surface evenly. If one rim of a cylinder were finished
+    // before the other, each point of the second would remove a long fan of triangles.
+    let mut queue = BinaryHeap::new();
     loop {
         waiting.resize_with(polytope.slots.len(), Vec::new);
         for &triangle in polytope.added() {
@@ -34,12 +34,13 @@ pub(super) fn quickhull(points: &[GridPoint]) -> Option<(Polytope, Vec<u32>)> {
                 }
                 elevation <= 0.0
             });
-            queue.extend(own.first().map(|&index| (triangle, index)));
+            queue.extend(own.first().map(|&index| (own.len(), triangle, index)));
         }
         homeless.clear();
 
-        let still_waits = |&(triangle, index): &(u32, u32)| waiting[triangle as usize].first() == Some(&index);
-        let Some((triangle, index)) = std::iter::from_fn(|| queue.pop_front()).find(still_waits) else {
+        let still_waits =
+            |&(_, triangle, index): &(usize, u32, u32)| waiting[triangle as usize].first() == Some(&index);
+        let Some((_, triangle, index)) = std::iter::from_fn(|| queue.pop()).find(still_waits) else {
             return Some((polytope, sources));
         };
         waiting[triangle as usize].swap_remove(0);
