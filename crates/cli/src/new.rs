@@ -5,9 +5,6 @@ use carom_scene::{Result, Templates};
 use clap::Args;
 use std::path::PathBuf;
 
-/// The project's scenes and meshes, each with its path from the project's root.
-const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
-
 /// Write a scene to start from, with its meshes
 #[derive(Args)]
 #[command(after_help = "Examples:\n  carom new\n  carom new break && carom run break.toml\n  carom new chain my-chain")]
@@ -21,7 +18,7 @@ pub struct New {
 
 impl New {
     pub fn execute(self) -> Result<()> {
-        let templates = Templates::new(FILES);
+        let templates = Templates::new(carom_templates::FILES);
         let Some(name) = &self.template else { return console::print(templates) };
         let written = templates.write(name, &self.folder)?;
         written.iter().try_for_each(|path| console::print(format_args!("wrote {}\n", path.display())))
