@@ -1,6 +1,6 @@
 //! Results on standard output; progress and messages on standard error; Ctrl-C.
 
-use carom_scene::{Result, Watch};
+use carom_scene::{Result, Warned, Watch, exit_without_drafts, is_standard_output};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -12,9 +12,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-pub const STANDARD_OUTPUT: &str = "/dev/stdout";
-
 const TICK: Duration = Duration::from_millis(50);
+/// How long work that has been cancelled has to stop by itself, before the program ends without it.
+const GRACE: Duration = Duration::from_millis(700);
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// How often a log, which has no use for a bar, gets a line.
@@ -28,7 +28,13 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// Prints a report as a table, or as one JSON object.
 pub fn report(report: &(impl Serialize + Display), as_json: bool) -> Result<()> {
-    if as_json { print(serde_json::to_string(report).map_err(io::Error::from)? + "\n") } else { print(report) }
+    if as_json {
+        let mut out = BufWriter::new(io::stdout().lock());
+        serde_json::to_writer(&mut out, report).map_err(io::Error::from)?;
+        Ok(writeln!(out).and_then(|()| out.flush())?)
+    } else {
+        print(report)
+    }
 }
 
 /// The same, unless one of the `outputs` has gone to standard output.
@@ -37,11 +43,7 @@ pub fn report_beside<'a>(
     as_json: bool,
     outputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    if outputs.into_iter().any(|output| output == STANDARD_OUTPUT || output == "/dev/fd/1") {
-        Ok(())
-    } else {
-        report(summary, as_json)
-    }
+    if outputs.into_iter().any(is_standard_output) { Ok(()) } else { report(summary, as_json) }
 }
 
 /// Writes a line to standard error, if there is one.
@@ -53,7 +55,15 @@ pub fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
 }
 
+/// What was read, once its warnings have been shown.
+pub fn heed<T>(read: Warned<T>) -> T {
+    warn(&read.warnings);
+    read.value
+}
+
 /// Does `work` with its progress shown in `units`. Ctrl-C cancels it, and a second one ends the program at once.
+///
+/// Work that doesn't look at its watch, such as drawing a large shape or writing to a full pipe, is left behind.
 pub fn watched<T>(units: &str, work: impl FnOnce(&Watch) -> Result<T>) -> Result<T> {
     let (watch, interrupted) = (&Watch::new(), Arc::new(AtomicBool::new(false)));
     // `timeout` and job schedulers send one signal twice, so a second counts only a whole tick after the first.
@@ -65,21 +75,32 @@ pub fn watched<T>(units: &str, work: impl FnOnce(&Watch) -> Result<T>) -> Result
     // Caught, this leaves a write past the limit on a file's size to fail as one to a full disk does.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-    std::thread::scope(|scope| {
+    let stopping = &*stopping;
+    let outcome = std::thread::scope(|scope| {
         let (_working, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let mut progress = Progress::new(units);
+            let (mut progress, mut cancelled) = (Progress::new(units), None);
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 stopping.store(watch.is_cancelled(), Ordering::Relaxed);
                 if interrupted.load(Ordering::Relaxed) {
                     watch.cancel();
+                    if cancelled.get_or_insert_with(Instant::now).elapsed() > GRACE {
+                        progress.bar.finish_and_clear();
+                        // Standard error may be the very pipe that is full, so the message is not waited for.
+                        std::thread::spawn(|| note("error: interrupted"));
+                        std::thread::sleep(TICK);
+                        exit_without_drafts(1);
+                    }
                 }
                 progress.show(watch.progress());
             }
             progress.bar.finish_and_clear();
         });
         work(watch)
-    })
+    });
+    // Nothing is left to save, so from now on the first signal ends the program.
+    stopping.store(true, Ordering::Relaxed);
+    outcome
 }
 
 struct Progress<'a> {

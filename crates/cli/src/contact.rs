@@ -18,7 +18,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Contact {
-    /// The mesh that stays where its file puts it: OBJ, STL, PLY or glTF
+    /// The mesh that stays where its file puts it: OBJ, STL, PLY, OFF, glTF, 3MF or COLLADA
     a: PathBuf,
     /// The mesh that moves
     b: PathBuf,
@@ -57,10 +57,11 @@ impl Contact {
     pub fn execute(self) -> Result<()> {
         let Self { position, rotation, velocity, angular_velocity, .. } = self;
         let typed = Course { position, rotation, velocity, angular_velocity };
-        let courses = self.motions.as_ref().map_or(Ok(vec![typed]), Course::read_all)?;
+        let courses =
+            self.motions.as_ref().map_or(Ok(vec![typed]), |path| Course::read_all(path).map(console::heed))?;
         let report = self.threads.install(|| {
             let (a, b) = rayon::join(|| read_mesh(&self.a), || read_mesh(&self.b));
-            let pair = MeshPair::new(a?, b?, self.tree.as_deref(), self.depth)?;
+            let pair = MeshPair::new(console::heed(a?), console::heed(b?), self.tree.as_deref(), self.depth)?;
             console::watched("motions", |watch| pair.contacts(&courses, self.duration, watch))
         })?;
         console::report(&report, self.json)

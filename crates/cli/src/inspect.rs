@@ -9,7 +9,7 @@ use std::path::PathBuf;
 #[derive(Args)]
 #[command(after_help = "Examples:\n  carom inspect gear.stl\n  carom inspect break.toml --json")]
 pub struct Inspect {
-    /// A mesh (OBJ, STL, PLY or glTF) or a scene (TOML or JSON)
+    /// A mesh (OBJ, STL, PLY, OFF, glTF, 3MF or COLLADA) or a scene (TOML or JSON)
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -21,7 +21,7 @@ impl Inspect {
         if is_scene_file(&self.file) {
             console::report(&SceneReport::new(&Scene::open(&self.file)?)?, self.json)
         } else {
-            console::report(&MeshReport::new(&read_mesh(&self.file)?), self.json)
+            console::report(&MeshReport::new(&console::heed(read_mesh(&self.file)?)), self.json)
         }
     }
 }

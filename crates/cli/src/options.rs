@@ -1,6 +1,5 @@
 //! Options that several commands have, and the forms of their values.
 
-use crate::console::STANDARD_OUTPUT;
 use carom_scene::{Error, Result, Scene};
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -39,9 +38,9 @@ impl Threads {
     }
 }
 
-/// The name of a file to write, in which `-` is standard output.
+/// The name of a file to write, in which `-` is standard output. The writers know that by its Unix name on every system.
 pub fn output() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().map(|path| if path == *"-" { STANDARD_OUTPUT.into() } else { path })
+    PathBufValueParser::new().map(|path| if path == *"-" { "/dev/stdout".into() } else { path })
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {

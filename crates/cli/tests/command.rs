@@ -4,7 +4,7 @@ mod pinned;
 
 use serde_json::Value;
 use std::fs;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::process::{Command, Output, Stdio};
 use tempfile::TempDir;
 
@@ -15,9 +15,12 @@ impl Place {
     fn new() -> Self {
         let place = Self(tempfile::tempdir().unwrap());
         let ball = "{ name = 'ball', shape = { type = 'sphere', radius = 1 }, position = [0, 0, 2], restitution = 1 }";
-        fs::write(place.0.path().join("a.toml"), format!("bodies = [{{ shape = {{ type = 'plane' }} }}, {ball}]"))
-            .unwrap();
+        place.write("a.toml", &format!("bodies = [{{ shape = {{ type = 'plane' }} }}, {ball}]"));
         place
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
     }
 
     fn command(&self, line: &str) -> Command {
@@ -50,14 +53,14 @@ fn every_template_is_written_with_all_that_it_needs() {
         assert_eq!(place.json(&format!("inspect {name}/{name}.toml"))["warnings"], serde_json::json!([]), "{name}");
     }
     assert_eq!(place.json("run break/break.toml")["stopped"], "rest");
-    fs::write(place.0.path().join("chain/chain.toml"), "# mine").unwrap();
+    place.write("chain/chain.toml", "# mine");
     assert!(place.call("new chain chain", 2).1.contains("differs"));
 }
 
 #[test]
 fn a_vector_may_start_with_a_minus() {
     let place = Place::new();
-    fs::write(place.0.path().join("a.obj"), "v 0 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n").unwrap();
+    place.write("a.obj", "v 0 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n");
     let found = place.json("contact a.obj a.obj --position -1,0,0 --velocity 4,0,0 --tree AABB");
     assert!((found["contacts"][0]["time"].as_f64().unwrap() - 0.25).abs() < 1e-8);
 }
@@ -108,17 +111,97 @@ fn the_first_failure_of_a_batch_has_named_keys() {
     assert_eq!(*failure, serde_json::json!({ "case": 1, "error": "world.dt: must be above 0, not 0" }));
 }
 
-#[cfg(unix)]
 #[test]
-fn a_dash_is_standard_output_even_when_that_is_a_log_with_lines_in_it() {
+fn a_dash_is_standard_output_as_it_stands_even_in_a_log_that_others_write_to() {
     let place = Place::new();
     assert!(place.call("run a.toml --events -", 0).0.lines().all(|line| line.starts_with("{\"time\"")));
-    let log = place.0.path().join("log");
-    fs::write(&log, "begun\n").unwrap();
-    let appended = fs::File::options().append(true).open(&log).unwrap();
-    assert!(place.command("batch a.toml -o -").stdout(appended).status().unwrap().success());
-    let log = fs::read_to_string(log).unwrap();
-    assert!(log.starts_with("begun\ncase,") && log.lines().count() == 3, "{log}");
+    let forms = [
+        ("batch a.toml -o -", "case,"),
+        ("run a.toml --plot -", "<svg"),
+        ("run a.toml --trajectory /dev/stdout", "time,"),
+    ];
+    for (line, start) in forms {
+        let mut log = fs::File::create(place.0.path().join("log")).unwrap();
+        log.write_all(b"begun\n").unwrap();
+        assert!(place.command(line).stdout(log.try_clone().unwrap()).status().unwrap().success());
+        log.write_all(b"ended\n").unwrap();
+        let (log, alone) = (fs::read_to_string(place.0.path().join("log")).unwrap(), place.call(line, 0).0);
+        assert!(alone.starts_with(start) && log == format!("begun\n{alone}ended\n"), "{line}");
+    }
+}
+
+/// Node gives a child process sockets for its streams, and containers link a log's name to standard output.
+#[cfg(unix)]
+#[test]
+fn standard_output_may_be_a_socket_and_be_named_through_a_link() {
+    let (place, (mut near, far)) = (Place::new(), std::os::unix::net::UnixStream::pair().unwrap());
+    std::os::unix::fs::symlink("/dev/stdout", place.0.path().join("rows.jsonl")).unwrap();
+    assert!(
+        place.command("batch a.toml -o rows.jsonl").stdout(std::os::fd::OwnedFd::from(far)).status().unwrap().success()
+    );
+    let mut rows = String::new();
+    near.read_to_string(&mut rows).unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&rows).unwrap()["case"], 0);
+}
+
+#[test]
+fn what_is_odd_about_a_mesh_or_a_table_is_said_by_every_command_that_reads_it() {
+    let place = Place::new();
+    place.write("a.obj", "v 0 0 0\nv 0 1 0\nv 0 0 1\nf 1 2\nf 1 2 3\n");
+    place.write("b.toml", "bodies = [{ shape = { type = 'mesh', file = 'a.obj' } }]");
+    place.write("cases.csv", "bodies.ball.density\n7.850\n");
+    place.write("motions.csv", "x\ty\tz\n7.850\t0\t0\n");
+    let lines = [
+        ("inspect a.obj", "a.obj:4: a face"),
+        ("run b.toml", "a.obj:4: a face"),
+        ("batch b.toml -o -", "a.obj:4: a face"),
+        ("contact a.obj a.obj", "a.obj:4: a face"),
+        ("contact a.obj a.obj --motions motions.csv", "motions.csv:2: x: \"7.850\" is read as 7.85"),
+        ("batch a.toml --cases cases.csv -o -", "cases.csv:2: bodies.ball.density: \"7.850\" is read as 7.85"),
+    ];
+    for (line, warning) in lines {
+        assert!(place.call(line, 0).1.starts_with(&format!("warning: {warning}")), "{line}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn work_that_would_not_fit_under_a_cap_on_memory_is_refused() {
+    let place = Place::new();
+    let checker = |side: usize| {
+        let rows = ["#.", ".#"].map(|pair| format!("'{}',", pair.repeat(side / 2))).concat().repeat(side / 2);
+        format!("bodies = [{{ shape = {{ type = 'tiles', rows = [{rows}] }} }}]")
+    };
+    place.write("large.toml", &checker(3000));
+    place.write("small.toml", &checker(400));
+    place.write("values.toml", &format!("bodies = [{}]", "0,".repeat(5_000_000)));
+    for line in ["run large.toml", "run small.toml --trajectory a.glb", "run values.toml"] {
+        let script = format!("ulimit -v 400000; exec \"$0\" {line} --threads 1");
+        let output = Command::new("sh")
+            .args(["-c", &script, env!("CARGO_BIN_EXE_carom")])
+            .current_dir(&place.0)
+            .output()
+            .unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && said.contains("there isn't the memory to"), "{line}: {output:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn one_signal_ends_work_that_is_stuck_and_leaves_no_draft() {
+    let place = Place::new();
+    // Nothing reads the rest of the plot, which is written at the end, and is more than a pipe holds.
+    let balls: String = (0..2000)
+        .map(|x| format!("{{ shape = {{ type = 'sphere', radius = 0.1 }}, position = [{x}, 0, 0] }},"))
+        .collect();
+    place.write("a.toml", &format!("world.duration = 0\nbodies = [{balls}]"));
+    let mut child = place.command("run a.toml --plot - --save a.snapshot").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 10]).unwrap();
+    assert_eq!(place.0.path().read_dir().unwrap().count(), 2);
+    Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!(place.0.path().read_dir().unwrap().count(), 1);
 }
 
 #[test]

@@ -4,15 +4,21 @@ use crate::arrays::{Array, Flat, flattened, hit_row, points, rows};
 use crate::error::{Result, refused};
 use crate::work::{Manner, launch};
 use carom::TriMesh;
-use carom_scene::{Course, LeafSphere, MeshPair, Touch};
+use carom_scene::{Course, LeafSphere, MeshPair, Touch, Warned};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use std::path::PathBuf;
 
+/// What was read from a file, once its warnings have been given.
+fn heed<T>(py: Python, read: Warned<T>) -> Result<T> {
+    py.import("carom._scene")?.call_method1("warn", (read.warnings,))?;
+    Ok(read.value)
+}
+
 /// A mesh's vertices and faces.
 #[pyfunction]
 pub fn read_mesh(py: Python<'_>, path: PathBuf) -> Result<(Array<'_>, Array<'_, u32>)> {
-    let mesh = launch(py, |_| Ok(carom_scene::read_mesh(path)?))?;
+    let mesh = heed(py, launch(py, |_| Ok(carom_scene::read_mesh(path)?))?)?;
     let vertices = PyArray1::from_iter(py, mesh.vertices().iter().flatten().copied());
     Ok((vertices, PyArray1::from_slice(py, mesh.faces().as_flattened())))
 }
@@ -50,7 +56,7 @@ pub fn contact<'py>(
         Motions::One(position, rotation, velocity, angular_velocity) => {
             vec![Course { position, rotation, velocity, angular_velocity }]
         }
-        Motions::File(path) => launch(py, |_| Ok(Course::read_all(path)?))?,
+        Motions::File(path) => heed(py, launch(py, |_| Ok(Course::read_all(path)?))?)?,
     };
     let report = manner.launch(py, move |watch| {
         Ok(MeshPair::new(a?, b?, tree.as_deref(), depth)?.contacts(&courses, duration, watch)?)

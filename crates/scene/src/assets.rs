@@ -1,8 +1,7 @@
 //! The files that a scene names, each read once.
 
 use crate::mesh::{self, Soup};
-use crate::{Result, limits, text};
-use carom_geometry::Vec3;
+use crate::{Result, Warned, text};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,7 +13,7 @@ pub struct Assets {
     pub(crate) folder: PathBuf,
     given_files: BTreeMap<PathBuf, Vec<u8>>,
     given_meshes: BTreeMap<String, Arc<Soup>>,
-    soups: Mutex<BTreeMap<PathBuf, Arc<Soup>>>,
+    soups: Mutex<BTreeMap<PathBuf, Warned<Arc<Soup>>>>,
     /// A hash of each file that has been read.
     digests: Mutex<BTreeMap<PathBuf, u128>>,
 }
@@ -31,10 +30,7 @@ impl Assets {
 
     /// Gives the mesh that `file = name` means. A hull needs no faces.
     pub fn add_mesh(&mut self, name: &str, vertices: &[[f64; 3]], faces: &[[u32; 3]]) -> Result<()> {
-        limits::TRIANGLES.check(faces.len())?;
-        let mut soup = Soup { vertices: Vec::new(), faces: faces.to_vec() };
-        vertices.iter().try_for_each(|&vertex| soup.add_vertex(Vec3::from(vertex)))?;
-        self.given_meshes.insert(name.into(), Arc::new(soup));
+        self.given_meshes.insert(name.into(), Arc::new(Soup::new(vertices, faces)?));
         Ok(())
     }
 
@@ -59,12 +55,18 @@ impl Assets {
 
     pub(crate) fn soup(&self, name: &str) -> Result<Arc<Soup>> {
         let path = self.path(name);
-        if let Some(soup) = self.given_meshes.get(name).or(lock(&self.soups).get(&path)) {
+        if let Some(soup) = self.given_meshes.get(name).or(lock(&self.soups).get(&path).map(|read| &read.value)) {
             return Ok(soup.clone());
         }
-        let soup = Arc::new(mesh::read_soup(&path, &|path| self.bytes(path))?);
-        lock(&self.soups).insert(path, soup.clone());
+        let Warned { value, warnings } = mesh::read_soup(&path, &|path| self.bytes(path))?;
+        let soup = Arc::new(value);
+        lock(&self.soups).insert(path, Warned { value: soup.clone(), warnings });
         Ok(soup)
+    }
+
+    /// What was odd about the meshes that have been read.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        lock(&self.soups).values().flat_map(|read| read.warnings.clone()).collect()
     }
 
     /// Counts a file among those that have been read, without building anything. What is wrong with it shows when it is used.

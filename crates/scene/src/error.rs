@@ -79,6 +79,11 @@ impl Error {
         Self::new(self.kind(), self)
     }
 
+    /// The text of a warning, for a fault in `file` that is no reason to stop.
+    pub(crate) fn warning(self, file: &Path) -> String {
+        self.in_file(file).to_string()
+    }
+
     /// The same fault, worded alike however its file is laid out.
     pub(crate) fn without_line(mut self) -> Self {
         self.0.line = None;
@@ -140,6 +145,15 @@ impl From<carom_world::Error> for Error {
     fn from(error: carom_world::Error) -> Self {
         if matches!(error, carom_world::Error::NotFinite { .. }) { Self::failure(error) } else { Self::input(error) }
     }
+}
+
+/// What was read from a file, and what was odd about the file though it could be read.
+#[derive(Clone, Debug)]
+pub struct Warned<T> {
+    /// What was read.
+    pub value: T,
+    /// Each names the file, and the line where there is one.
+    pub warnings: Vec<String>,
 }
 
 /// Returns an [`ErrorKind::Input`] error with a formatted cause.

@@ -11,6 +11,7 @@ mod description;
 mod error;
 pub mod limits;
 pub mod look;
+mod memory;
 mod mesh;
 mod output;
 mod plot;
@@ -27,9 +28,9 @@ pub use batch::{Batch, BatchOptions, BatchSummary, Cases, ColumnGroup, Existing,
 pub use build::PartLabel;
 pub use contact::{Contact, ContactReport, Course, LeafSphere, MeshPair, Touch};
 pub use description::{Stop, schema};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Result, Warned};
 pub use mesh::{MeshReport, read_mesh};
-pub use output::{DataFrame, OutputFile, Series};
+pub use output::{DataFrame, OutputFile, Series, exit_without_drafts, is_standard_output};
 pub use plot::Plot;
 pub use run::{
     Actor, BodySummary, Meeting, NamedEvent, Overlap, Pot, Recorder, RunFiles, RunOptions, SceneReport, Schedule,

@@ -102,6 +102,7 @@ impl Scene {
     pub fn start(&self) -> Result<Simulation> {
         let began = Instant::now();
         let mut simulation = build::simulation(self, &self.description).map_err(|error| self.blame(error))?;
+        simulation.warnings.splice(..0, self.assets.warnings());
         simulation.setup_seconds = self.read_seconds + began.elapsed().as_secs_f64();
         Ok(simulation)
     }

@@ -1,22 +1,29 @@
 //! Reading files, and text as editors and spreadsheets save it.
 
-use crate::error::{quoted, refuse};
-use crate::{Error, Result, limits};
-use carom_geometry::Vec3;
+use crate::error::refuse;
+use crate::{Error, Result, limits, memory};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::string::FromUtf8Error;
 
 /// How files begin that are often given in place of the real one.
-const IMPOSTORS: [(&[u8], &str); 6] = [
+const IMPOSTORS: [(&[u8], &str); 7] = [
     (b"version https://git-lfs", "this is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`"),
     (b"\x1f\x8b\x08", "this is a gzip archive; unpack it first"),
-    (b"PK\x03\x04", "this is a zip archive or a spreadsheet workbook; unpack it, or save it as CSV"),
+    (ZIP, "this is a zip archive, a workbook or a 3MF; unpack an archive, save a workbook as CSV, or name a 3MF .3mf"),
+    (b"ISO-10303-21;", CAD_MODEL),
     (b"\xd0\xcf\x11\xe0", "this is an office document; save it as plain text"),
     (b"{\\rtf", "this is rich text; save it as plain text"),
     (b"<!doctype html", "this is a web page; download the raw file"),
 ];
+
+const ZIP: &[u8] = b"PK\x03\x04";
+
+/// What to say of a STEP file and its like.
+pub(crate) const CAD_MODEL: &str =
+    "this is a CAD model, as a STEP file is, and has no triangles; export a mesh from it, such as STL or 3MF";
 
 /// What to say of a Windows path in a scene.
 pub(crate) const BACKSLASH: &str = "within double quotes a backslash begins an escape, so write paths with /";
@@ -33,16 +40,27 @@ pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => Error::input(format_args!("there is no such file{}", why_missing(path))),
-        io::ErrorKind::IsADirectory => Error::input("this is a folder, not a file"),
-        io::ErrorKind::OutOfMemory => Error::failure("there isn't the memory to read it"),
+        // Windows says only that access is denied.
+        _ if path.is_dir() => Error::input("this is a folder, not a file"),
+        io::ErrorKind::OutOfMemory => Error::failure("there isn't the memory to hold it all"),
         _ => Error::input(format_args!("can't read: {error}")),
     };
-    let file = File::open(path).map_err(unreadable)?;
-    limits::FILE_BYTES.check(file.metadata().map_err(unreadable)?.len())?;
     let mut bytes = Vec::new();
-    file.take(limits::FILE_BYTES.most + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    // Opening this name anew would fail for a socket, and go back to the start of a file.
+    let source: Box<dyn Read> = if path == "/dev/stdin" {
+        Box::new(io::stdin())
+    } else {
+        let file = File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_err(unreadable)?.len();
+        limits::FILE_BYTES.check(length)?;
+        bytes.try_reserve_exact(length as usize)?;
+        Box::new(file)
+    };
+    source.take(limits::FILE_BYTES.most + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     limits::FILE_BYTES.check(bytes.len())?;
-    refuse_impostor(&bytes)?;
+    if !(extension(path) == "3mf" && bytes.starts_with(ZIP)) {
+        refuse_impostor(&bytes)?;
+    }
     if bytes.is_empty() {
         refuse!("the file is empty");
     }
@@ -72,76 +90,56 @@ pub(crate) fn extension(path: &Path) -> String {
 
 /// Text with no byte-order mark and with `\n` line ends, from UTF-8, UTF-16, UTF-32 or Latin-1 as Windows has it.
 pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
-    // With no mark, wide text shows by the zero bytes of its first characters, which are ASCII in every format here.
-    let mut text = match bytes[..] {
-        [0xff, 0xfe, 0, 0, ..] => from_utf32(&bytes, u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, ..] => from_utf32(&bytes, u32::from_be_bytes),
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => from_utf16(&bytes, UTF_16LE)?,
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => from_utf16(&bytes, UTF_16BE)?,
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| from_latin1(error.as_bytes())),
+    let mut text = match String::from_utf8(bytes) {
+        Ok(text) if !text.bytes().take(2).any(|byte| byte == 0) => text,
+        other => transcode(&other.map_or_else(FromUtf8Error::into_bytes, String::into_bytes))?,
     };
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     if text.len() - text.trim_end_matches('\0').len() > MOST_PADDING {
         refuse!("the file ends in a run of zero bytes, as one does whose writing or download was cut short");
     }
     text.truncate(text.trim_end_matches(['\0', '\u{1a}']).len());
-    if text.contains('\r') {
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    for line_end in ["\r\r\n", "\r\n", "\r"] {
+        if text.contains(line_end) {
+            memory::check(text.len(), 2, "to change its line ends")?;
+            text = text.replace(line_end, "\n");
+        }
     }
     refuse_impostor(text.as_bytes())?;
     Ok(text)
 }
 
-fn from_utf16(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
+/// Text that isn't plain UTF-8. Without a byte-order mark, UTF-16 shows by the zero bytes of its first characters,
+/// which are ASCII in every format here.
+fn transcode(bytes: &[u8]) -> Result<String> {
+    memory::check(bytes.len(), 3, "to decode it")?;
+    let decoded = |encoding: &'static Encoding, bytes| encoding.decode_without_bom_handling(bytes).0;
+    // `encoding_rs` has no UTF-32.
+    let utf32 = |unit: fn([u8; 4]) -> u32| {
+        bytes.as_chunks().0.iter().map(move |&four| char::from_u32(unit(four)).unwrap_or(char::REPLACEMENT_CHARACTER))
+    };
+    let utf16 = match bytes {
+        [0xff, 0xfe, 0, 0, ..] => return Ok(utf32(u32::from_le_bytes).collect()),
+        [0, 0, 0xfe, 0xff, ..] => return Ok(utf32(u32::from_be_bytes).collect()),
+        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
+        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
+        // Whatever is valid UTF-8 is kept as that, since files get edited in more than one program.
+        _ => {
+            return Ok(bytes
+                .utf8_chunks()
+                .flat_map(|it| [it.valid().into(), decoded(WINDOWS_1252, it.invalid())])
+                .collect());
+        }
+    };
     if !bytes.len().is_multiple_of(2) {
         refuse!("the file is UTF-16 text that is cut short");
     }
-    Ok(encoding.decode_without_bom_handling(bytes).0.into_owned())
-}
-
-fn from_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> String {
-    bytes.as_chunks().0.iter().map(|&four| char::from_u32(unit(four)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-}
-
-/// Whatever is valid UTF-8 is kept as that, since files get edited in more than one program.
-fn from_latin1(bytes: &[u8]) -> String {
-    let pieces = bytes.utf8_chunks();
-    pieces.flat_map(|it| [it.valid().into(), WINDOWS_1252.decode_without_bom_handling(it.invalid()).0]).collect()
+    Ok(decoded(utf16, bytes).into_owned())
 }
 
 /// Files joined end to end have byte-order marks in the middle.
 pub(crate) fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
-}
-
-/// A number as exporters write it: perhaps with a decimal comma, a Fortran exponent or a typographic minus.
-/// It may be NaN or infinite.
-pub(crate) fn loose_number(word: &str) -> Option<f64> {
-    let mended = || word.replace(',', ".").replace(['d', 'D'], "e").replace('\u{2212}', "-").parse().ok();
-    word.parse().ok().or_else(mended).or_else(|| is_windows_nan(&word[word.find(['#', '('])?..]).then_some(f64::NAN))
-}
-
-/// Whether this is the end of what Microsoft's C library prints for a number that isn't finite, as in `1.#INF00`.
-pub(crate) fn is_windows_nan(tail: &str) -> bool {
-    ["#IND", "#INF", "#QNAN", "#SNAN", "(ind)", "(snan)"].iter().any(|mark| tail.starts_with(mark))
-}
-
-/// The vertex of a mesh whose coordinates are the next three words.
-pub(crate) fn point<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec3> {
-    let mut point = Vec3::zeros();
-    for axis in 0..3 {
-        let Some(word) = words.next() else { refuse!("a vertex needs 3 coordinates, and this one has {axis}") };
-        point[axis] = coordinate(word)?;
-    }
-    Ok(point)
-}
-
-fn coordinate(word: &str) -> Result<f64> {
-    match loose_number(word) {
-        Some(number) if number.abs() <= limits::MAGNITUDE => Ok(number),
-        Some(number) if number.is_finite() => refuse!("{} is past the limit of {:e}", quoted(word), limits::MAGNITUDE),
-        _ => refuse!("the coordinate {} is not a finite number", quoted(word)),
-    }
 }
 
 #[cfg(test)]

@@ -89,7 +89,12 @@ impl Options {
         if !self.set.is_empty() {
             return Err(Error::input("--set is for a scene, not for meshes"));
         }
-        let meshes = self.files.iter().map(|file| Ok((file_name(file), read_mesh(file)?))).collect::<Result<_>>()?;
+        let read = |file: &PathBuf| {
+            let mesh = read_mesh(file)?;
+            mesh.warnings.iter().for_each(|warning| warn(warning));
+            Ok((file_name(file), mesh.value))
+        };
+        let meshes = self.files.iter().map(read).collect::<Result<_>>()?;
         Ok((Box::new(Meeting::new(meshes, self.depth.unwrap_or(DEFAULT_DEPTH), self.coarse)), self.files.clone()))
     }
 

@@ -43,7 +43,8 @@ pub(super) fn try_out(scene: &Scene, plan: &Plan) -> Result<(Vec<Text>, Vec<Stri
     let words = || plan.axes.iter().filter(|axis| axis.is_verbal());
     let started = |case| start(scene, plan, &plan.axes, case).or_else(|_| start(scene, plan, words(), case)).ok();
     let mut cases = plan.representatives().into_iter().filter_map(started);
-    let first = cases.next().map_or_else(|| scene.start(), Ok)?;
+    let unvaried = || build::simulation(scene, &scene.description).map_err(|error| scene.blame(error));
+    let first = cases.next().map_or_else(unvaried, Ok)?;
     let (mut names, mut seen, warnings) = (Vec::new(), FxHashSet::default(), first.warnings().into());
     for simulation in [first].into_iter().chain(cases) {
         names.extend(simulation.movers().map(|(actor, _)| actor.name.clone()).filter(|name| seen.insert(name.clone())));
@@ -63,7 +64,7 @@ impl Batch {
             let kind = match axis.key.sort() {
                 Sort::Number => Type::Number,
                 Sort::Whole => Type::Whole,
-                Sort::Word | Sort::Text | Sort::Rotation | Sort::Several => Type::Text,
+                Sort::Flag | Sort::Word | Sort::Text | Sort::Rotation | Sort::Several => Type::Text,
             };
             (axis.key.text(), kind)
         });
@@ -88,6 +89,10 @@ impl Batch {
         for axis in &self.plan.axes {
             let value = match self.plan.value(axis, case) {
                 Data::Typed(word) if axis.key.sort() == Sort::Word => Data::Typed(word.to_lowercase().into()),
+                typed if axis.key.sort() == Sort::Flag => {
+                    let typed = Value::from(typed);
+                    typed.flag().map_or(typed.data, |flag| Data::Typed(flag.to_string().into()))
+                }
                 other => other,
             };
             row.cell(match &value {

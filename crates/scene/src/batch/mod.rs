@@ -14,7 +14,7 @@ pub use summary::{BatchSummary, Failure};
 use crate::error::{quoted, refuse};
 use crate::output::{DataFrame, Encoding, Layout, OutputFile};
 use crate::setting::Text;
-use crate::{Error, ErrorKind, Result, Scene, Watch};
+use crate::{Error, ErrorKind, Result, Scene, Watch, build, memory};
 use ordered::Chunk;
 use plan::Plan;
 use results::{Record, Results};
@@ -113,6 +113,7 @@ impl Batch {
         let _ = scene.prepare();
         let (names, warnings) = case::try_out(&scene, &plan)?;
         plan.file_names().for_each(|name| scene.assets.note(&name));
+        let warnings = [plan.warnings.clone(), scene.assets.warnings(), warnings].concat();
         let mut inputs = scene.files();
         if let Some(Cases::File(path)) = &options.cases {
             inputs.push(path.clone());
@@ -148,7 +149,7 @@ impl Batch {
         serde_json::json!(self.record).to_string()
     }
 
-    /// What is odd about the first case, though it can be built.
+    /// What is odd about the files that were read and about the first case, though it can be built.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -192,6 +193,10 @@ impl Batch {
         watch: &Watch,
         mut take: impl FnMut(Chunk) -> Result<()> + Send,
     ) -> Result<()> {
+        // Each thread has a copy of the scene's description, a world and a row.
+        let threads = rayon::current_num_threads().min(rows.clone().count());
+        let bodies = threads * self.scene.description.bodies.len();
+        memory::check(bodies, 3 * build::BODY_MEMORY / 2, format_args!("to run {threads} cases at once"))?;
         watch.begin(rows.end.saturating_sub(rows.start));
         let make = |row, chunk: &mut Chunk| self.run_case(self.case_of(row), layout, watch, chunk);
         ordered::in_order(rows, make, |chunk| {

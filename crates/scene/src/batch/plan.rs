@@ -2,8 +2,9 @@
 
 use super::spread::Spread;
 use super::{BatchOptions, Cases};
+use crate::description::Description;
 use crate::error::refuse;
-use crate::setting::{Data, Key, Setting, Sort, Text, Value};
+use crate::setting::{Data, Key, Setting, Sort, Table, Text, Value};
 use crate::sheet::Sheet;
 use crate::{Error, Result, limits, text};
 use std::collections::BTreeSet;
@@ -20,7 +21,7 @@ pub(super) struct Axis {
 
 impl Axis {
     pub fn is_verbal(&self) -> bool {
-        matches!(self.key.sort(), Sort::Word | Sort::Text)
+        matches!(self.key.sort(), Sort::Flag | Sort::Word | Sort::Text)
     }
 }
 
@@ -36,15 +37,25 @@ enum Source {
 pub(super) struct Plan {
     pub axes: Vec<Axis>,
     pub cases: u64,
+    /// What is odd about the case file.
+    pub warnings: Vec<String>,
     sheet: Sheet,
+}
+
+/// Whether a name is a path into one of a scene's tables, even if the rest of it is misspelt.
+fn looks_like_key(name: &str) -> bool {
+    name.split_once('.').is_some_and(|(table, _)| Description::blank().slot(&table.to_ascii_lowercase()).is_some())
 }
 
 impl Plan {
     /// The rows of a case file change slowest, then each spread in turn, and the samples fastest.
     pub fn new(options: &BatchOptions, scene: &mut dyn Setting) -> Result<Self> {
-        let mut plan = Self { axes: Vec::new(), cases: 1, sheet: Sheet::default() };
+        let mut plan = Self { axes: Vec::new(), cases: 1, warnings: Vec::new(), sheet: Sheet::default() };
         match &options.cases {
-            Some(Cases::File(path)) => text::parse_file(path, |bytes| plan.add_sheet(bytes, scene))?,
+            Some(Cases::File(path)) => {
+                text::parse_file(path, |bytes| plan.add_sheet(bytes, scene))?;
+                plan.warnings = plan.sheet.warnings(path);
+            }
             Some(Cases::Csv(text)) => plan.add_sheet(text.as_bytes().into(), scene)?,
             None => {}
         }
@@ -64,7 +75,7 @@ impl Plan {
     }
 
     fn add_sheet(&mut self, bytes: Vec<u8>, scene: &mut dyn Setting) -> Result<()> {
-        let sheet = Sheet::parse(bytes)?;
+        let mut sheet = Sheet::parse(bytes, &looks_like_key)?;
         self.cases = sheet.len() as u64;
         for (column, name) in sheet.header.iter().enumerate() {
             let axis = |key| Axis { key, source: Source::Column(column), count: sheet.len() as u64, stride: 1 };
@@ -111,11 +122,11 @@ impl Plan {
         }
     }
 
-    /// Each different text that a key takes, with the first case that has it.
-    fn texts<'a>(&'a self, axis: &'a Axis) -> impl Iterator<Item = (u64, String)> {
+    /// Each different text that a key takes and that has `part` in it, with the first case that has it.
+    fn texts<'a>(&'a self, axis: &'a Axis, part: &'a str) -> impl Iterator<Item = (u64, String)> {
         let mut seen = BTreeSet::new();
         (0..axis.count).map(|place| place * axis.stride).filter_map(move |case| match self.value(axis, case) {
-            Data::Typed(text) if seen.insert(text.clone()) => Some((case, text.into())),
+            Data::Typed(text) if text.contains(part) && seen.insert(text.clone()) => Some((case, text.into())),
             _ => None,
         })
     }
@@ -127,9 +138,9 @@ impl Plan {
         let mut cases = BTreeSet::from([0]);
         for axis in &self.axes {
             if axis.is_verbal() {
-                cases.extend(self.texts(axis).take(MOST_WORDS).map(|(case, _)| case));
+                cases.extend(self.texts(axis, "").take(MOST_WORDS).map(|(case, _)| case));
             } else if axis.key.sort() == Sort::Several {
-                cases.extend(self.texts(axis).filter(|(_, text)| text.contains("file")).map(|(case, _)| case));
+                cases.extend(self.texts(axis, "file").map(|(case, _)| case));
             }
         }
         cases
@@ -138,7 +149,7 @@ impl Plan {
     /// Every name that the cases give to a shape's `file`.
     pub fn file_names(&self) -> impl Iterator<Item = Text> {
         let axes = self.axes.iter().filter(|axis| axis.is_verbal() && axis.key.text().ends_with(".file"));
-        axes.flat_map(|axis| self.texts(axis)).filter_map(|(_, text)| Text::read(&Value::typed(&text).ok()?).ok())
+        axes.flat_map(|axis| self.texts(axis, "")).filter_map(|(_, text)| Text::read(&Value::typed(&text).ok()?).ok())
     }
 
     /// A hash of the case file's values, however they were saved.

@@ -5,7 +5,7 @@
 
 use super::{Batch, ColumnGroup, Existing};
 use crate::error::refuse;
-use crate::output::{DataFrame, Encoding, Layout, OutputFile, ParquetWriter, is_stream, unwritable};
+use crate::output::{DataFrame, Encoding, Layout, OutputFile, ParquetWriter, is_stream, open_stream, unwritable};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
@@ -51,11 +51,24 @@ impl Record {
 pub(super) struct Results<'a> {
     layout: &'a Layout,
     path: &'a Path,
-    /// Where the rows are, and the open file. There is none if a Parquet file was finished before.
     rows_path: PathBuf,
-    file: Option<File>,
+    rows: Rows,
     /// How many rows were there already.
     pub kept: u64,
+}
+
+/// Where the rows go.
+enum Rows {
+    File(File),
+    Stream(Box<dyn Write + Send>),
+    /// A Parquet file was finished before.
+    Nowhere,
+}
+
+/// Drops all that follows the first `length` bytes of a file, and goes to its new end.
+fn truncate(file: &mut File, length: u64) -> io::Result<()> {
+    file.set_len(length)?;
+    file.seek(SeekFrom::Start(length)).map(drop)
 }
 
 fn beside(path: &Path, before: &str, after: &str) -> PathBuf {
@@ -69,7 +82,7 @@ fn has_content(path: &Path) -> bool {
 impl<'a> Results<'a> {
     pub fn open(batch: &Batch, layout: &'a Layout, path: &'a Path, existing: Existing) -> Result<Self> {
         let rows_path = if layout.encoding == Encoding::Packed { beside(path, "", ".partial") } else { path.into() };
-        let mut results = Self { layout, path, rows_path, file: None, kept: 0 };
+        let mut results = Self { layout, path, rows_path, rows: Rows::Nowhere, kept: 0 };
         let is_begun = has_content(path) || has_content(&results.rows_path);
         match existing {
             Existing::Refuse if is_begun => Err(Error::input(
@@ -91,7 +104,8 @@ impl<'a> Results<'a> {
         if self.path.is_dir() {
             refuse!("this is a folder, not a file");
         }
-        let file = File::options().read(true).append(true).create(true).open(&self.rows_path);
+        // Windows lets a file that is open only for appending be neither cut short nor locked for writing.
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&self.rows_path);
         let file = file.map_err(|error| unwritable(error, self.path))?;
         // Some file systems of clusters have no locks, which is no reason to refuse.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -101,19 +115,17 @@ impl<'a> Results<'a> {
     }
 
     fn begin(&mut self, record: &Record) -> Result<()> {
-        let mut file = if is_stream(&self.rows_path) {
-            File::options().append(true).open(&self.rows_path)?
+        self.rows = if is_stream(&self.rows_path) {
+            Rows::Stream(open_stream(&self.rows_path)?)
         } else {
-            let file = self.claim()?;
-            file.set_len(0)?;
+            let mut file = self.claim()?;
+            truncate(&mut file, 0)?;
             let mut saved = OutputFile::create(self.record_path())?;
             serde_json::to_writer_pretty(&mut saved, record).map_err(io::Error::from)?;
             saved.commit()?;
-            file
+            Rows::File(file)
         };
-        file.write_all(&self.layout.header())?;
-        self.file = Some(file);
-        Ok(())
+        self.append(&self.layout.header())
     }
 
     fn resume(&mut self, batch: &Batch) -> Result<()> {
@@ -135,11 +147,11 @@ impl<'a> Results<'a> {
         if record.is_none() && self.kept > 0 && last != batch.row_alone(self.layout, self.kept - 1)? {
             refuse!("can't resume: its last row is not what this scene and these arguments give");
         }
-        file.set_len(length)?;
+        truncate(&mut file, length)?;
         if length == 0 {
             file.write_all(&self.layout.header())?;
         }
-        self.file = Some(file);
+        self.rows = Rows::File(file);
         Ok(())
     }
 
@@ -167,13 +179,17 @@ impl<'a> Results<'a> {
     }
 
     pub fn append(&mut self, rows: &[u8]) -> Result<()> {
-        let written = self.file.as_mut().map_or(Ok(()), |file| file.write_all(rows));
+        let written = match &mut self.rows {
+            Rows::File(file) => file.write_all(rows),
+            Rows::Stream(stream) => stream.write_all(rows).and_then(|()| stream.flush()),
+            Rows::Nowhere => Ok(()),
+        };
         written.map_err(|error| Error::from(error).in_file(&self.rows_path))
     }
 
     /// Makes the Parquet file, if it is to be one, from the rows so far. They are kept unless the batch `is_whole`.
     pub fn close(self, is_whole: bool) -> Result<()> {
-        let Some(mut file) = self.file.filter(|_| self.layout.encoding == Encoding::Packed) else { return Ok(()) };
+        let (Rows::File(mut file), Encoding::Packed) = (self.rows, self.layout.encoding) else { return Ok(()) };
         let mut parquet = ParquetWriter::new(OutputFile::create(self.path)?, DataFrame::new(&self.layout.columns))?;
         file.seek(SeekFrom::Start(0))?;
         let (mut reader, mut row) = (BufReader::with_capacity(1 << 16, file), Vec::new());

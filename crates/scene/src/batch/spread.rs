@@ -58,7 +58,9 @@ impl Spread {
             Sort::Several => {
                 refuse!("this holds several values; vary one of them, as in position.x, or use a case file")
             }
-            Sort::Word | Sort::Text => Ok(Self::Words(text.split(',').map(|word| word.trim().into()).collect())),
+            Sort::Flag | Sort::Word | Sort::Text => {
+                Ok(Self::Words(text.split(',').map(|word| word.trim().into()).collect()))
+            }
             Sort::Number | Sort::Whole if text.contains('(') => Self::distribution(text),
             Sort::Number | Sort::Whole if text.contains(':') => Self::grid(text),
             Sort::Number | Sort::Whole => text.split(',').map(number).collect::<Result<_>>().map(Self::Numbers),

@@ -16,7 +16,7 @@ use crate::description::{BodyTable, Description, Form, Stop};
 use crate::error::{quoted, refuse};
 use crate::run::{Actor, Game, Schedule};
 use crate::setting::Text;
-use crate::{Error, Result, Scene, Simulation, limits};
+use crate::{Error, Result, Scene, Simulation, limits, memory};
 use carom_billiards::Position;
 use carom_world::{Body, Detection, Kind, Settings, World};
 use given::Given;
@@ -25,6 +25,9 @@ use materials::Stuff;
 use rustc_hash::FxHashSet;
 use shapes::ShapeMaker;
 use std::sync::Arc;
+
+/// The bytes that a body takes in a world, through its first steps.
+pub(crate) const BODY_MEMORY: usize = 2600;
 
 /// A world that is being filled, and what is known of each of its bodies.
 struct Stage {
@@ -44,6 +47,8 @@ struct Role {
 /// Builds the world of `description`, which is the scene's own or a changed copy of it.
 pub(crate) fn simulation(scene: &Scene, description: &Description) -> Result<Simulation> {
     let schedule = schedule(description)?;
+    let bodies = description.bodies.len() + description.balls.len();
+    memory::check(bodies, BODY_MEMORY, format_args!("for {bodies} bodies"))?;
     let (world, mut actors, game) = match &description.table {
         Some(table) => {
             let (position, actors, outcome) = billiards::start(description, table, &schedule, scene.racked.as_deref())?;

@@ -4,14 +4,23 @@ use super::given::Given;
 use super::layers::Layers;
 use super::materials::Stuff;
 use crate::contact::tree_kind;
-use crate::description::{Block, Fit, Form, Grid, MaterialKeys, PartTable, ShapeSetting, Tiles, Up};
+use crate::description::{Block, Fit, Form, Grid, MaterialKeys, PartTable, ShapeSetting, Tiles};
 use crate::error::{quoted, refuse};
 use crate::mesh::Soup;
 use crate::setting::{Map, Text};
-use crate::{Assets, Error, Result};
+use crate::{Assets, Error, Result, memory};
 use carom_world::{Part, Shape, TileMap, Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
+
+/// The bytes that it takes to build any shape, and then for each triangle of a mesh, each point of a hull, each corner
+/// of a prism, and each cell and each box of a map.
+const SHAPE_MEMORY: usize = 1200;
+const TRIANGLE_MEMORY: usize = 450;
+const POINT_MEMORY: usize = 1200;
+const CORNER_MEMORY: usize = 3000;
+const CELL_MEMORY: usize = 12;
+const BOX_MEMORY: usize = 160;
 
 /// The name and the colour of one part of a compound.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,6 +91,7 @@ impl<'a> ShapeMaker<'a> {
     }
 
     fn build(&mut self, form: &'a Form, outer: Stuff<'a>) -> Result<Built> {
+        memory::check(1, SHAPE_MEMORY, "for another shape")?;
         let shape = match form {
             Form::Compound(compound) => return self.compound(&compound.parts, outer),
             Form::Sphere(sphere) => Shape::sphere(sphere.radius.0),
@@ -89,36 +99,40 @@ impl<'a> ShapeMaker<'a> {
             Form::Capsule(capsule) => Shape::capsule(capsule.radius.0, capsule.length.0),
             Form::Cylinder(cylinder) => Shape::cylinder(cylinder.radius.0, cylinder.length.0),
             Form::Plane(plane) => Shape::plane(plane.normal),
-            Form::Prism(prism) => Shape::prism(&prism.points, prism.height.0),
-            Form::Hull(hull) => Shape::hull(&match (&hull.points, &hull.file) {
-                (Some(points), None) => points.iter().map(|&point| fitted(point.into(), &hull.fit)).collect(),
-                (None, Some(file)) => self.soup(file, &hull.fit)?.vertices,
-                _ => refuse!("a hull needs either \"points\" or \"file\""),
-            }),
+            Form::Prism(prism) => {
+                memory::check(prism.points.len(), CORNER_MEMORY, "for this prism")?;
+                Shape::prism(&prism.points, prism.height.0)
+            }
+            Form::Hull(hull) => {
+                let points = match (&hull.points, &hull.file) {
+                    (Some(points), None) => fitted(Soup::new(points, &[])?, &hull.fit).vertices,
+                    (None, Some(file)) => self.soup(file, &hull.fit)?.vertices,
+                    _ => refuse!("a hull needs either \"points\" or \"file\""),
+                };
+                memory::check(points.len(), POINT_MEMORY, format_args!("for the hull of {} points", points.len()))?;
+                Shape::hull(&points)
+            }
             Form::Mesh(mesh) => {
-                let triangles = self.soup(&mesh.file, &mesh.fit)?.into_mesh();
+                let triangles = self.soup(&mesh.file, &mesh.fit)?.into_mesh(TRIANGLE_MEMORY);
                 let triangles = triangles.map_err(|error| error.in_file(&self.assets.path(&mesh.file)).nested())?;
                 let tree = tree_kind(mesh.tree, mesh.depth, &triangles)?;
                 Shape::mesh_with_tree(triangles, tree)
             }
             Form::Tiles(tiles) => {
                 let legend = self.legend(tiles, outer)?;
-                let add = |map: TileMap, &(tile, stuff): &(u32, Stuff)| map.legend(tile, stuff.material());
-                Shape::tiles(legend.iter().fold(tile_map(&tiles.rows, &tiles.block), add))
+                Shape::tiles(tile_map(&tiles.rows, &tiles.block, &legend)?)
             }
             Form::Bitmap(bitmap) => {
                 let path = self.assets.path(&bitmap.file);
                 let grid = self.assets.bytes(&path).and_then(Grid::from_png);
-                Shape::tiles(tile_map(&grid.map_err(|error| error.in_file(&path).nested())?, &bitmap.block))
+                Shape::tiles(tile_map(&grid.map_err(|error| error.in_file(&path).nested())?, &bitmap.block, &[])?)
             }
         };
         Ok(Built { shape: shape?, parts: None })
     }
 
     fn soup(&self, file: &str, fit: &Fit) -> Result<Soup> {
-        let mut soup = self.assets.soup(file).map_err(Error::nested)?.compacted();
-        soup.vertices.iter_mut().for_each(|vertex| *vertex = fitted(*vertex, fit));
-        Ok(soup)
+        Ok(fitted(self.assets.soup(file).map_err(Error::nested)?.compacted()?, fit))
     }
 
     fn compound(&mut self, tables: &'a [PartTable], outer: Stuff<'a>) -> Result<Built> {
@@ -164,11 +178,15 @@ fn in_part(error: Error, part: &PartTable, place: usize) -> Error {
     error.at_line(part.line).within(part.name.clone().unwrap_or_else(|| place.to_string().into())).within("parts")
 }
 
-fn fitted(point: Vec3, fit: &Fit) -> Vec3 {
-    let upright = if fit.up == Up::Y { Vec3::new(point.x, -point.z, point.y) } else { point };
-    upright.component_mul(&Vec3::from(fit.scale.0.map(|factor| factor.0)))
+fn fitted(soup: Soup, fit: &Fit) -> Soup {
+    soup.fitted(fit.up, Vec3::from(fit.scale.0.map(|factor| factor.0)))
 }
 
-fn tile_map(grid: &Grid, block: &Block) -> TileMap {
-    TileMap::new(grid.columns, grid.tiles.clone(), block.size.0, block.height.unwrap_or(block.size).0)
+fn tile_map(grid: &Grid, block: &Block, legend: &[(u32, Stuff)]) -> Result<TileMap> {
+    let special: FxHashSet<u32> = legend.iter().map(|&(tile, _)| tile).collect();
+    let boxes = grid.count_boxes(|tile| special.contains(&tile));
+    let bytes = grid.tiles.len() * CELL_MEMORY + boxes * BOX_MEMORY;
+    memory::check(bytes, 1, format_args!("for a map of {boxes} separate blocks"))?;
+    let map = TileMap::new(grid.columns, grid.tiles.clone(), block.size.0, block.height.unwrap_or(block.size).0);
+    Ok(legend.iter().fold(map, |map, &(tile, stuff)| map.legend(tile, stuff.material())))
 }

@@ -4,7 +4,7 @@ use crate::error::{quoted, refuse, suggestion};
 use crate::output::STATE_COLUMNS;
 use crate::setting::{Data, Value, unit_quaternion};
 use crate::sheet::Sheet;
-use crate::{Error, Result, limits, text};
+use crate::{Error, Result, Warned, limits, text};
 use carom_geometry::{Aabb, Motion, Pose, Quat, TriMesh, Vec3};
 use std::path::Path;
 
@@ -31,21 +31,23 @@ impl Course {
     }
 
     /// Reads a CSV file with those columns in any order. Those of a whole vector may be left out.
-    pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Self>> {
+    pub fn read_all(path: impl AsRef<Path>) -> Result<Warned<Vec<Self>>> {
         text::parse_file(path.as_ref(), |bytes| {
-            let sheet = Sheet::parse(bytes)?;
+            let mut sheet = Sheet::parse(bytes, &|name| place_of(name).is_some())?;
             let columns = Self::columns(&sheet.header).map_err(|error| error.at_line(sheet.header_line))?;
             sheet.check_marks(&columns.into_iter().flatten().collect::<Vec<_>>())?;
-            (0..sheet.len())
-                .map(|row| read_row(&sheet, row, &columns).map_err(|e| e.at_line(sheet.line(row))))
-                .collect()
+            let mut courses = Vec::new();
+            courses.try_reserve_exact(sheet.len())?;
+            for row in 0..sheet.len() {
+                courses.push(read_row(&sheet, row, &columns).map_err(|error| error.at_line(sheet.line(row)))?);
+            }
+            Ok(Warned { value: courses, warnings: sheet.warnings(path.as_ref()) })
         })
     }
 
     /// Which of a table's columns each of those thirteen is, if the table has it.
     pub fn columns(header: &[String]) -> Result<[Option<usize>; 13]> {
         let mut columns = [None; 13];
-        let place_of = |name: &String| STATE_COLUMNS.iter().position(|known| known.eq_ignore_ascii_case(name));
         for (column, name) in header.iter().enumerate() {
             if place_of(name).is_some_and(|place| columns[place].replace(column).is_some()) {
                 refuse!("the column {} is given twice", quoted(name));
@@ -85,6 +87,10 @@ impl Course {
 fn checked<const N: usize>(name: &str, numbers: [f64; N]) -> Result<[f64; N]> {
     let check = |&number: &f64| Value::from(Data::Number(number)).number().map(drop);
     numbers.iter().try_for_each(check).map(|()| numbers).map_err(|error| error.within(name))
+}
+
+fn place_of(name: &str) -> Option<usize> {
+    STATE_COLUMNS.iter().position(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn read_row(sheet: &Sheet, row: usize, columns: &[Option<usize>]) -> Result<Course> {

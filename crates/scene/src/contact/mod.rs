@@ -8,7 +8,7 @@ pub use report::{Contact, ContactReport, LeafSphere, Touch};
 
 use crate::error::refuse;
 use crate::setting::{Setting, Value};
-use crate::{Error, Result, Watch, limits};
+use crate::{Error, Result, Watch, limits, memory};
 use carom_geometry::{Motion, Pose, TriMesh, Vec3};
 use carom_midphase::TreeKind;
 use carom_narrowphase::mesh::{LeafSpheres, MeshTree, TouchKind, first_leaf_touch, first_touch};
@@ -18,6 +18,9 @@ use std::f64::consts::TAU;
 use std::time::Instant;
 
 const TURNS_AT_A_TIME: f64 = 8.0;
+/// The bytes that it takes to build a tree, for each triangle; and those of a motion, its answer and its line of the table.
+const TRIANGLE_MEMORY: usize = 350;
+const MOTION_MEMORY: usize = 900;
 
 /// The depth of a sphere octree if none is given: about ten triangles to a leaf, on a surface.
 fn usual_depth(mesh: &TriMesh) -> u32 {
@@ -49,6 +52,7 @@ impl MeshPair {
         let began = Instant::now();
         let tree = tree.map(|word| TreeKind::read(&Value::typed(word)?)).transpose().map_err(|e| e.within("tree"))?;
         let kinds = [tree_kind(tree, depth, &a)?, tree_kind(tree, depth, &b)?];
+        memory::check(a.faces().len() + b.faces().len(), TRIANGLE_MEMORY, "for the trees of the meshes")?;
         let meshes: [MeshTree; 2] = rayon::join(|| MeshTree::new(a, kinds[0]), || MeshTree::new(b, kinds[1])).into();
         let leaves = depth.and_then(|_| Some([LeafSpheres::of(&meshes[0])?, LeafSpheres::of(&meshes[1])?]));
         Ok(Self { meshes, leaves, setup_seconds: began.elapsed().as_secs_f64() })
@@ -59,6 +63,7 @@ impl MeshPair {
         if !(duration > 0.0 && duration <= limits::MAGNITUDE) {
             refuse!("the duration must be a finite number of seconds above 0, not {duration}");
         }
+        memory::check(courses.len(), MOTION_MEMORY, format_args!("for {} motions", courses.len()))?;
         let [a, b] = self.meshes.each_ref().map(MeshTree::mesh);
         let motions = courses.iter().enumerate().map(|(place, course)| {
             let named =

@@ -2,7 +2,7 @@
 
 use crate::error::{quoted, refuse};
 use crate::setting::{Data, Schema, Setting, Value};
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 use serde_json::json;
 
 /// A rectangle of tiles, row by row. Each is the number that was written or its character's, and 0 is empty.
@@ -47,6 +47,25 @@ impl Grid {
         if self.is_numbered { symbol.parse().ok() } else { symbol.parse::<char>().ok().map(u32::from) }
     }
 
+    /// About how many boxes the tiles merge into: one for each run of alike tiles that isn't just like the run above it.
+    /// Solid tiles are alike unless one of them `is_special`.
+    pub fn count_boxes(&self, is_special: impl Fn(u32) -> bool) -> usize {
+        let is_alike = |&a: &u32, &b: &u32| a == b || a != 0 && b != 0 && !is_special(a) && !is_special(b);
+        let (mut boxes, mut above) = (0, &[][..]);
+        for row in self.tiles.chunks(self.columns.max(1)) {
+            let mut end = 0;
+            for run in row.chunk_by(is_alike) {
+                end += run.len();
+                let with_neighbours = (end - run.len()).saturating_sub(1)..row.len().min(end + 1);
+                let is_repeat =
+                    |above: &[u32]| above.iter().zip(&row[with_neighbours.clone()]).all(|(a, b)| is_alike(a, b));
+                boxes += usize::from(run[0] != 0 && !above.get(with_neighbours.clone()).is_some_and(is_repeat));
+            }
+            above = row;
+        }
+        boxes
+    }
+
     /// A pixel is solid if it is mostly opaque and darker than mid-grey.
     pub fn from_png(bytes: Vec<u8>) -> Result<Self> {
         let fault = |error| Error::input(format_args!("can't read it as a PNG: {error}"));
@@ -54,7 +73,10 @@ impl Grid {
         decoder.set_transformations(png::Transformations::normalize_to_color8());
         let mut reader = decoder.read_info().map_err(fault)?;
         limits::TILES.check(u64::from(reader.info().width) * u64::from(reader.info().height))?;
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
+        let (length, cells) =
+            (reader.output_buffer_size().unwrap_or(0), reader.info().width as usize * reader.info().height as usize);
+        memory::check(length + cells * size_of::<u32>(), 1, "to read it")?;
+        let mut pixels = vec![0; length];
         let frame = reader.next_frame(&mut pixels).map_err(fault)?;
         let is_solid = |pixel: &[u8]| {
             let (color, alpha) = pixel.split_at(if pixel.len() < 3 { 1 } else { 3 });
@@ -86,6 +108,7 @@ impl Setting for Grid {
         let is_numbered = rows.first().is_some_and(|row| matches!(row.data, Data::List(_)));
         *self = Self { columns: rows.iter().map(width).max().unwrap_or(0), tiles: Vec::new(), is_numbered };
         limits::TILES.check(self.columns.saturating_mul(rows.len()))?;
+        self.tiles.try_reserve_exact(self.columns * rows.len())?;
         for (place, row) in rows.iter().enumerate() {
             self.add_row(row).map_err(|error| error.at_line(row.line).within(place))?;
         }

@@ -6,7 +6,7 @@ mod shape;
 
 pub(crate) use billiards::{BallKeys, ShotKeys, TableKeys};
 pub(crate) use grid::Grid;
-pub(crate) use shape::{Block, Fit, Form, PartTable, ShapeSetting, Tiles, Up};
+pub(crate) use shape::{Block, Fit, Form, PartTable, ShapeSetting, Tiles};
 
 use crate::error::refuse;
 use crate::setting::{

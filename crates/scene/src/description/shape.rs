@@ -2,9 +2,10 @@
 
 use super::{Grid, SharedKeys};
 use crate::error::choose;
+use crate::mesh::Up;
 use crate::setting::{
-    Item, Located, Map, NonNegative, Positive, Rotation, Schema, Setting, Sort, Step, Text, Value, assign_table, table,
-    words,
+    Item, Located, Map, NonNegative, NonZero, Positive, Rotation, Schema, Setting, Sort, Step, Text, Value,
+    assign_table, table, words,
 };
 use crate::{Error, Result};
 use carom_world::TreeKind;
@@ -112,7 +113,7 @@ table! {
     struct Hull {
         /// In metres.
         points: Option<Vec<[f64; 3]>> = None,
-        /// An OBJ, STL, PLY or glTF file, relative to the scene.
+        /// An OBJ, STL, PLY, OFF, glTF, 3MF or COLLADA file, relative to the scene.
         file: Option<Text> = None,
         ..fit: Fit,
     }
@@ -121,7 +122,7 @@ table! {
 table! {
     /// A surface of triangles: concave or not, open or closed. Both sides collide.
     struct Mesh {
-        /// An OBJ, STL, PLY or glTF file, relative to the scene.
+        /// An OBJ, STL, PLY, OFF, glTF, 3MF or COLLADA file, relative to the scene.
         file: Text,
         /// The kind of tree over its triangles, which changes only the speed. By default "obb".
         tree: Option<TreeKind> = None,
@@ -133,10 +134,10 @@ table! {
 
 table! {
     struct Fit {
-        /// What the coordinates are multiplied by: one number, or one for each axis once z is up.
+        /// What the coordinates are multiplied by: one number, or one for each axis once z is up. A negative one mirrors.
         scale: Scale = Setting::blank(),
-        /// The axis that is up in the file. By default "z".
-        up: Up = Up::Z,
+        /// The axis that is up in the file. By default "z", or what a COLLADA file says.
+        up: Option<Up> = None,
     }
 }
 
@@ -208,31 +209,25 @@ impl Item for PartTable {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Up {
-    Y,
-    Z,
-}
-
-words!(Up { "z" => Up::Z, "y" => Up::Y });
+words!(Up { "z" => Up::Z, "y" => Up::Y, "x" => Up::X });
 words!(TreeKind { "obb" => TreeKind::Obb, "aabb" => TreeKind::Aabb, "sphere" => TreeKind::Sphere { depth: 0 } });
 
 /// A factor for each axis, which one number sets all of.
 #[derive(Clone, Debug)]
-pub(crate) struct Scale(pub [Positive; 3]);
+pub(crate) struct Scale(pub [NonZero; 3]);
 
 impl Setting for Scale {
     fn blank() -> Self {
-        Self([Positive(1.0); 3])
+        Self([NonZero(1.0); 3])
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [Positive::schema(), <[Positive; 3]>::schema()] })
+        json!({ "anyOf": [NonZero::schema(), <[NonZero; 3]>::schema()] })
     }
 
     fn assign(&mut self, value: &Value) -> Result<()> {
         let is_list = value.list().is_ok_and(|items| items.len() > 1);
-        self.0 = if is_list { Setting::read(value)? } else { [Positive::read(value)?; 3] };
+        self.0 = if is_list { Setting::read(value)? } else { [NonZero::read(value)?; 3] };
         Ok(())
     }
 

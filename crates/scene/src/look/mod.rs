@@ -7,7 +7,7 @@ mod table;
 pub use plane::{feet, stage};
 pub use surface::{Surface, narrow};
 
-use crate::{Actor, Simulation};
+use crate::{Actor, Result, Simulation, memory};
 use carom_geometry::{Aabb, Pose, Solid, Triangle, Vec3};
 use carom_narrowphase::pair::{Form, Geometry};
 use carom_world::{BodyRef, Kind, ShapeKind, internal};
@@ -16,6 +16,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 const SENSOR_OPACITY: f64 = 0.35;
+/// The bytes that it takes to make a triangle into a part of a [`Surface`].
+const TRIANGLE_MEMORY: usize = 500;
 
 /// Red, green and blue, in sRGB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,12 +67,15 @@ pub fn bounds_at(body: &BodyRef, pose: &Pose) -> Option<Aabb> {
 }
 
 /// The pieces of each actor, in order. A plane reaches `plane_reach` times the size of the scene from its middle.
-pub fn of_actors(simulation: &Simulation, plane_reach: f64) -> Vec<Vec<Piece>> {
+pub fn of_actors(simulation: &Simulation, plane_reach: f64) -> Result<Vec<Vec<Piece>>> {
     let mut tailor = Tailor { planes: Planes::of(simulation.world(), plane_reach), made: HashMap::new() };
     let look = |(actor, body)| tailor.dress(actor, &body);
-    let mut looks: Vec<_> = simulation.actors().iter().zip(simulation.world().bodies()).map(look).collect();
+    let parts = simulation.world().bodies().map(|body| 1 + internal::geometries(body.shape()).count()).sum();
+    memory::check(parts, 2 * size_of::<Piece>(), "to draw the bodies")?;
+    let mut looks =
+        simulation.actors().iter().zip(simulation.world().bodies()).map(look).collect::<Result<Vec<_>>>()?;
     table::furnish(simulation, &mut looks);
-    looks
+    Ok(looks)
 }
 
 struct Tailor {
@@ -79,7 +84,7 @@ struct Tailor {
 }
 
 impl Tailor {
-    fn dress(&mut self, actor: &Actor, body: &BodyRef) -> Vec<Piece> {
+    fn dress(&mut self, actor: &Actor, body: &BodyRef) -> Result<Vec<Piece>> {
         let mut pieces = Vec::new();
         for (index, (geometry, place)) in internal::geometries(body.shape()).enumerate() {
             let is_plane = geometry.plane().is_some();
@@ -88,24 +93,28 @@ impl Tailor {
                 Form::Solid(Solid::Plane { normal }) => {
                     vec![self.planes.patch(&body.state().pose.then(&place), *normal)]
                 }
-                _ => self.surfaces(geometry),
+                _ => self.surfaces(geometry)?,
             };
             let piece =
                 |(surface, pose, scale)| Piece { surface, pose: place.then(&pose), scale, color, opacity, is_plane };
             pieces.extend(surfaces.into_iter().map(piece));
         }
-        pieces
+        Ok(pieces)
     }
 
     /// Each with its pose and its scale. The simple solids are all made of three surfaces.
-    fn surfaces(&mut self, geometry: &Geometry) -> Vec<(Arc<Surface>, Pose, Vec3)> {
+    fn surfaces(&mut self, geometry: &Geometry) -> Result<Vec<(Arc<Surface>, Pose, Vec3)>> {
         let ball = |radius, z| (Surface::ball().clone(), Pose::at(Vec3::z() * z), Vec3::repeat(radius));
         let rod = |radius, half| (Surface::cylinder().clone(), Pose::default(), Vec3::new(radius, radius, half));
-        let mut own = |make: &dyn Fn() -> Surface| {
+        let mut own = |triangles: &dyn Fn() -> usize, make: &dyn Fn() -> Surface| {
+            if !self.made.contains_key(&std::ptr::from_ref(geometry)) {
+                let triangles = triangles();
+                memory::check(triangles, TRIANGLE_MEMORY, format_args!("to draw a shape of {triangles} triangles"))?;
+            }
             let surface = self.made.entry(geometry).or_insert_with(|| Arc::new(make()));
-            vec![(surface.clone(), Pose::default(), Vec3::repeat(1.0))]
+            Result::<_>::Ok(vec![(surface.clone(), Pose::default(), Vec3::repeat(1.0))])
         };
-        match *geometry.form() {
+        Ok(match *geometry.form() {
             Form::Solid(Solid::Sphere { radius } | Solid::Capsule { radius, half: 0.0 }) => vec![ball(radius, 0.0)],
             Form::Solid(Solid::Capsule { radius, half }) => {
                 vec![rod(radius, half), ball(radius, -half), ball(radius, half)]
@@ -114,10 +123,12 @@ impl Tailor {
             Form::Solid(Solid::Cuboid(bounds)) => {
                 vec![(Surface::cube().clone(), Pose::at(bounds.center()), 0.5 * bounds.size())]
             }
-            Form::Solid(ref solid) => own(&|| Surface::flat(facets(solid))),
-            Form::Union(ref solids) => own(&|| Surface::flat(solids.iter().flat_map(facets))),
-            Form::Mesh(ref mesh) => own(&|| Surface::creased(mesh.mesh().triangles())),
-        }
+            Form::Solid(ref solid) => own(&|| facet_count(solid), &|| Surface::flat(facets(solid)))?,
+            Form::Union(ref solids) => {
+                own(&|| solids.iter().map(facet_count).sum(), &|| Surface::flat(solids.iter().flat_map(facets)))?
+            }
+            Form::Mesh(ref mesh) => own(&|| mesh.mesh().faces().len(), &|| Surface::creased(mesh.mesh().triangles()))?,
+        })
     }
 }
 
@@ -127,6 +138,10 @@ fn facets(solid: &Solid) -> Vec<Triangle> {
         Solid::Hull(hull) => hull.triangles().collect(),
         _ => surface::box_triangles(&solid.bounds()).collect(),
     }
+}
+
+fn facet_count(solid: &Solid) -> usize {
+    if let Solid::Hull(hull) = solid { hull.triangles().count() } else { 12 }
 }
 
 /// The colour and opacity of one of a body's geometries. A tile map has one geometry for each material.

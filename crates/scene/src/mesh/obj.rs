@@ -3,8 +3,9 @@
 //! `tobj` gives no line numbers, reorders vertices, and misreads some of what exporters write.
 
 use super::Soup;
+use super::words::{point, without_comment};
 use crate::error::{quoted, refuse};
-use crate::{Error, Result, limits, text};
+use crate::{Error, Result, limits, memory};
 use std::borrow::Cow;
 
 pub(super) fn parse(text: &str) -> Result<Soup> {
@@ -17,7 +18,7 @@ pub(super) fn parse(text: &str) -> Result<Soup> {
 
 /// Each statement without its comment and with its continued lines joined, and the line that it starts on.
 fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let mut lines = (1..).zip(text.lines().map(|line| without_comment(line).trim_matches(text::is_blank)));
+    let mut lines = (1..).zip(text.lines().map(without_comment));
     std::iter::from_fn(move || {
         let (number, first) = lines.next()?;
         let mut statement = Cow::Borrowed(first);
@@ -31,12 +32,6 @@ fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
         }
         Some((number, statement))
     })
-}
-
-/// The `#` of a NaN such as `-1.#IND00` begins no comment, or that would be read as -1.
-fn without_comment(line: &str) -> &str {
-    let is_in_number = |at: usize| line[..at].ends_with(['.', ',']) && text::is_windows_nan(&line[at..]);
-    line.match_indices('#').find(|&(at, _)| !is_in_number(at)).map_or(line, |(at, _)| &line[..at])
 }
 
 /// What has been read. Faces wait for the end, as one may name a vertex that comes after it.
@@ -55,7 +50,7 @@ impl Model {
         let mut words = statement.split_whitespace();
         match words.next() {
             // A weight or a colour after the three coordinates is left unread.
-            Some("v" | "V") => self.soup.add_vertex(text::point(&mut words)?),
+            Some("v" | "V") => self.soup.add_vertex(point(&mut words)?),
             Some("f" | "F" | "fo") => self.add_face(words, line),
             Some("surf") => refuse!("this is a free-form surface; export the model as polygons"),
             _ => Ok(()),
@@ -69,14 +64,16 @@ impl Model {
             if number > self.highest.0 {
                 self.highest = (number, line);
             }
-            self.corners.push((number - 1) as u32);
+            memory::push(&mut self.corners, (number - 1) as u32)?;
         }
         let size = self.corners.len() - first;
         if size < 3 {
-            refuse!("a face needs at least 3 corners, and this one has {size}");
+            self.corners.truncate(first);
+            self.soup.pass_over_face(line);
+            return Ok(());
         }
         limits::CORNERS.check(size)?;
-        self.sizes.push(size as u32);
+        memory::push(&mut self.sizes, size as u32)?;
         // A polygon has two triangles fewer than it has corners.
         limits::TRIANGLES.check(self.corners.len() - 2 * self.sizes.len())
     }
@@ -101,7 +98,7 @@ impl Model {
         }
         let mut rest = &corners[..];
         for face in sizes.into_iter().filter_map(|size| rest.split_off(..size as usize)) {
-            soup.add_polygon(face)?;
+            soup.add_face(face, 0)?;
         }
         Ok(soup)
     }

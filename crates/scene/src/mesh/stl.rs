@@ -1,13 +1,16 @@
 //! STL, binary and text.
 
 use super::Soup;
+use super::words::point;
 use crate::error::{quoted, refuse};
-use crate::{Error, Result, limits, text};
+use crate::{Error, Result, limits, memory, text};
 use carom_geometry::Vec3;
 use std::io::Cursor;
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
+/// The bytes that `stl_io` takes to index a facet of a surface whose facets share their corners.
+const FACET_MEMORY: usize = 130;
 
 pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
     let declared = bytes.get(80..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count) as usize);
@@ -29,6 +32,7 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
 
 fn parse_binary(mut bytes: Vec<u8>, count: usize) -> Result<Soup> {
     limits::TRIANGLES.check(count)?;
+    memory::check(count, FACET_MEMORY, "to read it")?;
     bytes[0] = 0; // or `stl_io` takes a header that begins with "solid" for text
     let mesh = stl_io::read_stl(&mut Cursor::new(bytes)).map_err(Error::input)?;
     let mut soup = Soup::default();
@@ -48,12 +52,12 @@ fn parse_text(text: &str) -> Result<Soup> {
             match word.trim_start_matches('\u{feff}').to_ascii_lowercase().as_str() {
                 "vertex" => {
                     corners.push(soup.vertices.len() as u32);
-                    soup.add_vertex(text::point(&mut words)?)?;
+                    soup.add_vertex(point(&mut words)?)?;
                 }
                 "endloop" if corners.len() < 3 => {
                     refuse!("a facet needs 3 vertices, and this one has {}", corners.len())
                 }
-                "endloop" => soup.add_polygon(&std::mem::take(&mut corners))?,
+                "endloop" => soup.add_face(&std::mem::take(&mut corners), 0)?,
                 "facet" | "endsolid" if !corners.is_empty() => refuse!("the facet before this has no \"endloop\""),
                 "facet" => unended = true,
                 "normal" => drop(words.nth(2)),

@@ -1,7 +1,7 @@
 //! Parquet files, written a group of rows at a time.
 
 use super::{DataFrame, OutputFile, Series};
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
 use parquet::errors::{ParquetError, Result as Written};
@@ -17,6 +17,9 @@ use std::sync::Arc;
 /// The cells of a row group, which is held in memory. It is some tens of megabytes.
 const GROUP_CELLS: usize = 2_000_000;
 
+/// The bytes that the schema and the metadata of a column take.
+const COLUMN_MEMORY: usize = 3000;
+
 pub(crate) struct ParquetWriter {
     writer: SerializedFileWriter<OutputFile>,
     group: DataFrame,
@@ -26,6 +29,7 @@ impl ParquetWriter {
     /// A file with the columns of `first`, that starts with its rows.
     pub fn new(file: OutputFile, first: DataFrame) -> Result<Self> {
         let path = file.path().to_owned();
+        memory::check(first.columns().len(), COLUMN_MEMORY, "for so many columns").map_err(|it| it.in_file(&path))?;
         Ok(Self { writer: open(file, &first).map_err(|error| fault(error, &path))?, group: first })
     }
 

@@ -2,6 +2,7 @@
 
 use crate::error::{quoted, refuse};
 use crate::{Error, Result, text};
+use csv_core::QuoteStyle;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
@@ -162,8 +163,13 @@ fn csv_text(bytes: &mut Vec<u8>, text: &str) {
     if !is_formula && !text.bytes().any(|byte| matches!(byte, b',' | b';' | b'"' | ..b' ')) {
         return bytes.extend(text.as_bytes());
     }
-    let inner = text.replace(char::is_control, " ").replace('"', "\"\"");
-    bytes.extend(format!("\"{}{inner}\"", if is_formula { "'" } else { "" }).as_bytes());
+    let text = format!("{}{}", if is_formula { "'" } else { "" }, text.replace(char::is_control, " "));
+    let (mut writer, start) = (csv_core::WriterBuilder::new().quote_style(QuoteStyle::Always).build(), bytes.len());
+    // At worst every byte is a quote, which is doubled.
+    bytes.resize(start + 2 * text.len() + 2, 0);
+    let end = start + writer.field(text.as_bytes(), &mut bytes[start..]).2;
+    let closing = writer.finish(&mut bytes[end..]).1;
+    bytes.truncate(end + closing);
 }
 
 impl<'a> Cell<'a> {

@@ -9,21 +9,27 @@ mod trails;
 mod views;
 
 use crate::error::refuse;
-use crate::{OutputFile, Recorder, Result, RunOptions, Simulation, Watch, text};
+use crate::{OutputFile, Recorder, Result, RunOptions, Simulation, Watch, memory, text};
 use canvas::Canvas;
+use carom_world::internal;
 use std::path::Path;
 use trails::Trails;
+
+/// The bytes of the marks of a ball or a box, and of their SVG.
+const PART_MEMORY: usize = 2000;
 
 /// A finished picture. A billiard table is seen from above, and any other scene from above and from the side.
 #[derive(Clone, Debug)]
 pub struct Plot(Canvas);
 
 impl Plot {
-    fn of(simulation: &Simulation, trails: &Trails) -> Self {
-        Self(match simulation.table() {
+    fn of(simulation: &Simulation, trails: &Trails) -> Result<Self> {
+        let parts = simulation.world().bodies().map(|body| internal::geometries(body.shape()).count()).sum();
+        memory::check(parts, PART_MEMORY, "to draw the plot")?;
+        Ok(Self(match simulation.table() {
             Some(table) => table::draw(simulation, table, trails),
             None => views::draw(simulation, trails),
-        })
+        }))
     }
 
     /// The text of an SVG file.
@@ -42,7 +48,7 @@ impl Simulation {
     pub fn plot(&mut self, watch: &Watch) -> Result<Plot> {
         let mut trails = Trails::default();
         self.run(RunOptions { fps: Some(self.plot_fps()), verify: false }, &mut [&mut trails], watch)?;
-        Ok(Plot::of(self, &trails))
+        Plot::of(self, &trails)
     }
 
     /// Enough samples a second for a smooth path, however short the run is.
@@ -81,7 +87,7 @@ impl Recorder for PlotFile {
     }
 
     fn finish(mut self: Box<Self>, simulation: &Simulation) -> Result<()> {
-        let plot = Plot::of(simulation, &self.trails);
+        let plot = Plot::of(simulation, &self.trails)?;
         self.file.put(&if self.is_png { plot.png()? } else { plot.svg().into_bytes() })?;
         self.file.commit()
     }

@@ -20,27 +20,34 @@ pub(super) fn outline(geometry: &Geometry, pose: Pose, view: &View, most_pieces:
     let frame = Frame::from(pose);
     let pieces = (0..geometry.piece_count()).map(|index| geometry.piece(index).placed(&frame));
     if geometry.piece_count() > most_pieces {
-        return Some(Figure::Polygons(vec![hull(&pieces.collect::<Vec<_>>(), view)]));
+        return Some(Figure::Polygons(vec![hull(pieces, view)]));
     }
     let polygon = |piece: Piece| match piece.core {
         Core::Triangle(corners) => {
             let [a, b, c] = corners.map(|corner| view.pixel(corner));
             if (b[0] - a[0]) * (c[1] - a[1]) > (b[1] - a[1]) * (c[0] - a[0]) { vec![a, b, c] } else { vec![a, c, b] }
         }
-        _ => hull(&[piece], view),
+        _ => hull([piece], view),
     };
     Some(Figure::Polygons(pieces.map(polygon).collect()))
 }
 
-fn hull(pieces: &[Piece], view: &View) -> Vec<Pixel> {
-    let farthest = |step: u32| {
+fn hull<'a>(pieces: impl IntoIterator<Item = Piece<'a>>, view: &View) -> Vec<Pixel> {
+    let direction = |step: u32| {
         // Half a step round, so that no direction is square to a face of an upright box.
         let (sin, cos) = libm::sincos(TAU * (f64::from(step) + 0.5) / f64::from(DIRECTIONS));
-        let direction = Vec3::x() * cos + Vec3::ith(view.up, sin);
-        let points = pieces.iter().map(|piece| piece.core.support(direction) + direction * piece.radius);
-        points.max_by(|a, b| a.dot(&direction).total_cmp(&b.dot(&direction))).map(|point| view.pixel(point))
+        Vec3::x() * cos + Vec3::ith(view.up, sin)
     };
-    let mut corners: Vec<_> = (0..DIRECTIONS).filter_map(farthest).collect();
+    let mut farthest: Vec<(Vec3, Option<Vec3>)> = (0..DIRECTIONS).map(|step| (direction(step), None)).collect();
+    for piece in pieces {
+        for (direction, best) in &mut farthest {
+            let point = piece.core.support(*direction) + *direction * piece.radius;
+            if best.is_none_or(|best| point.dot(direction) >= best.dot(direction)) {
+                *best = Some(point);
+            }
+        }
+    }
+    let mut corners: Vec<_> = farthest.iter().filter_map(|(_, best)| best.map(|point| view.pixel(point))).collect();
     corners.dedup();
     corners
 }

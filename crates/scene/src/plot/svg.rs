@@ -17,7 +17,7 @@ impl Display for Svg<'_> {
                     writeln!(f, r#"<{figure} {} stroke-width="{width:.1}"/>"#, ink.attributes("stroke"))
                 }
                 Mark::Text(Label { text, start: [x, y], size, ink }) => {
-                    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                    let text = quick_xml::escape::partial_escape(text);
                     let ink = ink.attributes("fill");
                     writeln!(f, r#"<text x="{x:.1}" y="{y:.1}" font-size="{size:.1}" {ink}>{text}</text>"#)
                 }

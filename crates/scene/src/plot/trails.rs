@@ -95,14 +95,16 @@ impl Trails {
 
 impl Recorder for Trails {
     fn sample(&mut self, simulation: &Simulation, time: f64) -> Result<()> {
-        let is_first = self.trails.is_empty();
-        let stride = if is_first { simulation.movers().count().div_ceil(MOST_TRAILS) } else { 1 };
-        for (place, sampled) in simulation.states_at(time).enumerate() {
-            let (actor, state) = sampled?;
-            if is_first && place % stride == 0 {
+        if self.trails.is_empty() {
+            let stride = simulation.movers().count().div_ceil(MOST_TRAILS).max(1);
+            for sampled in simulation.states_at(time).step_by(stride) {
+                let (actor, state) = sampled?;
                 self.trails.push(Trail { body: actor.id, start: state.pose, points: Vec::new() });
             }
-            self.of(actor.id).into_iter().for_each(|trail| trail.extend(time, state.center_of_mass));
+        }
+        for trail in &mut self.trails {
+            let state = simulation.state_in_play(&simulation.world().body(trail.body)?, time)?;
+            state.into_iter().for_each(|state| trail.extend(time, state.center_of_mass));
         }
         Ok(())
     }

@@ -4,7 +4,9 @@ use super::glb::Animation;
 use super::{Recorder, RunOptions};
 use crate::output::{Cell, DataFrame, Encoding, Layout, OutputFile, ParquetWriter, STATE_COLUMNS, Type};
 use crate::plot::PlotFile;
-use crate::{Error, Result, Simulation, Watch, text};
+use crate::{Error, Result, Simulation, Watch, memory, text};
+use carom_world::internal;
+use rustc_hash::FxHashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -133,9 +135,24 @@ impl Recorder for Events {
 
 struct Snapshot(OutputFile);
 
+impl Snapshot {
+    /// The bytes that it takes to save a body, and a triangle of a mesh or a box of a map.
+    const BODY_MEMORY: usize = 2200;
+    const PIECE_MEMORY: usize = 200;
+}
+
 impl Recorder for Snapshot {
     fn finish(mut self: Box<Self>, simulation: &Simulation) -> Result<()> {
-        self.0.put(&simulation.world().save())?;
+        let world = simulation.world();
+        let mut pieces = FxHashMap::default();
+        for body in world.bodies() {
+            pieces.extend(
+                internal::geometries(body.shape()).map(|(it, _)| (std::ptr::from_ref(it), it.piece_count() as usize)),
+            );
+        }
+        let bytes = simulation.actors().len() * Self::BODY_MEMORY + pieces.values().sum::<usize>() * Self::PIECE_MEMORY;
+        memory::check(bytes, 1, "to save the world").map_err(|error| error.in_file(self.0.path()))?;
+        self.0.put(&world.save())?;
         self.0.commit()
     }
 }

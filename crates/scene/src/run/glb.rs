@@ -2,8 +2,9 @@
 
 use super::Recorder;
 use crate::look::{self, Color, Piece, Surface, narrow};
-use crate::{Error, OutputFile, Result, Simulation};
+use crate::{Error, OutputFile, Result, Simulation, memory};
 use carom_geometry::Pose;
+use gltf::binary::{Glb, Header};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::f64::consts::FRAC_1_SQRT_2;
@@ -12,6 +13,9 @@ use std::sync::Arc;
 
 /// The sizes of a GLB's parts are 32-bit numbers.
 const MOST_BYTES: usize = u32::MAX as usize;
+/// The bytes that the JSON of a node takes in memory, and that of the two channels of a body that moves.
+const NODE_MEMORY: usize = 2000;
+const TRACK_MEMORY: usize = 16_000;
 /// glTF has y up. The bodies are children of a node with this rotation, so they keep the scene's own coordinates.
 const Z_UP: [f64; 4] = [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2];
 
@@ -39,7 +43,8 @@ pub(super) struct Animation {
 impl Animation {
     pub fn new(path: &Path, simulation: &Simulation) -> Result<Self> {
         let tracks = vec![Track::default(); simulation.actors().len()];
-        Ok(Self { file: OutputFile::create(path)?, document: Document::of(simulation), times: Vec::new(), tracks })
+        let document = Document::of(simulation).map_err(|error| error.in_file(path))?;
+        Ok(Self { file: OutputFile::create(path)?, document, times: Vec::new(), tracks })
     }
 
     fn too_large(&self) -> Error {
@@ -53,33 +58,35 @@ impl Recorder for Animation {
         if self.times.last() == Some(&(time as f32)) {
             return Ok(());
         }
-        self.times.push(time as f32);
+        memory::push(&mut self.times, time as f32)?;
         let mut keys = 0;
         for sampled in simulation.states_at(time) {
             let (actor, state) = sampled?;
             let track = &mut self.tracks[actor.id.index()];
-            track.positions.push(narrow(state.pose.position));
-            track.rotations.push(state.pose.rotation.coords.cast().into());
+            memory::push(&mut track.positions, narrow(state.pose.position))?;
+            memory::push(&mut track.rotations, state.pose.rotation.coords.cast().into())?;
             keys += track.positions.len();
         }
         if keys * size_of::<[f32; 7]>() > MOST_BYTES { Err(self.too_large()) } else { Ok(()) }
     }
 
-    fn finish(mut self: Box<Self>, _: &Simulation) -> Result<()> {
+    fn finish(mut self: Box<Self>, simulation: &Simulation) -> Result<()> {
+        let keys: usize = self.tracks.iter().map(|track| track.positions.len()).sum();
+        self.document.bytes.try_reserve_exact(keys * size_of::<[f32; 7]>() + size_of_val(&self.times[..]))?;
+        let json = simulation.movers().count() * TRACK_MEMORY + self.document.nodes.len() * NODE_MEMORY;
+        memory::check(json, 1, "to write the animation")?;
         for (node, track) in self.tracks.iter().enumerate().filter(|(_, track)| !track.positions.is_empty()) {
             self.document.animate(node, track, &self.times);
         }
-        let mut text = self.document.json().to_string().into_bytes();
-        text.resize(text.len().next_multiple_of(4), b' ');
-        let chunks = [(b"JSON", &text), (b"BIN\0", &self.document.bytes)];
-        let chunks = chunks.iter().filter(|(_, chunk)| !chunk.is_empty());
-        let length = 12 + chunks.clone().map(|(_, chunk)| 8 + chunk.len()).sum::<usize>();
-        let length = u32::try_from(length).map_err(|_| self.too_large())?;
-        self.file.put([*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
-        for (kind, chunk) in chunks {
-            self.file.put([(chunk.len() as u32).to_le_bytes(), **kind].as_flattened())?;
-            self.file.put(chunk)?;
-        }
+        let (json, bin) = (self.document.json().to_string().into_bytes(), &self.document.bytes);
+        // Each of the two chunks has a header of 8 bytes, and the file one of 12.
+        let length = u32::try_from(28 + json.len().next_multiple_of(4) + bin.len()).map_err(|_| self.too_large())?;
+        let header = Header { magic: *b"glTF", version: 2, length };
+        let glb = Glb { header, json: json.into(), bin: (!bin.is_empty()).then(|| bin.into()) };
+        glb.to_writer(&mut self.file).map_err(|error| match error {
+            gltf::Error::Io(error) => Error::from(error).in_file(self.file.path()),
+            other => Error::failure(other),
+        })?;
         self.file.commit()
     }
 }
@@ -117,10 +124,18 @@ fn node_at(pose: &Pose) -> Value {
 }
 
 impl Document {
-    fn of(simulation: &Simulation) -> Self {
+    fn of(simulation: &Simulation) -> Result<Self> {
         let (mut document, mut shared) = (Self::default(), Shared::default());
+        let looks = look::of_actors(simulation, 1.0)?;
+        let surfaces: HashMap<_, _> =
+            looks.iter().flatten().map(|it| (Arc::as_ptr(&it.surface), &it.surface)).collect();
+        let sizes =
+            surfaces.values().map(|surface| size_of_val(&surface.vertices[..]) + size_of_val(&surface.faces[..]));
+        document.bytes.try_reserve_exact(sizes.sum())?;
+        let nodes = looks.iter().map(|pieces| 1 + pieces.len()).sum::<usize>();
+        let json = nodes * NODE_MEMORY + (surfaces.len() + simulation.movers().count()) * TRACK_MEMORY;
+        memory::check(json + document.bytes.capacity() / 2, 1, "to write the animation")?;
         document.nodes.extend(simulation.world().bodies().map(|body| node_at(&body.state().pose)));
-        let looks = look::of_actors(simulation, 1.0);
         for (node, (actor, pieces)) in simulation.actors().iter().zip(&looks).enumerate() {
             let drawn = pieces.iter().filter(|piece| !piece.surface.faces.is_empty());
             let children: Vec<usize> = drawn.map(|piece| document.piece(piece, &mut shared)).collect();
@@ -131,7 +146,7 @@ impl Document {
         }
         let root = json!({ "name": "Carom", "rotation": Z_UP, "children": Vec::from_iter(0..looks.len()) });
         document.nodes.push(without_empty_lists(root));
-        document
+        Ok(document)
     }
 
     fn piece(&mut self, piece: &Piece, shared: &mut Shared) -> usize {

@@ -21,7 +21,7 @@ use crate::description::Stop;
 use crate::error::refuse;
 use crate::output::readable::number;
 use crate::setting::Text;
-use crate::{Error, Result, Scene, Watch, limits, text};
+use crate::{Error, Result, Scene, Watch, limits, memory, text};
 use carom_world::{BodyId, BodyRef, BodyState, Kind, Status, Warning, World};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -29,6 +29,8 @@ use ticks::Ticks;
 
 /// How long a step may take by the clock before it is broken off, to write its events and to heed Ctrl-C.
 const STINT: Duration = Duration::from_millis(20);
+/// How many times larger than its snapshot a world is while it is loaded.
+const SNAPSHOT_GROWTH: usize = 6;
 /// How many overlaps at the start are warned of one by one.
 const MOST_WARNINGS: usize = 10;
 
@@ -96,7 +98,7 @@ pub struct Simulation {
     /// In the order in which they were added, which is that of their handles.
     actors: Vec<Actor>,
     schedule: Schedule,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
     game: Option<Game>,
     verification: Option<Verification>,
     pub(crate) setup_seconds: f64,
@@ -138,6 +140,7 @@ impl Simulation {
     pub fn load(scene: &Scene, path: &Path) -> Result<Self> {
         let mut simulation = scene.start()?;
         simulation.world = text::parse_file(path, |bytes| {
+            memory::check(bytes.len(), SNAPSHOT_GROWTH, "to load it")?;
             let (world, duration) = (World::load(&bytes)?, simulation.schedule.duration);
             let is_same = |(body, actor): (BodyRef, &Actor)| body.id() == actor.id && *body.name() == *actor.name;
             if world.bodies().count() != simulation.actors.len() || !world.bodies().zip(&simulation.actors).all(is_same)
@@ -187,11 +190,15 @@ impl Simulation {
 
     /// The state of each of those that is in play at the time of a sample.
     pub fn states_at(&self, time: f64) -> impl Iterator<Item = Result<(&Actor, BodyState)>> {
-        let state = move |body: BodyRef| if time == self.world.time() { Ok(body.state()) } else { body.state_at(time) };
-        let states = self.movers().map(move |(actor, body)| Ok((actor, state(body)?)));
-        states.filter(|it| {
-            !it.as_ref().is_ok_and(|(_, state)| matches!(state.status, Status::Pocketed | Status::OffTable))
+        self.movers().filter_map(move |(actor, body)| {
+            Some(self.state_in_play(&body, time).transpose()?.map(|state| (actor, state)))
         })
+    }
+
+    /// The state of a body at the time of a sample, unless it has left play.
+    pub(crate) fn state_in_play(&self, body: &BodyRef, time: f64) -> Result<Option<BodyState>> {
+        let state = if time == self.world.time() { body.state() } else { body.state_at(time)? };
+        Ok(Some(state).filter(|state| !matches!(state.status, Status::Pocketed | Status::OffTable)))
     }
 
     /// The events of the last step, in time order.

@@ -3,7 +3,7 @@
 use super::table::repeated;
 use super::{Data, Schema, Setting, Sort, Step, Text, Value};
 use crate::error::{quoted, refuse, suggestion};
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -94,6 +94,8 @@ impl<T: Item> Setting for Vec<T> {
             refuse!("must be a list, not a table; in TOML, each of its tables begins with double brackets, [[...]]");
         }
         let items = value.list()?;
+        // An item may hold half as much again elsewhere, as a body does its shape.
+        memory::check(items.len(), size_of::<T>() * 3 / 2, format_args!("for a list of {}", items.len()))?;
         *self = Vec::with_capacity(items.len());
         for (place, item) in items.iter().enumerate() {
             let name = || item.get("name").and_then(|name| name.text().ok()).filter(|name| name.len() <= 60);

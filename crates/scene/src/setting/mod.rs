@@ -11,7 +11,9 @@ mod value;
 
 pub(crate) use collections::{Item, Map};
 pub(crate) use key::{Key, Step};
-pub(crate) use scalars::{Color, Located, NonNegative, Positive, Rotation, Share, Text, unit_quaternion, words};
+pub(crate) use scalars::{
+    Color, Located, NonNegative, NonZero, Positive, Rotation, Share, Text, unit_quaternion, words,
+};
 pub(crate) use syntax::{parse_json, parse_toml};
 pub(crate) use table::{Table, assign_table, child_of_table, schema_of_table, table};
 pub(crate) use value::{Data, Value};
@@ -27,7 +29,9 @@ pub(crate) type Schema = serde_json::Value;
 pub(crate) enum Sort {
     Number,
     Whole,
-    /// One of a few words, such as `true` or `rest`, in any letter case.
+    /// True or false.
+    Flag,
+    /// One of a few words, such as `rest`, in any letter case.
     Word,
     Text,
     /// A quaternion, or an axis and an angle.

@@ -41,6 +41,10 @@ pub(crate) struct Positive(pub f64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct NonNegative(pub f64);
 
+/// A number of either sign.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct NonZero(pub f64);
+
 /// A number from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Share(pub f64);
@@ -78,6 +82,9 @@ scalar!(Positive, Number, Self(1.0), { "type": "number", "exclusiveMinimum": 0 }
 scalar!(NonNegative, Number, Self(0.0), { "type": "number", "minimum": 0 }, |value| {
     Self(number_that(value, "0 or more", |number| number >= 0.0)?)
 });
+scalar!(NonZero, Number, Self(1.0), { "type": "number", "not": { "const": 0 } }, |value| {
+    Self(number_that(value, "above or below 0", |number| number != 0.0)?)
+});
 scalar!(Share, Number, Self(0.0), { "type": "number", "minimum": 0, "maximum": 1 }, |value| {
     Self(number_that(value, "from 0 to 1", |number| (0.0..=1.0).contains(&number))?)
 });
@@ -85,7 +92,7 @@ scalar!(u64, Whole, 0, { "type": "integer", "minimum": 0 }, |value| {
     let is_exact = |number: f64| number.fract() == 0.0 && (0.0..(1u64 << 53) as f64).contains(&number);
     number_that(value, "a whole number from 0 to 2^53 - 1", is_exact)? as u64
 });
-scalar!(bool, Word, false, { "type": "boolean" }, |value| value.flag()?);
+scalar!(bool, Flag, false, { "type": "boolean" }, |value| value.flag()?);
 scalar!(Text, Text, Text::default(), { "type": ["string", "integer"] }, |value| value.text()?.into());
 scalar!(Color, Text, Self([255; 4]), { "anyOf": [{ "type": "string" }, <[Share; 3]>::schema()] }, |value| {
     match value.text().ok().and_then(|text| color::parse_color(text.trim()).ok()) {

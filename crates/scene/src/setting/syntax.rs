@@ -2,7 +2,7 @@
 
 use super::{Data, Value};
 use crate::error::quoted;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 use jiter::{Jiter, JiterError, Peek};
 use std::borrow::Cow;
 use toml::de::{DeTable, DeValue};
@@ -11,8 +11,10 @@ use toml::de::{DeTable, DeValue};
 struct Lines(Vec<usize>);
 
 impl Lines {
-    fn of(text: &str) -> Result<Self> {
+    /// Refuses a text that has too many values, or whose parser would run out of memory, at so much for each byte.
+    fn of(text: &str, memory_of: impl Fn(u8) -> usize) -> Result<Self> {
         limits::VALUES.check(text.bytes().filter(|byte| matches!(byte, b',' | b'=' | b'[' | b'{')).count())?;
+        memory::check(text.bytes().map(memory_of).sum(), 1, "to parse it")?;
         Ok(Self(text.match_indices('\n').map(|(offset, _)| offset).collect()))
     }
 
@@ -22,9 +24,15 @@ impl Lines {
 }
 
 pub(crate) fn parse_toml(text: &str) -> Result<Value<'_>> {
-    let lines = Lines::of(text)?;
     // The parser takes a kilobyte for each, so they are counted first.
     limits::BODIES.check(text.lines().filter(|line| line.trim_start().starts_with("[[bodies]]")).count())?;
+    // It holds every token and every event at once, and has a tree for each table.
+    let lines = Lines::of(text, |byte| match byte {
+        b',' | b'=' => 290,
+        b'[' | b'{' => 550,
+        b'\n' | b'#' => 90,
+        _ => 8,
+    })?;
     let table = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         syntax_error("TOML", error.message(), text, offset).at_line(lines.at(offset))
@@ -33,7 +41,12 @@ pub(crate) fn parse_toml(text: &str) -> Result<Value<'_>> {
 }
 
 pub(crate) fn parse_json(text: &str) -> Result<Value<'_>> {
-    let lines = Lines::of(text)?;
+    let lines = Lines::of(text, |byte| match byte {
+        b',' => 100,
+        b'[' | b'{' => 200,
+        b'\n' => 16,
+        _ => 2,
+    })?;
     JsonReader::read(text, &|offset| lines.at(offset))
 }
 

@@ -34,6 +34,13 @@ impl<'a> Value<'a> {
     /// What a user typed: `2.5`, `rest`, `1,0,0`, or a list, a table or a quoted text in TOML or JSON.
     pub fn typed(text: &'a str) -> Result<Self> {
         let text = text.trim();
+        // NumPy prints an array with only spaces between its numbers, and so pandas saves one.
+        let words = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).map(str::split_whitespace);
+        let numbers =
+            words.and_then(|words| words.map(|word| word.parse().ok().map(|x| Data::Number(x).into())).collect());
+        if let Some(numbers) = numbers {
+            return Ok(Data::List(numbers).into());
+        }
         if text.starts_with(['[', '{', '"', '\'']) {
             return syntax::parse_inline(text);
         }
@@ -90,8 +97,12 @@ impl<'a> Value<'a> {
     pub fn flag(&self) -> Result<bool> {
         match &self.data {
             Data::Flag(flag) => Ok(*flag),
-            Data::Typed(text) if text.eq_ignore_ascii_case("true") => Ok(true),
-            Data::Typed(text) if text.eq_ignore_ascii_case("false") => Ok(false),
+            // A column of flags with a gap in it is saved by pandas as 1.0 and 0.0.
+            Data::Typed(text) => match text.to_ascii_lowercase().as_str() {
+                "true" | "yes" | "1" | "1.0" | "1,0" => Ok(true),
+                "false" | "no" | "0" | "0.0" | "0,0" => Ok(false),
+                _ => Err(self.mismatch("true or false")),
+            },
             _ => Err(self.mismatch("true or false")),
         }
     }

@@ -1,11 +1,15 @@
 //! CSV files as spreadsheets save them.
 
+mod header;
 mod numbers;
 
 use crate::error::{quoted, refuse};
 use crate::output::readable::counted;
-use crate::{Error, Result, text};
+use crate::{Error, Result, memory, text};
+use header::{Header, is_remark};
 use numbers::{is_grouped, may_be_grouped};
+use std::cmp::Ordering;
+use std::path::Path;
 
 /// A header and rows of trimmed cells, with no empty rows or columns.
 #[derive(Clone, Debug, Default)]
@@ -16,51 +20,74 @@ pub(crate) struct Sheet {
     cells: String,
     ends: Vec<usize>,
     lines: Vec<usize>,
-    has_semicolons: bool,
+    delimiter: Option<u8>,
+    /// What may have been meant otherwise than it is read.
+    doubts: Vec<Error>,
 }
 
 impl Sheet {
-    pub fn parse(bytes: Vec<u8>) -> Result<Self> {
-        let text = with_header(text::decode(bytes)?)?;
-        let delimiter = delimiter(&text);
-        let mut sheet = Self { has_semicolons: delimiter == Some(b';'), ..Self::default() };
-        let mut names: Vec<String> = Vec::new();
-        for record in records(&text, delimiter.unwrap_or(b';')) {
+    /// `is_column` tells the names that the header may have, by which it is told from a title above it.
+    pub fn parse(bytes: Vec<u8>, is_column: &dyn Fn(&str) -> bool) -> Result<Self> {
+        let text = text::decode(bytes)?;
+        let Some(header) = Header::find(&text, is_column)? else { refuse!("there are no rows") };
+        let mut sheet = Self { header_line: header.line, delimiter: header.delimiter, ..Self::default() };
+        let mut records = records(&text, header)?;
+        let Some((_, names)) = records.next().transpose()? else { refuse!("there are no rows") };
+        let names: Vec<&str> = names.iter().map(bare).collect();
+        sheet.header = names.iter().filter(|name| !name.is_empty() && !is_unnamed(name)).map(|&it| it.into()).collect();
+        for record in records {
             let (line, cells) = record?;
-            if names.is_empty() {
-                names = cells.iter().map(|cell| bare(cell).to_owned()).collect();
-                sheet.header = names.iter().filter(|name| !name.is_empty()).cloned().collect();
-                sheet.header_line = line;
-            } else {
-                sheet.add_row(&names, &cells, line).map_err(|error| error.at_line(line))?;
-            }
+            sheet.add_row(&names, &cells, line).map_err(|error| error.at_line(line))?;
         }
         if sheet.lines.is_empty() {
-            refuse!("there are no rows{}", if names.is_empty() { "" } else { " below the header" });
+            refuse!("there are no rows below the header");
         }
+        if let Some(title) = header.title {
+            let cause =
+                format!("what is above the header on line {} is taken for a title, and passed over", header.line);
+            sheet.doubts.push(Error::input(cause).at_line(title));
+        }
+        sheet.doubt_gaps(&text);
         Ok(sheet)
     }
 
-    fn add_row(&mut self, names: &[String], cells: &csv::StringRecord, line: usize) -> Result<()> {
+    fn add_row(&mut self, names: &[&str], cells: &csv::StringRecord, line: usize) -> Result<()> {
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let filled = cells.len() - cells.iter().rev().take_while(|cell| bare(cell).is_empty()).count();
         if cells.len() < named || filled > named {
-            let hint = if filled > named { "; is that a title, or does this row have decimal commas?" } else { "" };
+            let hint = if filled > named { "; does this row have decimal commas?" } else { "" };
             let (found, header) = (counted(cells.len() as u64, "cell", "cells"), self.header_line);
             refuse!("this row has {found}, but the header on line {header} names {named}{hint}");
         }
+        self.cells.try_reserve(cells.as_slice().len())?;
         for (column, (name, cell)) in names.iter().zip(cells.iter().map(bare)).enumerate() {
-            // A data frame's index is a first column of row numbers with no name.
-            let is_index = column == 0 && cell.bytes().all(|byte| byte.is_ascii_digit());
-            if !name.is_empty() {
-                self.cells += cell;
-                self.ends.push(self.cells.len());
-            } else if !cell.is_empty() && !is_index {
+            // A data frame's index is one or more first columns with no name, of row numbers or of labels.
+            let is_label = || cell.bytes().all(|byte| byte.is_ascii_digit()) || numbers::parse(cell).is_none();
+            let is_index = || names[..column].iter().all(|name| name.is_empty()) && is_label();
+            if name.is_empty() && !cell.is_empty() && !is_index() {
                 refuse!("{} is in column {}, which has no name in the header", quoted(cell), column + 1);
             }
+            if !name.is_empty() && !is_unnamed(name) {
+                self.cells += cell;
+                memory::push(&mut self.ends, self.cells.len())?;
+            }
         }
-        self.lines.push(line);
-        Ok(())
+        memory::push(&mut self.lines, line)
+    }
+
+    /// With one column, a row whose value is missing can't be told from an empty row.
+    fn doubt_gaps(&mut self, text: &str) {
+        let between = (1..).zip(text.lines()).take(self.lines[self.len() - 1]).skip(self.header_line);
+        let mut gaps = between.filter(|(_, line)| bare(line).is_empty());
+        if let Some((line, _)) = self.delimiter.is_none().then(|| gaps.next()).flatten() {
+            let cause = "this row is empty and is passed over, so the rows below it have lower numbers";
+            self.doubts.push(Error::input(cause).at_line(line));
+        }
+    }
+
+    /// What may have been meant otherwise than it is read, if this is the file at `path`.
+    pub fn warnings(&self, path: &Path) -> Vec<String> {
+        self.doubts.iter().map(|doubt| doubt.clone().warning(path)).collect()
     }
 
     pub fn len(&self) -> usize {
@@ -82,26 +109,44 @@ impl Sheet {
     }
 
     /// Refuses a number such as `1,234` in these columns, unless the file shows that its mark is a decimal one.
-    pub fn check_marks(&self, columns: &[usize]) -> Result<()> {
+    ///
+    /// A point is taken for one where nothing says otherwise. With no commas between the cells, that is in doubt.
+    pub fn check_marks(&mut self, columns: &[usize]) -> Result<()> {
+        let doubt = self.doubtful_mark(columns)?;
+        self.doubts.extend(doubt);
+        Ok(())
+    }
+
+    fn doubtful_mark(&self, columns: &[usize]) -> Result<Option<Error>> {
         let cells = || (0..self.len()).flat_map(|row| columns.iter().map(move |&column| (row, column)));
         let marked = |mark: char| cells().filter(move |&(row, column)| self.cell(row, column).contains(mark));
         let may_be_grouped = |&(row, column): &(usize, usize)| may_be_grouped(self.cell(row, column));
         // Spreadsheets write semicolons where the comma marks decimals, and there the point marks thousands.
-        for (mark, other, is_usual) in [(',', '.', self.has_semicolons), ('.', ',', !self.has_semicolons)] {
+        let (has_semicolons, mut doubt) = (self.delimiter == Some(b';'), None);
+        for (mark, other, is_usual) in [(',', '.', has_semicolons), ('.', ',', !has_semicolons)] {
             let Some((row, column)) = marked(mark).find(may_be_grouped) else { continue };
-            let is_shown = is_usual || marked(mark).any(|cell| !may_be_grouped(&cell));
+            let is_shown = marked(mark).any(|cell| !may_be_grouped(&cell));
             let is_belied = marked(mark).any(|(row, column)| is_grouped(self.cell(row, column), mark))
                 || marked(other).any(|(row, column)| self.number(row, column).is_some());
-            if !is_shown || is_belied {
+            let (cell, name, line) = (self.cell(row, column), &self.header[column], self.line(row));
+            if !(is_usual || is_shown) || is_belied {
                 let cause = format!(
                     "{} is ambiguous, as its \"{mark}\" could mark decimals or thousands; save the numbers with one \
                      kind of decimal mark, best a point, and no thousands separators",
-                    quoted(self.cell(row, column))
+                    quoted(cell)
                 );
-                return Err(Error::input(cause).within(&self.header[column]).at_line(self.line(row)));
+                return Err(Error::input(cause).within(name).at_line(line));
+            }
+            if !is_shown && mark == '.' && self.delimiter != Some(b',') {
+                let (read, meant) = (self.number(row, column).unwrap_or_default(), cell.replace('.', ""));
+                let cause = format!(
+                    "{} is read as {read}; if it means {meant}, save it with no thousands separators",
+                    quoted(cell)
+                );
+                doubt = Some(Error::input(cause).within(name).at_line(line));
             }
         }
-        Ok(())
+        Ok(doubt)
     }
 }
 
@@ -111,46 +156,27 @@ fn bare(cell: &str) -> &str {
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
-/// A comment, or the `sep=;` by which Excel is told the delimiter.
-fn is_remark(line: &str) -> bool {
-    let line = line.trim_start_matches(['"', ' ']);
-    line.starts_with("# ") || line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("sep="))
+/// What pandas calls a column that had no name, such as the index of a frame that was saved and read again.
+fn is_unnamed(name: &str) -> bool {
+    name.strip_prefix("Unnamed: ").is_some_and(|place| place.parse::<f64>().is_ok())
 }
 
-/// A text whose first row is a header. NumPy writes that as a remark, just above the numbers.
-fn with_header(mut text: String) -> Result<String> {
-    let lines = || text.split_inclusive('\n');
-    let above = lines().take_while(|line| is_remark(line) || line.trim().is_empty()).count();
-    let first = lines().nth(above).unwrap_or_default();
-    let mut cells = first.split([',', ';', '|', '\t', ' ']).map(bare).filter(|cell| !cell.is_empty()).peekable();
-    if cells.peek().is_none() || cells.any(|cell| numbers::parse(cell).is_none()) {
-        return Ok(text);
+/// The header, and each record below it that isn't empty or a remark, with its line.
+fn records(text: &str, header: Header) -> Result<impl Iterator<Item = Result<(usize, csv::StringRecord)>>> {
+    let mut kept = String::new();
+    kept.try_reserve_exact(text.len() + text.lines().count() + 1)?;
+    for (number, line) in (1..).zip(text.lines()) {
+        kept += match number.cmp(&header.line) {
+            Ordering::Equal => line.strip_prefix("# ").unwrap_or(line),
+            Ordering::Greater if !line.is_empty() && !is_remark(line) => line,
+            // The reader would skip an empty line, and give the next record that line's number.
+            _ => " ",
+        };
+        kept.push('\n');
     }
-    let start: usize = lines().take(above.saturating_sub(1)).map(str::len).sum();
-    if above == 0 || !text[start..].starts_with("# ") {
-        return Err(
-            Error::input("the first row has numbers, and must be a header that names the columns").at_line(above + 1)
-        );
-    }
-    text.replace_range(start..start + "# ".len(), "");
-    Ok(text)
-}
-
-/// The delimiter that the header has most of, or `None` if there is one column.
-fn delimiter(text: &str) -> Option<u8> {
-    let header = text.lines().find(|line| !is_remark(line) && line.contains(char::is_alphabetic))?;
-    let count = |delimiter: &u8| header.bytes().filter(|byte| byte == delimiter).count();
-    [b'\t', b'|', b',', b';'].into_iter().max_by_key(count).filter(|delimiter| count(delimiter) > 0)
-}
-
-/// Each record that isn't empty or a remark, with its line.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Result<(usize, csv::StringRecord)>> {
-    // The reader would skip an empty line, and give the next record that line's number.
-    let lines = text.lines().map(|line| if line.is_empty() || is_remark(line) { " " } else { line });
-    let text = lines.flat_map(|line| [line, "\n"]).collect::<String>();
     let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(std::io::Cursor::new(text));
-    let numbered = reader.into_records().map(|record| {
+    builder.delimiter(header.delimiter.unwrap_or(b';')).has_headers(false).flexible(true);
+    let numbered = builder.from_reader(std::io::Cursor::new(kept)).into_records().map(|record| {
         let record = record.map_err(Error::input)?;
         let line = record.position().map_or(0, |position| position.line() as usize);
         if record.iter().any(|cell| cell.trim().contains('\n')) {
@@ -158,17 +184,22 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Result<(usize, csv
         }
         Ok((line, record))
     });
-    numbered.filter(|record| !record.as_ref().is_ok_and(|(_, cells)| cells.iter().all(|cell| bare(cell).is_empty())))
+    Ok(numbered
+        .filter(|record| !record.as_ref().is_ok_and(|(_, cells)| cells.iter().all(|cell| bare(cell).is_empty()))))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn checked(text: &str) -> Result<Sheet> {
+        let mut sheet = Sheet::parse(text.into(), &|name| ["a", "b"].contains(&name))?;
+        sheet.check_marks(&Vec::from_iter(0..sheet.header.len())).map(|()| sheet)
+    }
+
     fn numbers(text: &str) -> Result<Vec<Option<f64>>> {
-        let sheet = Sheet::parse(text.into())?;
+        let sheet = checked(text)?;
         let columns: Vec<usize> = (0..sheet.header.len()).collect();
-        sheet.check_marks(&columns)?;
         Ok((0..sheet.len()).flat_map(|row| columns.iter().map(|&c| sheet.number(row, c)).collect::<Vec<_>>()).collect())
     }
 
@@ -180,9 +211,14 @@ mod tests {
             "sep=;\na;b;;\n2.5;-1.125;;\n3;4;;\n",
             "# made by hand\n\na\tb\n2,5\t\u{2212}1,125\n3\t4\n",
             "\"a\", \"b\"\n\"2,5\",\"-1,125\"\n 3 , \"4\"\n",
+            ",,a,b\nlight,0,2.5,-1.125\nheavy,1,3,4\n",
             ",a,b\n0,2.5,-1.125\n1,3,4\n",
             "# from NumPy\n# a,b\n2.500e+00,-1.125e+00\n3.000e+00,4.000e+00\n",
             "a\n2,5\n-1,125\n3\n4\n",
+            "Drop tests, March\n\na;b\n2,5;-1,125\n3;4\n",
+            "2024,\n\"Runs a, b\nand c\",\n,\na,b\n2.5,-1.125\n3,4\n",
+            "Masses, in kg; b\u{e9}ton\na\n2.5\n-1.125\n3\n4\n",
+            ",Unnamed: 0.1,Unnamed: 0,a,b,Unnamed: 4\n0,0,first,2.5,-1.125,\n1,1,second,3,4,\n",
         ];
         for form in forms {
             assert_eq!(numbers(form).unwrap(), [2.5, -1.125, 3.0, 4.0].map(Some), "{form}");
@@ -196,6 +232,23 @@ mod tests {
     }
 
     #[test]
+    fn what_may_mean_something_else_is_read_with_a_warning() {
+        let forms = [
+            ("a\n950\n7.850\n", Some("t.csv:3: a: \"7.850\" is read as 7.85; if it means 7850")),
+            ("a\tb\n1\t-7.850\n", Some("t.csv:2: b: \"-7.850\" is read as -7.85; if it means -7850")),
+            ("a\n1\n\"\"\n3\n", Some("t.csv:3: this row is empty")),
+            ("\nMarch\na,b\n1,2\n", Some("t.csv:2: what is above the header on line 3")),
+            ("a\n7.850\n0.125\n\n", None),
+            ("a,b\n7.850,1\n\n2,2\n", None),
+        ];
+        for (form, wanted) in forms {
+            let warnings = checked(form).unwrap().warnings(Path::new("t.csv"));
+            assert_eq!(warnings.len(), wanted.iter().len(), "{warnings:?}");
+            assert!(warnings.iter().zip(wanted).all(|(found, wanted)| found.starts_with(wanted)), "{warnings:?}");
+        }
+    }
+
+    #[test]
     fn what_could_be_misread_is_refused_at_its_line() {
         let forms = [
             ("a,b\n\n\"1,234\",2\n", 3, "ambiguous"),
@@ -205,6 +258,8 @@ mod tests {
             ("a;b\n1,234,567;1,234\n", 2, "ambiguous"),
             ("a,b\n\n\n2,5,3\n", 4, "3 cells"),
             ("\n1,2\n3,4\n", 2, "header"),
+            (",a\n0.5,1\n", 2, "no name"),
+            ("1,2\na,b\n3,4\n", 1, "header"),
             ("a,b\n1,2\n3\n", 3, "1 cell"),
             ("a,b\n\"1,2\n3,4\n", 2, "quote"),
         ];

@@ -81,7 +81,7 @@ fn shapes_have_their_size_and_place_with_y_up() {
     let folder = Folder::new();
     let body = "{ kind = 'static', shape = { type = 'capsule', radius = 1, length = 4 }, position = [10, 20, 30] }";
     record(&folder.scene(&format!("bodies = [{body}]")), &folder.path("a.glb"));
-    let bounds = read_mesh(folder.path("a.glb")).unwrap().bounds();
+    let bounds = read_mesh(folder.path("a.glb")).unwrap().value.bounds();
     let found = [bounds.center(), bounds.size()].map(|vector| vector.map(|x| (x * 1e4).round() / 1e4));
     assert_eq!(found.map(<[f64; 3]>::from), [[10.0, 30.0, -20.0], [2.0, 6.0, 2.0]]);
 }

@@ -96,6 +96,26 @@ fn a_random_rotation_gives_the_rotation_and_velocities_of_its_single_run() {
 }
 
 #[test]
+fn a_case_file_may_have_a_title_an_index_and_flags_as_numbers() {
+    let text =
+        "Drop tests, March\n\nUnnamed: 0,world.sleep,bodies.ball.mass\n0,1,2\n1,0.0,3\n2,TRUE,4\n3,No,5\n4,2,6\n";
+    let rows = rows(&BatchOptions { cases: Some(Cases::Csv(text.into())), ..Default::default() });
+    let found: Vec<String> = rows.iter().map(|row| [&*row[1], &row[2], &row[7]].join(" ")).collect();
+    let refused = "2 6.0 world.sleep: must be true or false, not \"2\"";
+    assert_eq!(found, ["true 2.0 ", "false 3.0 ", "true 4.0 ", "false 5.0 ", refused]);
+}
+
+#[test]
+fn a_vector_in_a_cell_may_be_written_as_numpy_prints_it() {
+    let cases = Some(Cases::Csv("bodies.ball.velocity\n[1, 0, -0.5]\n[ 1.   0.  -5.e-01]\n".into()));
+    let wanted = hash(&changed(&Folder::new().scene(DROP), &[("bodies.ball.velocity", "1,0,-0.5")]));
+    assert_eq!(
+        rows(&BatchOptions { cases, ..Default::default() }).iter().map(|row| &row[5]).collect::<Vec<_>>(),
+        [&wanted; 2]
+    );
+}
+
+#[test]
 fn a_case_that_fails_fills_its_own_row() {
     let cases =
         Some(Cases::Csv("bodies.ball.mass,bodies.ball.name\n-1,ball\n=1+1,ball\n,ball\n2,ball\n2,@other\n".into()));

@@ -4,7 +4,7 @@ use crate::{Folder, assert_near, meshes};
 use carom_scene::{Course, MeshPair, Touch, Watch, read_mesh};
 
 fn touches(a: &str, b: &str, courses: &[Course]) -> Vec<Option<Touch>> {
-    let [a, b] = [a, b].map(|text| read_mesh(Folder::new().write("a.obj", text)).unwrap());
+    let [a, b] = [a, b].map(|text| read_mesh(Folder::new().write("a.obj", text)).unwrap().value);
     let report = MeshPair::new(a, b, None, None).unwrap().contacts(courses, 1.0, &Watch::new()).unwrap();
     report.contacts.iter().map(|contact| contact.touch).collect()
 }
@@ -12,8 +12,9 @@ fn touches(a: &str, b: &str, courses: &[Course]) -> Vec<Option<Touch>> {
 #[test]
 fn a_motion_file_may_have_its_columns_in_any_order() {
     let file = Folder::new();
-    let courses =
-        Course::read_all(file.write("m.csv", "VX;vy;vz;x;y;z\r\n2;0;0;-2,5;1;0,5\r\n\r\n0;0;0;9;9;9\r\n")).unwrap();
+    let courses = Course::read_all(file.write("m.csv", "VX;vy;vz;x;y;z\r\n2;0;0;-2,5;1;0,5\r\n\r\n0;0;0;9;9;9\r\n"))
+        .unwrap()
+        .value;
     let [Some(touch), None] = touches(&meshes::obj(), &meshes::obj(), &courses)[..] else {
         panic!("one hit, one miss")
     };

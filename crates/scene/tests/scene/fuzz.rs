@@ -59,7 +59,7 @@ fn fuzz(name: &str, good: &[u8], read: impl Fn(&Path) -> Result<()>) {
 fn meshes() {
     let polygon = "v 0 0 0\nv 3 0 0\nv 3 0 1\nv 1 0 1\nv 1 0 3\nv 0 0 3\nf 2/1 3/1 4/1 5/1 -1/1 1/1\n";
     for (name, bytes) in meshes::every_format().into_iter().chain([("polygon.obj", polygon.into())]) {
-        fuzz(name, &bytes, |path| read_mesh(path).map(|mesh| drop(MeshReport::new(&mesh).to_string())));
+        fuzz(name, &bytes, |path| read_mesh(path).map(|mesh| drop(MeshReport::new(&mesh.value).to_string())));
     }
 }
 

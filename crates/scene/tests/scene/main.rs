@@ -1,6 +1,7 @@
 //! Scene and mesh files, runs, contacts and batches, through the public interface.
 
 mod animations;
+mod assemblies;
 mod batches;
 mod billiards;
 mod contacts;

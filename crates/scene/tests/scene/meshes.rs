@@ -1,18 +1,26 @@
 //! Mesh files as exporters write them.
 
-use crate::Folder;
+use crate::{Folder, assemblies};
 use base64::Engine;
 use carom_scene::{Error, MeshReport, read_mesh};
 use serde_json::json;
 
-const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 3.0, 0.0], [0.0, 0.0, 1.5]];
-const FACES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+pub const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 3.0, 0.0], [0.0, 0.0, 1.5]];
+pub const FACES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
 
-fn inspect(name: &str, bytes: impl AsRef<[u8]>) -> Result<MeshReport, Error> {
-    read_mesh(Folder::new().write(name, bytes)).map(|mesh| MeshReport::new(&mesh))
+pub fn inspect(name: &str, bytes: impl AsRef<[u8]>) -> Result<MeshReport, Error> {
+    read_mesh(Folder::new().write(name, bytes)).map(|mesh| MeshReport::new(&mesh.value))
 }
 
-fn lines<T>(items: impl IntoIterator<Item = T>, line: impl Fn(T) -> String) -> String {
+/// The one warning that a file gets, without its folder.
+#[track_caller]
+pub fn warning(name: &str, bytes: impl AsRef<[u8]>) -> String {
+    let warnings = read_mesh(Folder::new().write(name, bytes)).unwrap().warnings;
+    let [warning] = &warnings[..] else { panic!("{warnings:?}") };
+    warning[warning.find(name).unwrap()..].into()
+}
+
+pub fn lines<T>(items: impl IntoIterator<Item = T>, line: impl Fn(T) -> String) -> String {
     items.into_iter().map(|item| line(item) + "\n").collect()
 }
 
@@ -54,6 +62,14 @@ fn binary_ply() -> Vec<u8> {
     [ply_header("binary_little_endian").into_bytes(), corner_bytes(CORNERS), faces].concat()
 }
 
+fn off() -> String {
+    format!(
+        "OFF\n4 4 6\n{}{}",
+        lines(CORNERS, |[x, y, z]| format!("{x} {y} {z}")),
+        lines(FACES, |[a, b, c]| format!("3 {a} {b} {c}"))
+    )
+}
+
 fn gltf_buffer() -> Vec<u8> {
     [corner_bytes(CORNERS), FACES.into_iter().flatten().flat_map(u32::to_le_bytes).collect()].concat()
 }
@@ -87,6 +103,38 @@ fn glb() -> Vec<u8> {
     [b"glTF", &2u32.to_le_bytes(), &(12 + chunks.len() as u32).to_le_bytes(), &chunks[..]].concat()
 }
 
+/// The solid hangs from a joint of scale `joint`, which was bound at the scale `1 / unbinding`. Its own node is in an
+/// armature that is scaled by 0.01.
+fn skinned_gltf(joint: f32, unbinding: f32) -> serde_json::Value {
+    let matrix = (0..16).map(|entry| {
+        if entry == 15 {
+            1.0
+        } else if entry % 5 == 0 {
+            unbinding
+        } else {
+            0.0
+        }
+    });
+    let skin = [matrix.flat_map(f32::to_le_bytes).collect(), vec![0; 16], [255, 0, 0, 0].repeat(4)].concat();
+    let uri = format!("data:;base64,{}", base64::prelude::BASE64_STANDARD.encode(skin));
+    let mut document: serde_json::Value = serde_json::from_str(&embedded_gltf()).unwrap();
+    let mut add = |list: &str, item| document[list].as_array_mut().unwrap().push(item);
+    add("buffers", json!({ "byteLength": 96, "uri": uri }));
+    add("bufferViews", json!({ "buffer": 1, "byteLength": 96 }));
+    add("accessors", json!({ "bufferView": 1, "componentType": 5126, "count": 1, "type": "MAT4" }));
+    for start in [64, 80] {
+        add(
+            "accessors",
+            json!({ "bufferView": 1, "byteOffset": start, "componentType": 5121, "count": 4, "type": "VEC4" }),
+        );
+    }
+    document["meshes"][0]["primitives"][0]["attributes"] = json!({ "POSITION": 0, "JOINTS_0": 3, "WEIGHTS_0": 4 });
+    document["nodes"] = json!([{ "scale": [0.01, 0.01, 0.01], "children": [1] }, { "mesh": 0, "skin": 0 }, { "scale": vec![joint; 3] }]);
+    document["skins"] = json!([{ "joints": [2], "inverseBindMatrices": 2 }]);
+    document["scenes"] = json!([{ "nodes": [0, 2] }]);
+    document
+}
+
 /// One tetrahedron in every format.
 pub fn every_format() -> Vec<(&'static str, Vec<u8>)> {
     vec![
@@ -97,10 +145,14 @@ pub fn every_format() -> Vec<(&'static str, Vec<u8>)> {
         ("binary.ply", binary_ply()),
         ("part.gltf", embedded_gltf().into()),
         ("part.glb", glb()),
+        ("skinned.gltf", skinned_gltf(0.5, 2.0).to_string().into()),
+        ("part.off", off().into()),
+        ("part.3mf", assemblies::three_mf(&assemblies::model())),
+        ("part.dae", assemblies::collada().into()),
     ]
 }
 
-fn assert_tetrahedron(name: &str, report: Result<MeshReport, Error>) {
+pub fn assert_tetrahedron(name: &str, report: Result<MeshReport, Error>) {
     let report = report.unwrap_or_else(|error| panic!("{name}: {error}"));
     assert_eq!((report.triangles, report.min, report.max), (4, [0.0; 3], [2.0, 3.0, 1.5]), "{name}");
     assert!((report.volume.unwrap() - 1.5).abs() < 1e-12, "{name}");
@@ -115,12 +167,18 @@ fn every_format_gives_the_same_solid() {
     let folder = Folder::new();
     folder.write("my data.bin", gltf_buffer());
     let mesh = read_mesh(folder.write("apart.gltf", gltf(Some("my%20data.bin"))));
-    assert_tetrahedron("apart.gltf", mesh.map(|mesh| MeshReport::new(&mesh)));
+    assert_tetrahedron("apart.gltf", mesh.map(|mesh| MeshReport::new(&mesh.value)));
 }
 
 #[test]
 fn text_formats_take_any_encoding_and_line_end() {
-    for (name, text) in [("a.obj", obj()), ("a.stl", text_stl()), ("a.ply", text_ply())] {
+    for (name, text) in [
+        ("a.obj", obj()),
+        ("a.stl", text_stl()),
+        ("a.ply", text_ply()),
+        ("a.off", off()),
+        ("a.dae", assemblies::collada()),
+    ] {
         let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
         for form in [utf16, text.replace('\n', "\r\n").into(), text.replace('\n', "\r").into()] {
             assert_tetrahedron(name, inspect(name, form));
@@ -144,7 +202,7 @@ fn obj_quirks_change_nothing() {
 
 #[test]
 fn an_obj_keeps_the_numbers_of_its_vertices() {
-    let mesh = read_mesh(Folder::new().write("a.obj", obj())).unwrap();
+    let mesh = read_mesh(Folder::new().write("a.obj", obj())).unwrap().value;
     assert_eq!(mesh.faces(), FACES);
     assert_eq!(mesh.vertices().iter().map(|&vertex| vertex.cast().into()).collect::<Vec<[f32; 3]>>(), CORNERS);
 }
@@ -176,6 +234,89 @@ fn ply_quirks_change_nothing() {
 }
 
 #[test]
+fn a_binary_ply_may_have_64_bit_integers() {
+    let header = ply_header("binary_big_endian").replace("float x", "int64 x").replace("uchar int", "uchar uint64");
+    let vertex =
+        |[x, y, z]: [f32; 3]| [&(x as i64).to_be_bytes()[..], &y.to_be_bytes(), &z.to_be_bytes(), &[255; 10]].concat();
+    let face = |face: [u32; 3]| [vec![3], face.map(|corner| u64::from(corner).to_be_bytes()).concat()].concat();
+    let header = header.replace("float z", "float z\nproperty int64 label\nproperty float16 weight").into_bytes();
+    assert_tetrahedron(
+        "int64",
+        inspect("a.ply", [header, CORNERS.map(vertex).concat(), FACES.map(face).concat()].concat()),
+    );
+}
+
+#[test]
+fn off_quirks_change_nothing() {
+    let quirks = [
+        ("OFF\n", "OFF"),
+        ("OFF\n", ""),
+        ("OFF\n4 4 6", "# made by hand\nSTCNOFF 4 4 # counts\n"),
+        ("2 0 0", "2 0 0 255 0 0 255"),
+        ("3 1 2 3", "3\t1 2 3 0.5 0.5 0.5"),
+    ];
+    for (plain, quirk) in quirks {
+        assert_tetrahedron(quirk, inspect("a.off", off().replace(plain, quirk)));
+    }
+}
+
+#[test]
+fn a_face_of_two_corners_is_passed_over_with_a_warning() {
+    let forms = [
+        ("a.obj", obj().replace("f 2 3 4", "f 1 2\nf 2 3 4\nf 3"), "a.obj:8: 2 faces with under 3 corners"),
+        ("a.off", off().replace("4 4 6", "4 5 6") + "2 0 1", "a.off:11: a face with under 3 corners"),
+        ("a.ply", text_ply().replace("face 4", "face 5") + "2 0 1", "a.ply:18: a face with under 3 corners"),
+    ];
+    for (name, text, wanted) in forms {
+        assert!(warning(name, &text).starts_with(wanted), "{}", warning(name, &text));
+        assert_tetrahedron(name, inspect(name, &text));
+        let folder = Folder::new();
+        folder.write(name, text);
+        let scene = folder.scene(&format!("bodies = [{{ shape = {{ type = 'mesh', file = '{name}' }} }}]"));
+        assert!(scene.start().unwrap().warnings()[0].contains(wanted));
+    }
+}
+
+#[test]
+fn a_negative_scale_mirrors_a_mesh_or_a_hull_and_keeps_its_mass() {
+    let folder = Folder::new();
+    folder.write("a.obj", obj());
+    for (scale, factors) in
+        [("[-1, 1, 2]", [-1.0, 1.0, 2.0]), ("[-1, -2, 1]", [-1.0, -2.0, 1.0]), ("-1", [-1.0_f64; 3])]
+    {
+        for kind in ["mesh", "hull"] {
+            let shape = format!("{{ type = '{kind}', file = 'a.obj', scale = {scale} }}");
+            let simulation = folder.scene(&format!("bodies = [{{ shape = {shape} }}]")).start().unwrap();
+            let (_, body) = simulation.movers().next().unwrap();
+            crate::assert_near([body.mass()], [1500.0 * factors.iter().product::<f64>().abs()]);
+            crate::assert_near(
+                body.state().center_of_mass.into(),
+                [0.5 * factors[0], 0.75 * factors[1], 0.375 * factors[2]],
+            );
+            if let carom_world::ShapeKind::Mesh { mesh, .. } = body.shape().kind() {
+                assert_eq!(MeshReport::new(mesh).notes, [""; 0]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_skinned_mesh_is_placed_by_its_joints_and_not_by_its_node() {
+    assert_eq!(inspect("a.gltf", skinned_gltf(3.0, 2.0).to_string()).unwrap().max, [12.0, 18.0, 9.0]);
+    let mut damaged = skinned_gltf(3.0, 2.0);
+    damaged["skins"][0]["joints"][0] = json!(7);
+    assert!(warning("a.gltf", damaged.to_string()).contains("as they were bound"));
+    assert_tetrahedron("damaged skin", inspect("a.gltf", damaged.to_string()));
+}
+
+#[test]
+fn a_required_extension_that_may_change_the_shape_is_warned_of() {
+    let text = embedded_gltf().replacen('{', r#"{"extensionsRequired":["KHR_materials_unlit","ACME_warp"],"#, 1);
+    assert!(warning("a.gltf", &text).contains("\"ACME_warp\""));
+    assert_tetrahedron("extension", inspect("a.gltf", text));
+}
+
+#[test]
 fn far_coordinates_in_text_keep_their_digits() {
     let ply = inspect("a.ply", text_ply().replace("1.5", "4500000.125")).unwrap();
     let placed = embedded_gltf().replace("\"children\"", "\"translation\":[0,0,4499998.625],\"children\"");
@@ -200,6 +341,10 @@ fn what_is_not_geometry_in_a_gltf_is_not_judged() {
         ("\"asset\"", r#""textures":[{"extensions":{"EXT_texture_webp":{"source":0}}}],"asset""#),
         ("\"asset\"", r#""animations":[{"channels":[{"sampler":0,"target":{"path":"pointer"}}]}],"asset""#),
         ("[0]}]", "[0]},{}]"),
+        ("\"SCALAR\"}", r#""SCALAR"},{"componentType":5126,"count":3,"type":"VEC3"},{"componentType":5124}"#),
+        ("\"}],\"meshes\"", r#""},{"byteLength":8,"uri":"animation.bin"}],"meshes""#),
+        ("\"count\":4", "\"count\":4.0"),
+        ("\"mesh\":0", "\"mesh\":0e0"),
     ];
     for (plain, quirk) in quirks {
         assert!(embedded_gltf().contains(plain));
@@ -223,7 +368,16 @@ fn a_fault_is_named_with_its_line() {
         ("a.obj", obj().replace("1.5", "-1.#IND00"), Some(4), "finite"),
         ("a.obj", obj().replace("f 2 3 4\n", &"\0".repeat(4096)), None, "cut short"),
         ("a.obj", obj() + "f 1 2 5\n", Some(9), "only 4"),
-        ("a.obj", obj() + "\nf 1 2", Some(10), "3 corners"),
+        ("a.off", off().replace("3 1 2 3", "3 1 2 4"), Some(10), "only 4"),
+        ("a.off", off().replace("3 1 2 3", "4 1 2 3"), Some(10), "should have 4 corners"),
+        ("a.off", off().replace("4 4 6", "4 3 6"), Some(10), "more than its header"),
+        ("a.off", off().replace("4 4 6", "4 5 6"), None, "cut short"),
+        ("a.off", off().replace("OFF", "4OFF"), Some(1), "three dimensions"),
+        ("a.zae", "PK\u{3}\u{4}".into(), None, "unpack"),
+        ("a.STP", "ISO-10303-21;".into(), None, "export a mesh"),
+        ("a.stl", "ISO-10303-21;".into(), None, "export a mesh"),
+        ("a.f3d", "PK\u{3}\u{4}".into(), None, "export a mesh"),
+        ("a.gltf", embedded_gltf().replacen("\"bufferView\":0,", "", 1), None, "accessor 0 has no data"),
         ("a.obj", "v 0 0 0\n".into(), None, "no faces"),
         ("a.stl", text_stl().replace("endsolid my part", ""), None, "cut short"),
         ("a.stl", text_stl().replacen("vertex 0 3 0", "vertex 0 3", 1), Some(5), "3 coordinates"),
@@ -249,7 +403,12 @@ fn a_fault_is_named_with_its_line() {
 
 #[test]
 fn a_binary_file_that_is_cut_short_is_refused() {
-    for (name, bytes) in [("a.stl", binary_stl()), ("a.ply", binary_ply()), ("a.glb", glb())] {
+    for (name, bytes) in [
+        ("a.stl", binary_stl()),
+        ("a.ply", binary_ply()),
+        ("a.glb", glb()),
+        ("a.3mf", assemblies::three_mf(&assemblies::model())),
+    ] {
         for length in 0..bytes.len() {
             assert!(inspect(name, &bytes[..length]).is_err(), "{name} at {length} bytes");
         }

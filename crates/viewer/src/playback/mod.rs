@@ -52,7 +52,7 @@ impl Playback {
         internal::measure_costs(&mut world);
         Ok(Self {
             stage: look::stage(&world),
-            looks: look::of_actors(&start, PLANE_REACH),
+            looks: look::of_actors(&start, PLANE_REACH)?,
             reel: Reel::new(world, start.schedule()),
             levels: Levels::default(),
             cue: scene.position()?.and_then(Cue::new),

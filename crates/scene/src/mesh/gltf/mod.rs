@@ -1,38 +1,115 @@
-//! glTF and GLB: every triangle of the default scene, placed by its nodes.
+//! glTF and GLB: every triangle of the default scene, placed by its nodes or its joints.
 
+mod buffers;
 mod document;
+mod skin;
 
 use super::{Fetch, Soup};
 use crate::error::{quoted, refuse};
-use crate::{Error, Result, limits};
-use base64::Engine;
+use crate::{Error, Result, limits, memory};
+use buffers::{Buffers, check};
 use carom_geometry::Vec3;
 use document::Opened;
 use gltf::accessor::{DataType, Dimensions};
-use gltf::buffer::{Source, View};
 use gltf::mesh::{Mode, Semantic};
-use gltf::{Accessor, Document, Mesh, Primitive};
+use gltf::{Document, Mesh, Node, Primitive};
 use nalgebra::Matrix4;
-use std::path::Path;
 
 pub(super) fn parse(bytes: Vec<u8>, beside: Fetch) -> Result<Soup> {
-    let Opened { document, placements, mut blob } = Opened::of(bytes)?;
-    let buffers = document.buffers().map(|buffer| match buffer.source() {
-        Source::Bin => blob.take().ok_or_else(|| Error::input("the binary chunk is missing")),
-        Source::Uri(uri) => fetch(uri, beside),
-    });
-    let buffers = buffers.collect::<Result<Vec<_>>>()?;
-
-    // A small file can place one mesh many times, so the whole is counted before any of it is read.
-    let placed = placed_meshes(&document, &placements)?;
-    let sizes: Vec<usize> =
-        document.meshes().map(|mesh| mesh.primitives().map(size).fold(0, usize::saturating_add)).collect();
-    limits::TRIANGLES.check(placed.iter().map(|(mesh, _)| sizes[mesh.index()]).fold(0, usize::saturating_add))?;
-    let mut soup = Soup::default();
-    for (mesh, placement) in &placed {
-        mesh.primitives().try_for_each(|primitive| add(&mut soup, &primitive, placement, &buffers))?;
-    }
+    let opened = Opened::of(bytes)?;
+    let document = opened.document(false)?;
+    let file = File { buffers: Buffers::of(&document, opened.blob.as_deref(), beside), opened: &opened };
+    let posed = opened.has_skins().then(|| file.read(&opened.document(true)?));
+    let mut soup = match posed {
+        None => file.read(&document)?,
+        Some(Ok(soup)) => soup,
+        Some(Err(fault)) => {
+            let mut soup = file.read(&document)?;
+            let cause = format!("its skinned meshes are read as they were bound, and not as they are posed: {fault}");
+            soup.oddities.push(Error::input(cause));
+            soup
+        }
+    };
+    soup.oddities.extend(opened.unknown_extensions().map(|name| {
+        Error::input(format_args!(
+            "it needs the extension {}, which Carom doesn't know, so its shape may be wrong",
+            quoted(name)
+        ))
+    }));
     Ok(soup)
+}
+
+struct File<'a> {
+    opened: &'a Opened,
+    buffers: Buffers<'a>,
+}
+
+/// Where the vertices of a mesh go.
+enum Placement {
+    Rigid(Matrix4<f64>),
+    /// By the matrix of each joint of its skin.
+    Skinned(Vec<Matrix4<f64>>),
+}
+
+impl File<'_> {
+    fn read(&self, document: &Document) -> Result<Soup> {
+        let (order, placements) = place_nodes(document, &self.opened.placements)?;
+        let meshes: Vec<(Mesh, Option<&Node>)> = match document.scenes().len() {
+            // With no scene, every mesh is taken as it is.
+            0 => document.meshes().map(|mesh| (mesh, None)).collect(),
+            _ => order.iter().filter_map(|node| Some((node.mesh()?, Some(node)))).collect(),
+        };
+        // A small file can place one mesh many times, so the whole is counted before any of it is read.
+        let sizes: Vec<usize> =
+            document.meshes().map(|mesh| mesh.primitives().map(size).fold(0, usize::saturating_add)).collect();
+        limits::TRIANGLES.check(meshes.iter().map(|(mesh, _)| sizes[mesh.index()]).fold(0, usize::saturating_add))?;
+
+        let mut soup = Soup::default();
+        for (mesh, node) in meshes {
+            let is_rigid = |node: &&Node| !self.opened.is_skinned(node.index());
+            let placement = match node.and_then(Node::skin) {
+                Some(skin) => Placement::Skinned(skin::joints(&skin, &placements, &self.buffers)?),
+                None => Placement::Rigid(
+                    node.filter(is_rigid).and_then(|it| placements[it.index()]).unwrap_or_else(Matrix4::identity),
+                ),
+            };
+            mesh.primitives().try_for_each(|primitive| self.add(&mut soup, &primitive, &placement))?;
+        }
+        Ok(soup)
+    }
+
+    fn add(&self, soup: &mut Soup, primitive: &Primitive, placement: &Placement) -> Result<()> {
+        let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(()) };
+        check(&positions, Dimensions::Vec3, &[DataType::F32])?;
+        if let Some(indices) = primitive.indices() {
+            check(&indices, Dimensions::Scalar, &[DataType::U8, DataType::U16, DataType::U32])?;
+        }
+        // Either one for all the vertices, or one for each.
+        let matrices = match placement {
+            Placement::Rigid(matrix) => vec![*matrix],
+            Placement::Skinned(joints) => skin::blend(primitive, positions.count(), joints, &self.buffers)?,
+        };
+        let (reader, unread) = (primitive.reader(|buffer| self.buffers.get(&buffer)), || self.buffers.fault());
+        let first = soup.vertices.len() as u32;
+        for (position, matrix) in reader.read_positions().ok_or_else(unread)?.zip(matrices.iter().cycle()) {
+            soup.add_vertex((matrix * Vec3::from(position.map(f64::from)).push(1.0)).xyz())?;
+        }
+        memory::check(primitive.indices().unwrap_or(positions).count(), 2 * size_of::<u32>(), "to read it")?;
+        let indices: Vec<u32> = match primitive.indices() {
+            Some(_) => reader.read_indices().ok_or_else(unread)?.into_u32().map(|i| i.saturating_add(first)).collect(),
+            None => (first..soup.vertices.len() as u32).collect(),
+        };
+        let mirrored = matrices.first().is_some_and(|matrix| matrix.determinant() < 0.0);
+        let mut add =
+            |[a, b, c]: [u32; 3], flip: bool| soup.add_face(&if flip != mirrored { [a, c, b] } else { [a, b, c] }, 0);
+        let mut runs = indices.array_windows::<3>().enumerate();
+        match primitive.mode() {
+            Mode::Triangles => runs.step_by(3).try_for_each(|(_, &run)| add(run, false)),
+            Mode::TriangleStrip => runs.try_for_each(|(number, &run)| add(run, number % 2 == 1)),
+            Mode::TriangleFan => runs.try_for_each(|(_, &[_, b, c])| add([indices[0], b, c], false)),
+            Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Ok(()),
+        }
+    }
 }
 
 /// How many triangles it has, or could have with its vertices.
@@ -43,86 +120,25 @@ fn size(primitive: Primitive) -> usize {
     (vertices.max(indices) / if is_joined { 1 } else { 3 }).max(1)
 }
 
-/// Each mesh of the default scene with its place there. With no scene, every mesh as it is.
-fn placed_meshes<'a>(document: &'a Document, placements: &[Matrix4<f64>]) -> Result<Vec<(Mesh<'a>, Matrix4<f64>)>> {
-    let Some(scene) = document.default_scene().or_else(|| document.scenes().next()) else {
-        return Ok(document.meshes().map(|mesh| (mesh, Matrix4::identity())).collect());
-    };
-    let mut placed = Vec::new();
-    let mut seen = vec![false; document.nodes().len()];
-    let mut waiting: Vec<_> = scene.nodes().map(|node| (node, Matrix4::identity())).collect();
+/// Where each node is in the scene, if it is in it.
+type Placements = Vec<Option<Matrix4<f64>>>;
+
+/// The nodes of the default scene in their order, and their placements, from each one's `own` place in its parent.
+fn place_nodes<'a>(document: &'a Document, own: &[Matrix4<f64>]) -> Result<(Vec<Node<'a>>, Placements)> {
+    let (mut order, mut placements) = (Vec::new(), vec![None; own.len()]);
+    let scene = document.default_scene().or_else(|| document.scenes().next());
+    let mut waiting: Vec<_> =
+        scene.into_iter().flat_map(|it| it.nodes()).map(|node| (node, Matrix4::identity())).collect();
     waiting.reverse();
     while let Some((node, parent)) = waiting.pop() {
-        if std::mem::replace(&mut seen[node.index()], true) {
+        let placement = parent * own[node.index()];
+        if placements[node.index()].replace(placement).is_some() {
             refuse!("node {} has two parents, or is its own ancestor", node.index());
         }
-        let placement = parent * placements[node.index()];
-        placed.extend(node.mesh().map(|mesh| (mesh, placement)));
         let first_child = waiting.len();
         waiting.extend(node.children().map(|child| (child, placement)));
         waiting[first_child..].reverse();
+        order.push(node);
     }
-    Ok(placed)
-}
-
-fn fetch(uri: &str, beside: Fetch) -> Result<Vec<u8>> {
-    if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-        let bytes = base64::engine::general_purpose::STANDARD_NO_PAD.decode(data.trim_end_matches('='));
-        return bytes.map_err(|error| Error::input(format_args!("an embedded buffer is damaged: {error}")));
-    }
-    if uri.contains("://") || uri.starts_with("data:") {
-        refuse!("the buffer {} is neither a file beside this one nor embedded as base64", quoted(uri));
-    }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    beside(Path::new(&*name)).map_err(|error| Error::input(format_args!("its buffer {}: {error}", quoted(&name))))
-}
-
-fn add(soup: &mut Soup, primitive: &Primitive, placement: &Matrix4<f64>, buffers: &[Vec<u8>]) -> Result<()> {
-    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(()) };
-    check(&positions, Dimensions::Vec3, &[DataType::F32])?;
-    if let Some(indices) = primitive.indices() {
-        check(&indices, Dimensions::Scalar, &[DataType::U8, DataType::U16, DataType::U32])?;
-    }
-    let cut_short = || Error::input("a buffer is shorter than its meshes need");
-    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
-    let first = soup.vertices.len() as u32;
-    for position in reader.read_positions().ok_or_else(cut_short)? {
-        soup.add_vertex((placement * Vec3::from(position.map(f64::from)).push(1.0)).xyz())?;
-    }
-    let indices: Vec<u32> = match primitive.indices() {
-        Some(_) => reader.read_indices().ok_or_else(cut_short)?.into_u32().map(|i| i.saturating_add(first)).collect(),
-        None => (first..soup.vertices.len() as u32).collect(),
-    };
-    let mirrored = placement.determinant() < 0.0;
-    let mut add =
-        |[a, b, c]: [u32; 3], flip: bool| soup.add_polygon(&if flip != mirrored { [a, c, b] } else { [a, b, c] });
-    let mut runs = indices.array_windows::<3>().enumerate();
-    match primitive.mode() {
-        Mode::Triangles => runs.step_by(3).try_for_each(|(_, &run)| add(run, false)),
-        Mode::TriangleStrip => runs.try_for_each(|(number, &run)| add(run, number % 2 == 1)),
-        Mode::TriangleFan => runs.try_for_each(|(_, &[_, b, c])| add([indices[0], b, c], false)),
-        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Ok(()),
-    }
-}
-
-/// The `gltf` crate's readers assume all of this, and panic or misread where it doesn't hold.
-fn check(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) -> Result<()> {
-    let fits = |view: View, offset: usize, count: usize| {
-        let is_small = |number: usize| number as u64 <= limits::FILE_BYTES.most;
-        [view.offset(), view.length(), offset, count].into_iter().all(is_small)
-            && count > 0
-            && view.stride().is_none_or(|stride| stride >= accessor.size())
-    };
-    let sound = accessor.dimensions() == dimensions
-        && types.contains(&accessor.data_type())
-        && accessor.view().is_none_or(|view| fits(view, accessor.offset(), accessor.count()))
-        && accessor.sparse().is_none_or(|sparse| {
-            let (indices, values) = (sparse.indices(), sparse.values());
-            fits(indices.view(), indices.offset(), sparse.count())
-                && fits(values.view(), values.offset(), sparse.count())
-        });
-    if !sound {
-        refuse!("accessor {} has a type, a count or a stride that glTF doesn't allow there", accessor.index());
-    }
-    Ok(())
+    Ok((order, placements))
 }

@@ -4,16 +4,19 @@ mod plain;
 
 use super::Soup;
 use crate::error::refuse;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 use carom_geometry::Vec3;
-use plain::{CORNER_LISTS, Plain};
+use plain::{AS_BITS, CORNER_LISTS, Plain};
 use ply_rs_bw::parser::{ParseError, Parser, Reader};
 use ply_rs_bw::ply::{Encoding, Header, Payload, Property, PropertyAccess, PropertyAccessResult};
+
+/// The bytes of an [`Element`] in a list that may have doubled, with the corners of a triangle.
+const ELEMENT_MEMORY: usize = 2 * size_of::<Element>() + 32;
 
 /// What matters of a vertex, a face or a set of triangle strips.
 struct Element {
     position: Vec3,
-    corners: Vec<i64>,
+    corners: Vec<f64>,
 }
 
 impl PropertyAccess for Element {
@@ -22,11 +25,19 @@ impl PropertyAccess for Element {
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
+        let integer = |bits: f64| bits.to_bits().cast_signed() as f64;
+        let (name, property) = match (name.strip_suffix(AS_BITS), property) {
+            (Some(name), Property::Double(bits)) => (name, Property::Double(integer(bits))),
+            (Some(name), Property::ListDouble(list)) => {
+                (name, Property::ListDouble(list.into_iter().map(integer).collect()))
+            }
+            (_, property) => (name, property),
+        };
         match name {
             "x" => self.position.x = number(property),
             "y" => self.position.y = number(property),
             "z" => self.position.z = number(property),
-            _ if CORNER_LISTS.contains(&name) => self.corners = integers(property),
+            _ if CORNER_LISTS.contains(&name) => self.corners = numbers(property),
             _ => return PropertyAccessResult::Ignored,
         }
         PropertyAccessResult::Set
@@ -42,8 +53,8 @@ fn number(property: Property) -> f64 {
     }
 }
 
-fn integers(property: Property) -> Vec<i64> {
-    fn widen<T: Into<i64>>(list: Vec<T>) -> Vec<i64> {
+fn numbers(property: Property) -> Vec<f64> {
+    fn widen<T: Into<f64>>(list: Vec<T>) -> Vec<f64> {
         list.into_iter().map(T::into).collect()
     }
     match property {
@@ -53,6 +64,8 @@ fn integers(property: Property) -> Vec<i64> {
         Property::ListUShort(list) => widen(list),
         Property::ListInt(list) => widen(list),
         Property::ListUInt(list) => widen(list),
+        Property::ListFloat(list) => widen(list),
+        Property::ListDouble(list) => list,
         _ => Vec::new(),
     }
 }
@@ -70,20 +83,21 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
     for (vertex, line) in all("vertex") {
         soup.add_vertex(vertex.position).map_err(|error| error.at_line(line))?;
     }
-    let mut add = |corners: &[i64], line| {
-        let corners = corners.iter().map(|&index| u32::try_from(index)).collect::<Result<Vec<_>, _>>();
-        let corners = corners.map_err(|_| Error::input("a face names a negative vertex"));
-        corners.and_then(|corners| soup.add_polygon(&corners)).map_err(|error| error.at_line(line))
-    };
-    all("face").try_for_each(|(face, line)| add(&face.corners, line))?;
+    for (face, line) in all("face") {
+        soup.add_face(&indices(&face.corners).map_err(|error| error.at_line(line))?, line)?;
+    }
     for (strips, line) in all("tristrips") {
-        for strip in strips.corners.split(|&index| index == -1) {
-            for (number, &[a, b, c]) in strip.array_windows().enumerate() {
-                add(&if number % 2 == 0 { [a, b, c] } else { [b, a, c] }, line)?;
-            }
-        }
+        let mut strips = strips.corners.split(|&index| index == -1.0);
+        strips.try_for_each(|strip| soup.add_strip(&indices(strip)?)).map_err(|error| error.at_line(line))?;
     }
     Ok(soup)
+}
+
+fn indices(corners: &[f64]) -> Result<Vec<u32>> {
+    match corners.iter().find(|&&corner| f64::from(corner as u32) != corner) {
+        Some(corner) => refuse!("a face names vertex {corner}, and vertices are counted from 0"),
+        None => Ok(corners.iter().map(|&corner| corner as u32).collect()),
+    }
 }
 
 fn read(plain: &Plain) -> Result<(Header, Payload<Element>)> {
@@ -113,12 +127,17 @@ fn check(header: &Header, length: usize) -> Result<()> {
         if promised > length {
             refuse!("the header promises {promised} elements, more than the file can hold");
         }
-        let has = |property: &&str| element.count == 0 || element.properties.contains_key(*property);
+        let has = |property: &&str| {
+            element.count == 0
+                || [property.to_string(), format!("{property}{AS_BITS}")]
+                    .iter()
+                    .any(|it| element.properties.contains_key(it))
+        };
         match name.as_str() {
             "vertex" if !["x", "y", "z"].iter().all(has) => refuse!("its vertices lack one of the properties x, y, z"),
             "face" if !CORNER_LISTS.iter().any(has) => refuse!("its faces have no list \"vertex_indices\""),
             _ => {}
         }
     }
-    Ok(())
+    memory::check(promised, ELEMENT_MEMORY, "to read it")
 }

@@ -1,10 +1,15 @@
 //! A PLY file as exporters write it, rewritten in the narrow form that the parser takes.
 
 use crate::error::{quoted, refuse};
-use crate::{Error, Result, text};
+use crate::mesh::words::loose_number;
+use crate::{Error, Result, memory, text};
 
 /// The names of the lists that hold a face's corners.
 pub(super) const CORNER_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
+
+/// The parser has no 64-bit integers. Those that matter are declared as doubles with this after their names, and their
+/// bits are read back.
+pub(super) const AS_BITS: &str = "_as_bits";
 
 pub(super) struct Plain {
     pub bytes: Vec<u8>,
@@ -16,6 +21,7 @@ pub(super) struct Plain {
 
 impl Plain {
     pub fn of(mut bytes: Vec<u8>) -> Result<Self> {
+        memory::check(bytes.len(), 2, "to read it")?;
         let binary = binary_start(&bytes).map(|start| bytes.split_off(start));
         let text = text::decode(bytes)?;
         let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
@@ -24,15 +30,17 @@ impl Plain {
         plain.header_length = plain.lines.len();
         for (number, line) in lines {
             line.split_whitespace().try_for_each(|word| plain.add_number(word)).map_err(|it| it.at_line(number))?;
-            plain.end_line(number);
+            plain.end_line(number)?;
         }
-        plain.bytes.extend(binary.unwrap_or_default());
+        let binary = binary.unwrap_or_default();
+        plain.bytes.try_reserve_exact(binary.len())?;
+        plain.bytes.extend(binary);
         Ok(plain)
     }
 
-    fn end_line(&mut self, number: usize) {
+    fn end_line(&mut self, number: usize) -> Result<()> {
         self.bytes.push(b'\n');
-        self.lines.push(number);
+        memory::push(&mut self.lines, number)
     }
 
     fn add_header<'a>(&mut self, lines: &mut impl Iterator<Item = (usize, &'a str)>, is_text: bool) -> Result<()> {
@@ -56,7 +64,7 @@ impl Plain {
                 }
             };
             self.bytes.extend(kept.as_bytes());
-            self.end_line(number);
+            self.end_line(number)?;
             if kept == "end_header" {
                 return Ok(());
             }
@@ -66,13 +74,14 @@ impl Plain {
 
     fn add_number(&mut self, word: &str) -> Result<()> {
         let mut digits = zmij::Buffer::new();
-        let plain = match text::loose_number(word) {
+        let plain = match loose_number(word) {
             None => refuse!("{} is not a number", quoted(word)),
             Some(_) if word.parse::<i64>().is_ok() => word,
             Some(number) if number.is_finite() => digits.format_finite(number),
             // The parser has no word for NaN, which is harmless in a normal. It reads this as infinity.
             Some(_) => "1e999",
         };
+        self.bytes.try_reserve(plain.len() + 2)?;
         self.bytes.extend(plain.as_bytes());
         self.bytes.push(b' ');
         Ok(())
@@ -101,15 +110,18 @@ fn known(name: &str, wanted: &[&str], line: usize) -> String {
 
 /// Text needs no types, so it gets the widest: its coordinates keep all their digits, and a colour may be `255.0`.
 fn property(words: &[&str], is_text: bool, line: usize) -> String {
+    let typed = |kind: &str, name: String| match kind {
+        _ if is_text => format!("double {name}"),
+        "int64" | "uint64" => format!("double {name}{AS_BITS}"),
+        "float16" if name.starts_with("on_line") => format!("ushort {name}"),
+        _ => format!("{kind} {name}"),
+    };
     match *words {
         ["list", count, item, name, ..] => {
-            let widest = ["uint", if CORNER_LISTS.contains(&name) { "int" } else { "double" }];
-            let [count, item] = if is_text { widest } else { [count, item] };
-            format!("property list {count} {item} {}", known(name, &CORNER_LISTS, line))
+            let count = if is_text { "uint" } else { count };
+            format!("property list {count} {}", typed(item, known(name, &CORNER_LISTS, line)))
         }
-        [kind, name, ..] => {
-            format!("property {} {}", if is_text { "double" } else { kind }, known(name, &["x", "y", "z"], line))
-        }
+        [kind, name, ..] => format!("property {}", typed(kind, known(name, &["x", "y", "z"], line))),
         _ => "property".into(),
     }
 }
