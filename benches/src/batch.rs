@@ -4,7 +4,9 @@ use crate::billiards::Drill;
 use crate::table::{Table, duration, figure};
 use crate::timing::{cpu_timed, in_turns, median, on_threads, ratio, timed};
 use anyhow::Result;
-use carom_scene::{Assets, Batch, BatchOptions, Existing, Scene, Watch};
+use carom_batch::{Batch, BatchOptions, Existing};
+use carom_io::Watch;
+use carom_scene::{Assets, Scene};
 use serde_json::json;
 use std::path::Path;
 

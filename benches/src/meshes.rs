@@ -28,7 +28,7 @@ impl Options {
     /// Runs a benchmark on each mesh, centred on its origin, on one thread.
     pub fn for_each_mesh(&self, benchmark: fn(&TriMesh, &mut Cases, &Options) -> Result<()>) -> Result<()> {
         for path in &self.meshes {
-            let mesh = carom_scene::read_mesh(path)?.value;
+            let mesh = carom_mesh_files::read_mesh(path)?.value;
             let centred = mesh.vertices().iter().map(|vertex| vertex - mesh.bounds().center()).collect();
             let mesh = TriMesh::new(centred, mesh.faces().to_vec())?;
             println!("{}, {} triangles\n", path.display(), mesh.faces().len());

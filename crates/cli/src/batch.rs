@@ -2,7 +2,8 @@
 
 use crate::console;
 use crate::options::{SceneOptions, Threads, assignment, output};
-use carom_scene::{BatchOptions, Cases, ColumnGroup, Existing, Failure, Result, Shard};
+use carom_batch::{BatchOptions, Cases, ColumnGroup, Existing, Failure, Shard};
+use carom_io::Result;
 use clap::Args;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -77,7 +78,7 @@ impl Batch {
             _ => Existing::Refuse,
         };
         let summary = self.threads.install(|| {
-            let batch = carom_scene::Batch::new(&self.scene.open()?, &options)?;
+            let batch = carom_batch::Batch::new(&self.scene.open()?, &options)?;
             console::warn(batch.warnings());
             console::watched("cases", |watch| batch.write(&self.output, existing, watch))
         })?;

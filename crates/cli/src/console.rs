@@ -1,6 +1,6 @@
 //! Results on standard output; progress and messages on standard error; Ctrl-C.
 
-use carom_scene::{Result, Warned, Watch, exit_without_drafts, is_standard_output};
+use carom_io::{Result, Warned, Watch, exit_without_drafts, is_standard_output};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};

@@ -2,7 +2,9 @@
 
 use crate::console;
 use crate::options::{Threads, numbers};
-use carom_scene::{Course, MeshPair, Result, read_mesh};
+use carom_io::Result;
+use carom_mesh_files::read_mesh;
+use carom_run::{Course, MeshPair};
 use clap::Args;
 use std::path::PathBuf;
 

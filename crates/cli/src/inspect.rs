@@ -1,7 +1,10 @@
 //! `carom inspect`.
 
 use crate::console;
-use carom_scene::{MeshReport, Result, Scene, SceneReport, is_scene_file, read_mesh};
+use carom_io::Result;
+use carom_mesh_files::{MeshReport, read_mesh};
+use carom_run::SceneReport;
+use carom_scene::{Scene, is_scene_file};
 use clap::Args;
 use std::path::PathBuf;
 

@@ -1,6 +1,6 @@
 //! The `carom` command as a function, so that other packages can install it too.
 //!
-//! Each command is a thin layer over `carom-scene`. This crate's library is internal to Carom and may change in any
+//! Each command is a thin layer over `carom-run`, `carom-batch` and the crates below them. This crate's library is internal to Carom and may change in any
 //! release.
 
 mod batch;
@@ -12,7 +12,7 @@ mod options;
 mod run;
 mod viewer;
 
-use carom_scene::{ErrorKind, Result, Watch};
+use carom_io::{ErrorKind, Result, Watch};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 

@@ -1,7 +1,8 @@
 //! `carom new`.
 
 use crate::console;
-use carom_scene::{Result, Templates};
+use carom_io::Result;
+use carom_scene::Templates;
 use clap::Args;
 use std::path::PathBuf;
 

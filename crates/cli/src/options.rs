@@ -1,6 +1,7 @@
 //! Options that several commands have, and the forms of their values.
 
-use carom_scene::{Error, Result, Scene};
+use carom_io::{Error, Result};
+use carom_scene::Scene;
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::path::PathBuf;

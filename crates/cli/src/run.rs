@@ -2,7 +2,8 @@
 
 use crate::console;
 use crate::options::{SceneOptions, Threads, output};
-use carom_scene::{Error, OutputFile, Result, RunFiles, RunOptions, Simulation};
+use carom_io::{Error, OutputFile, Result};
+use carom_run::{RunFiles, RunOptions, Simulation};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -57,7 +58,7 @@ impl Run {
         let simulation = self.threads.install(|| {
             let scene = self.scene.open()?;
             let mut simulation =
-                self.load.as_ref().map_or_else(|| scene.start(), |path| Simulation::load(&scene, path))?;
+                self.load.as_ref().map_or_else(|| Simulation::start(&scene), |path| Simulation::load(&scene, path))?;
             OutputFile::check_distinct(files.paths(), &scene.files())?;
             // A snapshot may replace the one that it carried on from, but nothing else may.
             let others = files.paths().filter(|&path| Some(path) != files.save.as_deref());

@@ -20,7 +20,7 @@ Examples:
 
 #[cfg(not(feature = "viewer"))]
 mod absent {
-    use carom_scene::{Error, Result, Watch};
+    use carom_io::{Error, Result, Watch};
     use std::ffi::OsString;
 
     #[derive(clap::Args)]

@@ -1,5 +1,6 @@
 //! The `carom` program as a user meets it: exit statuses, streams and signals.
 
+mod files;
 mod pinned;
 
 use serde_json::Value;

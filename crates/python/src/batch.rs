@@ -3,7 +3,8 @@
 use crate::error::{Result, refused};
 use crate::scene::{Scene, path_texts};
 use crate::work::{Manner, launch};
-use carom_scene::{BatchOptions, Cases, Existing, Series};
+use carom_batch::{BatchOptions, Cases, Existing};
+use carom_run::Series;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -27,7 +28,7 @@ struct Options {
 }
 
 #[pyclass(frozen, module = "carom._native")]
-pub struct Batch(Arc<carom_scene::Batch>);
+pub struct Batch(Arc<carom_batch::Batch>);
 
 #[pymethods]
 impl Batch {
@@ -36,11 +37,11 @@ impl Batch {
         let Options { cases_file, cases_text, vary, samples, seed, shard, time_limit, columns } = options;
         let cases = cases_file.map(Cases::File).or(cases_text.map(Cases::Csv));
         let time_limit = Duration::try_from_secs_f64(time_limit).unwrap_or(Duration::MAX);
-        let columns = columns.iter().map(|word| word.trim().parse()).collect::<carom_scene::Result<_>>();
+        let columns = columns.iter().map(|word| word.trim().parse()).collect::<carom_io::Result<_>>();
         let columns = columns.map_err(|error| refused(format_args!("columns: {error}")))?;
         let options = BatchOptions { cases, vary, samples, seed, shard: shard.parse()?, time_limit, columns };
         let scene = scene.0.clone();
-        launch(py, move |_| Ok(Self(Arc::new(carom_scene::Batch::new(&scene, &options)?))))
+        launch(py, move |_| Ok(Self(Arc::new(carom_batch::Batch::new(&scene, &options)?))))
     }
 
     fn count(&self) -> u64 {

@@ -4,7 +4,8 @@ use crate::arrays::{Array, Flat, flattened, hit_row, points, rows};
 use crate::error::{Result, refused};
 use crate::work::{Manner, launch};
 use carom::TriMesh;
-use carom_scene::{Course, LeafSphere, MeshPair, Touch, Warned};
+use carom_io::Warned;
+use carom_run::{Course, LeafSphere, MeshPair, Touch};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -18,7 +19,7 @@ fn heed<T>(py: Python, read: Warned<T>) -> Result<T> {
 /// A mesh's vertices and faces.
 #[pyfunction]
 pub fn read_mesh(py: Python<'_>, path: PathBuf) -> Result<(Array<'_>, Array<'_, u32>)> {
-    let mesh = heed(py, launch(py, |_| Ok(carom_scene::read_mesh(path)?))?)?;
+    let mesh = heed(py, launch(py, |_| Ok(carom_mesh_files::read_mesh(path)?))?)?;
     let vertices = PyArray1::from_iter(py, mesh.vertices().iter().flatten().copied());
     Ok((vertices, PyArray1::from_slice(py, mesh.faces().as_flattened())))
 }

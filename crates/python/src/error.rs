@@ -22,8 +22,8 @@ impl From<PyErr> for Raised {
     }
 }
 
-impl From<carom_scene::Error> for Raised {
-    fn from(error: carom_scene::Error) -> Self {
+impl From<carom_io::Error> for Raised {
+    fn from(error: carom_io::Error) -> Self {
         let message = error.to_string();
         Self(if error.is_bad_input() { InputError::new_err(message) } else { RunError::new_err(message) })
     }
@@ -31,11 +31,11 @@ impl From<carom_scene::Error> for Raised {
 
 impl From<carom::Error> for Raised {
     fn from(error: carom::Error) -> Self {
-        carom_scene::Error::from(error).into()
+        carom_io::Error::from(error).into()
     }
 }
 
 /// An `InputError`.
 pub fn refused(cause: impl std::fmt::Display) -> Raised {
-    carom_scene::Error::input(cause).into()
+    carom_io::Error::input(cause).into()
 }

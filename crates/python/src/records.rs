@@ -6,9 +6,11 @@
 use crate::arrays::{flattened, state_row};
 use crate::error::Result;
 use crate::names::Names;
-use carom::{BodyId, Touch, Trace, Vec3};
-use carom::{BodyRef, Event, EventKind, HitKind, Nearest, Overlap, Place, RayHit, ShapeHit, Slide, Status};
-use carom_scene::ShotSummary;
+use carom::{
+    BodyId, BodyRef, Event, EventKind, HitKind, Nearest, Overlap, Place, RayHit, ShapeHit, Slide, Status, Touch, Trace,
+    Vec3,
+};
+use carom_run::ShotSummary;
 use numpy::PyArray1;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;

@@ -6,7 +6,8 @@ use crate::names::Names;
 use crate::records::{self, Fields, Records, TRAJECTORY, fields};
 use crate::work::Manner;
 use carom::{Event, Stop};
-use carom_scene::{Recorder, RunOptions, Scene, Simulation};
+use carom_run::{Recorder, RunOptions, Simulation};
+use carom_scene::Scene;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -22,7 +23,7 @@ pub fn run<'py>(
     manner: &Manner,
 ) -> Result<(Fields<'py>, Vec<String>)> {
     let (simulation, notes) = manner.launch(py, move |watch| {
-        let (mut simulation, mut notes) = (scene.start()?, Notes { wants_events, ..Notes::default() });
+        let (mut simulation, mut notes) = (Simulation::start(&scene)?, Notes { wants_events, ..Notes::default() });
         simulation.run(options, &mut [&mut notes], watch)?;
         Ok((simulation, notes))
     })?;
@@ -65,10 +66,10 @@ struct Notes {
 }
 
 impl Recorder for Notes {
-    fn sample(&mut self, simulation: &Simulation, time: f64) -> carom_scene::Result<()> {
-        let in_play = simulation.states_at(time).collect::<carom_scene::Result<Vec<_>>>()?;
+    fn sample(&mut self, simulation: &Simulation, time: f64) -> carom_io::Result<()> {
+        let in_play = simulation.states_at(time).collect::<carom_io::Result<Vec<_>>>()?;
         let mut in_play = in_play.iter().peekable();
-        let no_room = |_| carom_scene::Error::failure("the trajectory doesn't fit in memory; lower fps");
+        let no_room = |_| carom_io::Error::failure("the trajectory doesn't fit in memory; lower fps");
         self.states.try_reserve(simulation.actors().len()).map_err(no_room)?;
         self.states.extend(simulation.movers().map(|(mover, _)| {
             in_play.next_if(|(actor, _)| actor.id == mover.id).map_or([f64::NAN; 13], |(_, state)| state_row(state))
@@ -77,7 +78,7 @@ impl Recorder for Notes {
         Ok(())
     }
 
-    fn stepped(&mut self, simulation: &Simulation) -> carom_scene::Result<()> {
+    fn stepped(&mut self, simulation: &Simulation) -> carom_io::Result<()> {
         if self.wants_events {
             self.events.extend(simulation.world().events());
         }

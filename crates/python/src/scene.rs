@@ -4,7 +4,8 @@ use crate::arrays::{Flat, rows};
 use crate::error::{Result, refused};
 use crate::records::Fields;
 use crate::work::{Manner, launch};
-use carom_scene::{Assets, RunOptions};
+use carom_run::{RunOptions, Simulation};
+use carom_scene::Assets;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use std::ffi::OsString;
@@ -76,7 +77,7 @@ impl Scene {
     fn plot(&self, py: Python, as_png: bool) -> Result<Vec<u8>> {
         let scene = self.0.clone();
         launch(py, move |watch| {
-            let plot = scene.start()?.plot(watch)?;
+            let plot = Simulation::start(&scene)?.plot(watch)?;
             Ok(if as_png { plot.png()? } else { plot.svg().into_bytes() })
         })
     }

@@ -1,7 +1,7 @@
 //! Long work: on other threads, without the GIL, and heeding Ctrl-C.
 
 use crate::error::Result;
-use carom_scene::{Error, Watch};
+use carom_io::{Error, Watch};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::Cell;

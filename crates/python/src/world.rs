@@ -8,6 +8,7 @@ use crate::records::{self, Record, Records};
 use crate::scene::{GivenMesh, Scene, assets_of, parse};
 use crate::work::{briefly, launch, perform};
 use carom::{Body, BodyId, BodyRef, Event, Kind, Stop};
+use carom_run::Simulation;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use std::sync::Arc;
@@ -22,7 +23,7 @@ impl Shape {
     fn new(py: Python, scene: &Scene) -> Result<Self> {
         let scene = scene.0.clone();
         launch(py, move |_| {
-            let shape = scene.start()?.world().bodies().next().map(|body| body.shape().clone());
+            let shape = Simulation::start(&scene)?.world().bodies().next().map(|body| body.shape().clone());
             shape.map(Self).ok_or_else(|| refused("there is no shape"))
         })
     }
@@ -52,7 +53,7 @@ impl World {
     #[staticmethod]
     fn start(py: Python, scene: &Scene) -> Result<(Self, Vec<String>)> {
         let scene = scene.0.clone();
-        let mut simulation = launch(py, move |_| Ok(scene.start()?))?;
+        let mut simulation = launch(py, move |_| Ok(Simulation::start(&scene)?))?;
         Ok((Self::of(std::mem::take(simulation.world_mut())), simulation.warnings().to_vec()))
     }
 

@@ -1,6 +1,7 @@
 //! How the time to load a mesh or a scene grows with its size.
 
-use carom_scene::{Result, Scene};
+use carom_io::Result;
+use carom_scene::Scene;
 use std::f64::consts::TAU;
 use std::path::Path;
 use std::time::Instant;
@@ -39,7 +40,7 @@ fn load(path: &Path, text: &str) -> Result<f64> {
     std::fs::write(path, text)?;
     (0..3).try_fold(f64::INFINITY, |best, _| {
         let began = Instant::now();
-        Scene::open(path)?.start().map(|_| best.min(began.elapsed().as_secs_f64() * 1e3))
+        Scene::open(path)?.build().map(|_| best.min(began.elapsed().as_secs_f64() * 1e3))
     })
 }
 

@@ -1,7 +1,7 @@
 //! The files that a scene names, each read once.
 
-use crate::mesh::{self, Soup};
-use crate::{Result, Warned, text};
+use carom_io::{Result, Warned, text};
+use carom_mesh_files::{Soup, read_soup};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -49,7 +49,7 @@ impl Assets {
 
     pub(crate) fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
         let bytes = self.peek(path)?;
-        lock(&self.digests).insert(path.to_owned(), crate::digest(&bytes));
+        lock(&self.digests).insert(path.to_owned(), carom_io::digest(&bytes));
         Ok(bytes)
     }
 
@@ -58,7 +58,7 @@ impl Assets {
         if let Some(soup) = self.given_meshes.get(name).or(lock(&self.soups).get(&path).map(|read| &read.value)) {
             return Ok(soup.clone());
         }
-        let Warned { value, warnings } = mesh::read_soup(&path, &|path| self.bytes(path))?;
+        let Warned { value, warnings } = read_soup(&path, &|path| self.bytes(path))?;
         let soup = Arc::new(value);
         lock(&self.soups).insert(path, Warned { value: soup.clone(), warnings });
         Ok(soup)
@@ -91,6 +91,6 @@ impl Assets {
             bytes.extend(soup.vertices.iter().flatten().flat_map(|x| x.to_le_bytes()));
             bytes.extend(soup.faces.iter().flatten().flat_map(|index| index.to_le_bytes()));
         }
-        crate::digest(&bytes)
+        carom_io::digest(&bytes)
     }
 }

@@ -1,10 +1,11 @@
-//! A scene that has been read and checked, and can be changed and started any number of times.
+//! A scene that has been read and checked, and can be changed and built any number of times.
 
 use crate::build::{self, Racked, Shelf};
 use crate::description::{Description, check_version};
-use crate::error::refuse;
-use crate::setting::{Key, Value, parse_json, parse_toml};
-use crate::{Assets, Error, Result, Simulation, mesh, text};
+use crate::setting::{Data, Key, Value, parse_json, parse_toml};
+use crate::{Assets, Setup};
+use carom_io::{Error, Result, refuse, text};
+use carom_mesh_files::is_mesh_file;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -17,7 +18,7 @@ pub struct Scene {
     pub(crate) shelf: Arc<Shelf>,
     pub(crate) racked: Option<Arc<Racked>>,
     /// The keys that have been set.
-    pub(crate) changes: Vec<String>,
+    changes: Vec<String>,
     file: Option<PathBuf>,
     /// A hash of the description's values.
     digest: u128,
@@ -40,7 +41,7 @@ impl Scene {
         let began = Instant::now();
         let read = || {
             let bytes = assets.peek(path)?;
-            if mesh::is_mesh_file(path) {
+            if is_mesh_file(path) {
                 refuse!("this is a mesh, not a scene; a body can have it as {{ type = \"mesh\", file = \"...\" }}");
             }
             let text = text::decode(bytes)?;
@@ -80,12 +81,12 @@ impl Scene {
         Key::resolve(key, &mut description)?.assign(&mut description, &typed)?;
         check_version(description.version)?;
         self.description = description;
-        self.digest = crate::chain(self.digest, crate::digest(format!("{key}={value}").as_bytes()));
+        self.digest = carom_io::chain(self.digest, carom_io::digest(format!("{key}={value}").as_bytes()));
         self.changes.push(key.into());
         Ok(())
     }
 
-    /// Reads the files that the scene names and builds its shapes and its table, so that no later start has to.
+    /// Reads the files that the scene names and builds its shapes and its table, so that no later build has to.
     pub fn prepare(&mut self) -> Result<()> {
         let fresh = build::shapes(self).map_err(|error| self.blame(error))?;
         Arc::make_mut(&mut self.shelf).extend(fresh);
@@ -93,32 +94,76 @@ impl Scene {
         Ok(())
     }
 
-    /// The scene's own file, if it has one, and all that it has read. That is every file once it is prepared or started.
+    /// The scene's own file, if it has one, and all that it has read. That is every file once it is prepared or built.
     pub fn files(&self) -> Vec<PathBuf> {
         self.file.iter().cloned().chain(self.assets.paths()).collect()
     }
 
+    /// Counts a file among those that have been read, such as one that only some cases of a batch name.
+    pub fn note_file(&self, name: &str) {
+        self.assets.note(name);
+    }
+
+    /// What was odd about the files that have been read.
+    pub fn warnings(&self) -> Vec<String> {
+        self.assets.warnings()
+    }
+
+    /// The keys that have been [set](Self::set).
+    pub fn changes(&self) -> &[String] {
+        &self.changes
+    }
+
+    /// How long it took to read the scene's own file, by the clock.
+    pub fn read_seconds(&self) -> f64 {
+        self.read_seconds
+    }
+
+    /// Whether the scene has a billiard table.
+    pub fn has_table(&self) -> bool {
+        self.description.table.is_some()
+    }
+
+    /// About how many bytes the bodies of its world take.
+    pub fn world_bytes(&self) -> usize {
+        self.description.bodies.len() * build::BODY_MEMORY
+    }
+
+    /// Follows a key such as `bodies.ball.velocity` once, for [`Self::build_with`]. It adds optional tables on its way.
+    pub fn key(&mut self, text: &str) -> Result<Key> {
+        Key::resolve(text, &mut self.description)
+    }
+
     /// Builds the world, at time 0.
-    pub fn start(&self) -> Result<Simulation> {
-        let began = Instant::now();
-        let mut simulation = build::simulation(self, &self.description).map_err(|error| self.blame(error))?;
-        simulation.warnings.splice(..0, self.assets.warnings());
-        simulation.setup_seconds = self.read_seconds + began.elapsed().as_secs_f64();
-        Ok(simulation)
+    pub fn build(&self) -> Result<Setup> {
+        build::setup(self, &self.description).map_err(|error| self.blame(error))
+    }
+
+    /// Builds the world with other values at some keys. An error doesn't name the scene's file.
+    pub fn build_with<'a>(&self, values: impl IntoIterator<Item = (&'a Key, Data<'a>)>) -> Result<Setup> {
+        let mut description = self.description.clone();
+        for (key, data) in values {
+            let value = match &data {
+                Data::Typed(text) => Value::typed(text).map_err(|error| error.within(key.text()))?,
+                _ => data.into(),
+            };
+            key.assign(&mut description, &value)?;
+        }
+        build::setup(self, &description)
     }
 
     /// The scene's table with its balls set out, before any shot, if it has one.
-    pub fn position(&self) -> Result<Option<carom_billiards::Position>> {
+    pub fn position(&self) -> Result<Option<carom::billiards::Position>> {
         Ok(Racked::of(&self.description).map_err(|error| self.blame(error))?.map(|racked| racked.position))
     }
 
     /// Names the scene's file in an error.
-    pub(crate) fn blame(&self, error: Error) -> Error {
+    pub fn blame(&self, error: Error) -> Error {
         self.file.iter().fold(error, |error, file| error.in_file(file))
     }
 
     /// A hash of the values and of the files that have been read.
-    pub(crate) fn digest(&self) -> u128 {
-        crate::chain(self.digest, self.assets.digest())
+    pub fn digest(&self) -> u128 {
+        carom_io::chain(self.digest, self.assets.digest())
     }
 }

@@ -1,9 +1,7 @@
 //! Scenes to start from.
 
-use crate::error::choose;
-use crate::output::readable::Columns;
-use crate::output::{OutputFile, unwritable};
-use crate::{Error, Result};
+use carom_io::readable::Columns;
+use carom_io::{Error, OutputFile, Result, choose, unwritable};
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::fs;

@@ -4,7 +4,7 @@ use crate::picture::{Paint, Pen, Picture};
 use carom::{Aabb, Pose, TreeKind, TriMesh, Vec3};
 use carom_geometry::Frame;
 use carom_midphase::{RoundedBox, Tree};
-use carom_scene::look::{Color, Surface};
+use carom_run::look::{Color, Surface};
 use clap::builder::RangedI64ValueParser;
 use clap::{Args, ValueEnum};
 use std::cell::RefCell;

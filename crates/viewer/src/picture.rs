@@ -4,7 +4,7 @@ use crate::camera::{Camera, corners};
 use bytemuck::{Pod, Zeroable};
 use carom::{Aabb, Vec3};
 use carom_geometry::{Frame, Mat3, Triangle, perpendiculars};
-use carom_scene::look::{Color, Surface, narrow};
+use carom_run::look::{Color, Surface, narrow};
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 use std::sync::{Arc, LazyLock};

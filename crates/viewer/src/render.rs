@@ -6,7 +6,7 @@ use crate::movie::Movie;
 use crate::options::{Options, not_negative, positive, warn};
 use crate::picture::Picture;
 use crate::show::Show;
-use carom_scene::{Error, OutputFile, Result, Watch};
+use carom_io::{Error, OutputFile, Result, Watch};
 use clap::Args;
 use std::io;
 use std::path::PathBuf;

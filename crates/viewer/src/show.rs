@@ -4,7 +4,7 @@ use crate::camera::Camera;
 use crate::overlays::Overlays;
 use crate::picture::Picture;
 use carom::{Aabb, Vec3};
-use carom_scene::Result;
+use carom_io::Result;
 use kiss3d::egui::Ui;
 
 /// Rows of a label and a value, under a heading.

@@ -4,10 +4,10 @@ use super::given::Given;
 use super::table_colors::actors;
 use super::{check_name, schedule, settings};
 use crate::description::{BallKeys, Description, ShotKeys, TableKeys};
-use crate::error::{quoted, refuse, suggestion};
-use crate::{Actor, Error, Result, Schedule};
-use carom_billiards::{Ball, Error as Refusal, Outcome, Position, Shot, Table};
-use carom_world::Settings;
+use crate::{Actor, Schedule};
+use carom::Settings;
+use carom::billiards::{Ball, Error as Refusal, Outcome, Position, Shot, Table};
+use carom_io::{Error, Result, quoted, refuse, suggestion};
 
 /// A table with its balls set out, before any shot. A case that changes only where they are, or the shot, copies it.
 #[derive(Debug)]
@@ -149,11 +149,5 @@ fn blame(error: Refusal, table: &TableKeys, listed: &[BallKeys]) -> Error {
             Error::input(&error).at_line(ball.map_or(table.line, |ball| ball.line))
         }
         _ => Error::from(error).at_line(table.line).within("table"),
-    }
-}
-
-impl From<Refusal> for Error {
-    fn from(error: Refusal) -> Self {
-        if let Refusal::World(error) = error { error.into() } else { Self::input(error) }
     }
 }

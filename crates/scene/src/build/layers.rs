@@ -1,9 +1,8 @@
 //! Layers, from their names to their bits.
 
 use crate::description::SharedKeys;
-use crate::error::quoted;
 use crate::setting::Text;
-use crate::{Result, limits};
+use carom_io::{Result, limits, quoted};
 
 /// The layers that have been named. "default" has the lowest bit, and the others follow in the order they are met.
 #[derive(Debug, Default)]

@@ -2,10 +2,9 @@
 
 use super::given::Given;
 use crate::description::{Description, MaterialKeys, PairTable, SharedKeys};
-use crate::error::{quoted, suggestion};
 use crate::setting::{Located, Map, Text};
-use crate::{Error, Result};
-use carom_world::{Material, Pairing};
+use carom::{Material, Pairing};
+use carom_io::{Error, Result, quoted, suggestion};
 use std::collections::BTreeSet;
 
 /// What has been said of a material.
@@ -72,7 +71,10 @@ impl<'a> Stuff<'a> {
         let numbers = [self.density, self.friction, self.restitution, self.rolling_friction, self.spinning_friction];
         // None can be negative.
         let numbers = numbers.map(|number| number.unwrap_or(-1.0).to_le_bytes());
-        crate::chain(self.name.map_or(0, |name| crate::digest(name.as_bytes())), crate::digest(numbers.as_flattened()))
+        carom_io::chain(
+            self.name.map_or(0, |name| carom_io::digest(name.as_bytes())),
+            carom_io::digest(numbers.as_flattened()),
+        )
     }
 }
 
@@ -100,7 +102,7 @@ pub(super) fn pairings(description: &Description) -> Result<Vec<Pairing>> {
 }
 
 fn pairing(pair: &PairTable, description: &Description) -> Result<Pairing> {
-    let of_table = |name: &str| description.table.is_some() && carom_billiards::Table::MATERIALS.contains(&name);
+    let of_table = |name: &str| description.table.is_some() && carom::billiards::Table::MATERIALS.contains(&name);
     let known = |name: &str| if of_table(name) { Ok(()) } else { find(name, &description.materials).map(drop) };
     let both = match &pair.materials.value[..] {
         [a, b] => known(a).and(known(b)).map(|()| Pairing::new(&**a, &**b)),

@@ -6,19 +6,19 @@ mod layers;
 mod materials;
 mod shapes;
 mod table_colors;
+mod tree;
 mod workshop;
 
 pub(crate) use billiards::Racked;
-pub use shapes::PartLabel;
 pub(crate) use shapes::Shelf;
+pub use tree::{tree_kind, tree_named};
 
 use crate::description::{BodyTable, Description, Form, Stop};
-use crate::error::{quoted, refuse};
-use crate::run::{Actor, Game, Schedule};
 use crate::setting::Text;
-use crate::{Error, Result, Scene, Simulation, limits, memory};
-use carom_billiards::Position;
-use carom_world::{Body, Detection, Kind, Settings, World};
+use crate::{Actor, Game, PartLabel, Scene, Schedule, Setup};
+use carom::billiards::Position;
+use carom::{Body, Detection, Kind, Settings, World};
+use carom_io::{Error, Result, limits, memory, quoted, refuse};
 use given::Given;
 use layers::Layers;
 use materials::Stuff;
@@ -45,7 +45,7 @@ struct Role {
 }
 
 /// Builds the world of `description`, which is the scene's own or a changed copy of it.
-pub(crate) fn simulation(scene: &Scene, description: &Description) -> Result<Simulation> {
+pub(crate) fn setup(scene: &Scene, description: &Description) -> Result<Setup> {
     let schedule = schedule(description)?;
     let bodies = description.bodies.len() + description.balls.len();
     memory::check(bodies, BODY_MEMORY, format_args!("for {bodies} bodies"))?;
@@ -71,7 +71,7 @@ pub(crate) fn simulation(scene: &Scene, description: &Description) -> Result<Sim
         let added = body(table, &mut maker).and_then(|(body, role)| stage.add(body, role));
         added.map_err(|error| in_body(error, table))?;
     }
-    Simulation::new(stage.world, stage.actors, schedule, maker.layers.warnings().collect(), game)
+    Ok(Setup { world: stage.world, actors: stage.actors, schedule, game, warnings: maker.layers.warnings().collect() })
 }
 
 /// Builds those of the scene's shapes that aren't on its shelf.

@@ -3,13 +3,12 @@
 use super::given::Given;
 use super::layers::Layers;
 use super::materials::Stuff;
-use crate::contact::tree_kind;
 use crate::description::{Block, Fit, Form, Grid, MaterialKeys, PartTable, ShapeSetting, Tiles};
-use crate::error::{quoted, refuse};
-use crate::mesh::Soup;
 use crate::setting::{Map, Text};
-use crate::{Assets, Error, Result, memory};
-use carom_world::{Part, Shape, TileMap, Vec3};
+use crate::{Assets, PartLabel, tree_kind};
+use carom::{Part, Shape, TileMap, Vec3};
+use carom_io::{Error, Result, memory, quoted, refuse};
+use carom_mesh_files::Soup;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -21,16 +20,6 @@ const POINT_MEMORY: usize = 1200;
 const CORNER_MEMORY: usize = 3000;
 const CELL_MEMORY: usize = 12;
 const BOX_MEMORY: usize = 160;
-
-/// The name and the colour of one part of a compound.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct PartLabel {
-    /// Its name, if it has one.
-    pub name: Option<Text>,
-    /// Red, green, blue and opacity in sRGB, if it has its own.
-    pub color: Option<[u8; 4]>,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Built {
@@ -71,11 +60,13 @@ impl<'a> ShapeMaker<'a> {
         match &*shape.form {
             Form::Compound(compound) => {
                 for (place, part) in compound.parts.iter().enumerate() {
-                    key = crate::chain(key, self.part_key(part, outer).map_err(|error| in_part(error, part, place))?);
+                    key =
+                        carom_io::chain(key, self.part_key(part, outer).map_err(|error| in_part(error, part, place))?);
                 }
             }
             Form::Tiles(tiles) => {
-                key = self.legend(tiles, outer)?.iter().fold(key, |key, (_, stuff)| crate::chain(key, stuff.digest()));
+                key =
+                    self.legend(tiles, outer)?.iter().fold(key, |key, (_, stuff)| carom_io::chain(key, stuff.digest()));
             }
             _ => {}
         }
@@ -87,7 +78,7 @@ impl<'a> ShapeMaker<'a> {
         let [layers, mask] = self.layers.of(&part.shared)?.map(|bits| u128::from(bits.unwrap_or(0)));
         let stuff = if own.is_unsaid() { 0 } else { own.or(outer).digest() };
         let inner = self.key(&part.shape, own.or(outer)).map_err(|error| error.within("shape"))?;
-        Ok(crate::chain(crate::chain(inner, stuff), layers << 64 | mask))
+        Ok(carom_io::chain(carom_io::chain(inner, stuff), layers << 64 | mask))
     }
 
     fn build(&mut self, form: &'a Form, outer: Stuff<'a>) -> Result<Built> {

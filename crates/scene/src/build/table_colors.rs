@@ -1,9 +1,8 @@
 //! The usual colours of a table and its balls.
 
-use super::PartLabel;
-use crate::Actor;
-use carom_billiards::{Position, Preset, Rack};
-use carom_world::{BodyRef, Kind, ShapeKind};
+use crate::{Actor, PartLabel};
+use carom::billiards::{Position, Preset, Rack};
+use carom::{BodyRef, Kind, ShapeKind};
 
 /// Every body of a position, in its usual colours.
 pub(super) fn actors(position: &Position, rack: Option<Rack>) -> Vec<Actor> {

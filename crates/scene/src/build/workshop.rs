@@ -4,8 +4,9 @@ use super::layers::Layers;
 use super::{body, check_name, in_body, shape_maker};
 use crate::description::BodyTable;
 use crate::setting::{Setting, Value};
-use crate::{Assets, Result, Scene};
-use carom_world::Body;
+use crate::{Assets, Scene};
+use carom::Body;
+use carom_io::Result;
 
 impl Scene {
     /// The names of the layers, in the order of their bits. They follow "default", which has the lowest.

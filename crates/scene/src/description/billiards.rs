@@ -1,7 +1,7 @@
 //! The keys of a table, its balls and a shot.
 
 use crate::setting::{Color, Item, NonNegative, Positive, Setting, Share, Text, table, words};
-use carom_billiards::{Preset, Rack};
+use carom::billiards::{Preset, Rack};
 
 table! {
     /// A billiard table. The origin is the middle of the cloth, and x runs from the head to the foot. What is left out

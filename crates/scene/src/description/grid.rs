@@ -1,8 +1,7 @@
 //! The cells of a tile map, from rows of text, rows of numbers or a picture.
 
-use crate::error::{quoted, refuse};
 use crate::setting::{Data, Schema, Setting, Value};
-use crate::{Error, Result, limits, memory};
+use carom_io::{Error, Result, limits, memory, quoted, refuse};
 use serde_json::json;
 
 /// A rectangle of tiles, row by row. Each is the number that was written or its character's, and 0 is empty.

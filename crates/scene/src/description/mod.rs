@@ -8,12 +8,12 @@ pub(crate) use billiards::{BallKeys, ShotKeys, TableKeys};
 pub(crate) use grid::Grid;
 pub(crate) use shape::{Block, Fit, Form, PartTable, ShapeSetting, Tiles};
 
-use crate::error::refuse;
 use crate::setting::{
-    Color, Item, Located, Map, NonNegative, Positive, Rotation, Setting, Share, Text, Value, assign_table, table, words,
+    Color, Item, Located, Map, NonNegative, Positive, Rotation, Setting, Share, Table, Text, Value, assign_table,
+    table, words,
 };
-use crate::{FORMAT_VERSION, Result, limits};
-use carom_world::{Axis, Collides, Detection, Kind};
+use carom::{Axis, Collides, Detection, Kind};
+use carom_io::{FORMAT_VERSION, Result, limits, refuse};
 
 table! {
     /// A Carom scene. Units are SI, axes are right-handed, and z is up.
@@ -205,6 +205,11 @@ impl Description {
         assign_table(&mut description, document, Some("$schema"))?;
         Ok(description)
     }
+}
+
+/// Whether a name is a path into one of a scene's tables, even if the rest of it is misspelt.
+pub fn looks_like_key(name: &str) -> bool {
+    name.split_once('.').is_some_and(|(table, _)| Description::blank().slot(&table.to_ascii_lowercase()).is_some())
 }
 
 pub(crate) fn check_version(version: u64) -> Result<()> {

@@ -1,14 +1,13 @@
 //! The keys of each type of shape.
 
 use super::{Grid, SharedKeys};
-use crate::error::choose;
-use crate::mesh::Up;
 use crate::setting::{
     Item, Located, Map, NonNegative, NonZero, Positive, Rotation, Schema, Setting, Sort, Step, Text, Value,
     assign_table, table, words,
 };
-use crate::{Error, Result};
-use carom_world::TreeKind;
+use carom::TreeKind;
+use carom_io::{Error, Result, choose};
+use carom_mesh_files::Up;
 use serde_json::json;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -2,8 +2,7 @@
 
 use super::table::repeated;
 use super::{Data, Schema, Setting, Sort, Step, Text, Value};
-use crate::error::{quoted, refuse, suggestion};
-use crate::{Error, Result, memory};
+use carom_io::{Error, Result, memory, quoted, refuse, suggestion};
 use serde_json::json;
 use std::collections::BTreeMap;
 

@@ -1,12 +1,11 @@
 //! Paths into a description, such as `bodies.ball.velocity.x`.
 
 use super::{Setting, Sort, Value};
-use crate::Result;
-use crate::error::{quoted, refuse};
+use carom_io::{Result, quoted, refuse};
 
 /// A path that has been followed once, and so is quick to follow again in a copy of the same description.
 #[derive(Clone, Debug)]
-pub(crate) struct Key {
+pub struct Key {
     text: String,
     steps: Vec<Step>,
     sort: Sort,
@@ -22,7 +21,7 @@ pub(crate) struct Step {
 
 impl Key {
     /// Follows `text` from `root`, and adds any optional tables on its way.
-    pub fn resolve(text: &str, root: &mut dyn Setting) -> Result<Self> {
+    pub(crate) fn resolve(text: &str, root: &mut dyn Setting) -> Result<Self> {
         let text = text.trim();
         let (mut setting, mut steps) = (root, Vec::new());
         for name in text.split('.') {
@@ -36,10 +35,12 @@ impl Key {
         Ok(Self { text: text.into(), steps, sort: setting.sort() })
     }
 
+    /// The path as it was written.
     pub fn text(&self) -> &str {
         &self.text
     }
 
+    /// What sort of value is at its end.
     pub fn sort(&self) -> Sort {
         self.sort
     }
@@ -53,7 +54,7 @@ impl Key {
         self.steps.len() <= other.steps.len() && self.steps.iter().zip(&other.steps).all(is_same)
     }
 
-    pub fn assign(&self, root: &mut dyn Setting, value: &Value) -> Result<()> {
+    pub(crate) fn assign(&self, root: &mut dyn Setting, value: &Value) -> Result<()> {
         let setting = self.steps.iter().try_fold(root, |setting, step| setting.child(step));
         setting.and_then(|setting| setting.assign(value)).map_err(|error| error.within(&self.text))
     }

@@ -10,29 +10,31 @@ mod table;
 mod value;
 
 pub(crate) use collections::{Item, Map};
-pub(crate) use key::{Key, Step};
-pub(crate) use scalars::{
-    Color, Located, NonNegative, NonZero, Positive, Rotation, Share, Text, unit_quaternion, words,
-};
+pub use key::Key;
+pub(crate) use key::Step;
+pub(crate) use scalars::{Color, Located, NonNegative, NonZero, Positive, Rotation, Share, words};
+pub use scalars::{Text, unit_quaternion};
 pub(crate) use syntax::{parse_json, parse_toml};
 pub(crate) use table::{Table, assign_table, child_of_table, schema_of_table, table};
-pub(crate) use value::{Data, Value};
+pub use value::{Data, Value};
 
-use crate::Result;
-use crate::error::{quoted, refuse};
+use carom_io::{Result, quoted, refuse};
 
 /// A JSON Schema.
 pub(crate) type Schema = serde_json::Value;
 
 /// What sort of value a setting holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
+pub enum Sort {
+    /// Any number, perhaps within a range.
     Number,
+    /// A whole number from 0.
     Whole,
     /// True or false.
     Flag,
     /// One of a few words, such as `rest`, in any letter case.
     Word,
+    /// A name, a path or a colour.
     Text,
     /// A quaternion, or an axis and an angle.
     Rotation,

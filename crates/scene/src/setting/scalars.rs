@@ -1,13 +1,13 @@
 //! Single values, each with the range that it allows.
 
 use super::{Data, Item, Schema, Setting, Sort, Step, Value, table};
-use crate::error::{quoted, refuse};
-use crate::{Error, Result};
-use carom_geometry::{Quat, Vec3, turn};
+use carom::{Quat, Vec3};
+use carom_geometry::turn;
+use carom_io::{Error, Result, quoted, refuse};
 use serde_json::json;
 
 /// Text that is cheap to copy, and when short touches no memory that other threads use.
-pub(crate) type Text = smol_str::SmolStr;
+pub type Text = smol_str::SmolStr;
 
 /// Makes a type a [`Setting`] with no parts.
 macro_rules! scalar {
@@ -119,8 +119,8 @@ macro_rules! words {
                 serde_json::json!({ "enum": [$first $(, $word)*] })
             }
 
-            fn assign(&mut self, value: &$crate::setting::Value) -> $crate::Result<()> {
-                *self = $crate::error::choose(&value.text()?, &[($first, $blank) $(, ($word, $meaning))*])?;
+            fn assign(&mut self, value: &$crate::setting::Value) -> carom_io::Result<()> {
+                *self = carom_io::choose(&value.text()?, &[($first, $blank) $(, ($word, $meaning))*])?;
                 Ok(())
             }
 
@@ -192,7 +192,7 @@ impl Rotation {
 }
 
 /// Scales `[x, y, z, w]` to length 1. One that has that length but for rounding keeps its bits.
-pub(crate) fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat> {
+pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat> {
     let quaternion = nalgebra::Quaternion::from(xyzw);
     if (quaternion.norm_squared() - 1.0).abs() <= 4.0 * f64::EPSILON {
         return Ok(Quat::new_unchecked(quaternion));

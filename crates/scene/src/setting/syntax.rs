@@ -1,8 +1,7 @@
 //! TOML and JSON, read into values that know their lines.
 
 use super::{Data, Value};
-use crate::error::quoted;
-use crate::{Error, Result, limits, memory};
+use carom_io::{Error, Result, limits, memory, quoted};
 use jiter::{Jiter, JiterError, Peek};
 use std::borrow::Cow;
 use toml::de::{DeTable, DeValue};
@@ -68,7 +67,7 @@ fn syntax_error(syntax: &str, message: &str, text: &str, offset: usize) -> Error
         '\u{2018}'..='\u{201f}' => Some("it has curly quotes, where straight ones are needed"),
         '\u{2013}' | '\u{2212}' => Some("it has a dash, where a plain - is needed"),
         '\u{a0}' | '\u{200b}' | '\u{202f}' | '\u{feff}' => Some("it has a no-break or invisible space"),
-        '\\' => Some(crate::text::BACKSLASH),
+        '\\' => Some(carom_io::text::BACKSLASH),
         _ => None,
     });
     let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();

@@ -1,8 +1,7 @@
 //! Tables with a fixed set of keys.
 
 use super::{Schema, Setting, Step, Value};
-use crate::error::{quoted, suggestion};
-use crate::{Error, Result};
+use carom_io::{Error, Result, quoted, suggestion};
 use serde_json::json;
 
 /// Declares a table of a scene: a struct whose fields are its keys, and whose doc comments describe them in the schema.
@@ -55,12 +54,12 @@ macro_rules! table {
                 $crate::setting::schema_of_table::<Self>(concat!($($about),*))
             }
 
-            fn assign(&mut self, value: &$crate::setting::Value) -> $crate::Result<()> {
+            fn assign(&mut self, value: &$crate::setting::Value) -> carom_io::Result<()> {
                 *self = Self { line: value.line, ..Self::blank() };
                 $crate::setting::assign_table(self, value, None)
             }
 
-            fn child(&mut self, step: &$crate::setting::Step) -> $crate::Result<&mut dyn $crate::setting::Setting> {
+            fn child(&mut self, step: &$crate::setting::Step) -> carom_io::Result<&mut dyn $crate::setting::Setting> {
                 $crate::setting::child_of_table(self, step)
             }
         }

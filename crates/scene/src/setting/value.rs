@@ -1,26 +1,34 @@
 //! A parsed value of any type, with the line that it is on.
 
 use super::syntax;
-use crate::error::{quoted, refuse};
-use crate::{Error, Result, limits};
+use carom_io::{Error, Result, limits, quoted, refuse};
 use std::borrow::Cow;
 
+/// A value of a scene file, or one that is given for a key.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Value<'a> {
+pub struct Value<'a> {
+    /// What it is.
     pub data: Data<'a>,
     /// From 1, or 0 if it isn't from a file.
     pub line: usize,
 }
 
+/// What a [`Value`] is.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Data<'a> {
+pub enum Data<'a> {
+    /// JSON's `null`, which is the same as leaving a key out.
     Null,
+    /// True or false.
     Flag(bool),
+    /// It may be NaN or infinite, which is refused by the key that it is for.
     Number(f64),
+    /// Text in quotes.
     Text(Cow<'a, str>),
     /// Text from a command line or a cell, which is read as whatever its key needs.
     Typed(Cow<'a, str>),
+    /// The items of a list.
     List(Vec<Value<'a>>),
+    /// The keys and values of a table.
     Table(Vec<(Cow<'a, str>, Value<'a>)>),
 }
 
@@ -94,6 +102,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// True or false, which a cell may write in other ways.
     pub fn flag(&self) -> Result<bool> {
         match &self.data {
             Data::Flag(flag) => Ok(*flag),
@@ -116,6 +125,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The items of a list, which may be typed with only commas between them.
     pub fn list(&self) -> Result<Cow<'_, [Value<'_>]>> {
         match &self.data {
             Data::List(items) => Ok(Cow::Borrowed(items)),
@@ -143,7 +153,7 @@ impl<'a> Value<'a> {
     pub fn digest(&self) -> u128 {
         let mut bytes = Vec::with_capacity(128);
         self.encode(&mut bytes);
-        crate::digest(&bytes)
+        carom_io::digest(&bytes)
     }
 
     fn encode(&self, bytes: &mut Vec<u8>) {

@@ -5,7 +5,8 @@ mod pipelines;
 
 use crate::camera::{Camera, Pixel, Viewport};
 use crate::picture::Picture;
-use carom_scene::{Error, Result, look};
+use carom_io::{Error, Result};
+use carom_run::look;
 use kiss3d::color::Color;
 use kiss3d::context::Context;
 use kiss3d::pollster::block_on;

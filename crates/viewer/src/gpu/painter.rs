@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use carom::Vec3;
 use carom::nalgebra::Matrix4;
 use carom_geometry::perpendiculars;
-use carom_scene::look::Surface;
+use carom_run::look::Surface;
 use kiss3d::camera::Camera3d;
 use kiss3d::context::Context;
 use kiss3d::renderer::Renderer3d;

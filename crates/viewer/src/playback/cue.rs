@@ -6,7 +6,7 @@ use crate::picture::{Finish, Paint, Pen, Picture};
 use crate::show::CueAction;
 use carom::billiards::{Position, Preset, Shot};
 use carom::{BodyRef, Kind, ShapeKind, Status, Vec3, World};
-use carom_scene::look::Color;
+use carom_run::look::Color;
 use std::time::{Duration, Instant};
 
 /// How long a change of aim may hold up a frame. The rest of its forecast is worked out in spare time.

@@ -15,8 +15,10 @@ use crate::picture::Picture;
 use crate::show::{CueAction, Facts, Show};
 use carom::{Aabb, BodyRef, BodyState, Kind, Status, Vec3};
 use carom_geometry::Frame;
-use carom_scene::look::{self, Piece};
-use carom_scene::{Actor, Result, Scene, Simulation};
+use carom_io::Result;
+use carom_run::Simulation;
+use carom_run::look::{self, Piece};
+use carom_scene::{Actor, Scene};
 use carom_world::internal;
 use cue::{Cue, Tool};
 use kiss3d::egui::Ui;
@@ -46,7 +48,7 @@ struct Figure<'a> {
 
 impl Playback {
     pub fn new(scene: &Scene) -> Result<Self> {
-        let start = scene.start()?;
+        let start = Simulation::start(scene)?;
         let mut world = start.world().clone();
         world.set_history(true);
         internal::measure_costs(&mut world);

@@ -5,7 +5,8 @@
 
 use super::log::Log;
 use carom::{BodyRef, BodyState, EventKind, Touch, World};
-use carom_scene::{Error, Result, Schedule};
+use carom_io::{Error, Result};
+use carom_scene::Schedule;
 
 /// How long an impact stays marked, in simulated seconds.
 pub const LINGER: f64 = 0.2;

@@ -1,6 +1,8 @@
 use super::*;
 use crate::camera::{Pixel, Viewport};
-use carom_scene::{Assets, RunOptions, Watch};
+use carom_io::Watch;
+use carom_run::{RunOptions, Simulation};
+use carom_scene::Assets;
 use serde_json::{Value, json};
 
 fn scene(document: Value) -> Scene {
@@ -46,7 +48,7 @@ fn scrubbing_shows_the_bits_of_an_unbroken_run() {
             [&mut scrubbed, &mut direct].into_iter().for_each(|playback| seek(playback, time));
             assert_eq!(states(&scrubbed), states(&direct), "at {time}");
         }
-        let mut run = scene.start().unwrap();
+        let mut run = Simulation::start(&scene).unwrap();
         run.run(RunOptions::default(), &mut [], &Watch::new()).unwrap();
         assert_eq!(scrubbed.reel.world().hash(), run.world().hash());
     }

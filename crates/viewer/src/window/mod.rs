@@ -12,7 +12,7 @@ use crate::options::{Options, not_negative};
 use crate::overlays::Overlays;
 use crate::picture::Picture;
 use crate::show::Show;
-use carom_scene::{Result, Watch};
+use carom_io::{Result, Watch};
 use clap::Args;
 use kiss3d::egui::{self, Id, LayerId, Ui, UiBuilder};
 use player::Player;

@@ -1,7 +1,7 @@
 //! The playhead: where the show should be, and getting it there without holding up the window.
 
 use crate::show::Show;
-use carom_scene::Result;
+use carom_io::Result;
 use std::time::{Duration, Instant};
 
 /// The slowest and fastest playback, as multiples of real time. At the slowest, a rifle bullet moves 1 mm a second.

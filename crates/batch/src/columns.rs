@@ -1,0 +1,47 @@
+//! The columns that each body has in a batch's rows.
+
+use carom::BodyState;
+use carom_io::{Error, Result, choose};
+use carom_run::rows::{Row, STATE_COLUMNS};
+use serde::{Deserialize, Serialize};
+use std::str::FromStr;
+
+/// Columns that tell how a body ended. It is parsed from its name, and groups are written in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ColumnGroup {
+    /// `NAME.x` to `NAME.z`, which every batch has.
+    Position,
+    /// `NAME.qx` to `NAME.qw`.
+    Rotation,
+    /// `NAME.vx` to `NAME.vz`, and the angular velocity as `NAME.wx` to `NAME.wz`.
+    Velocity,
+}
+
+impl FromStr for ColumnGroup {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        choose(word, &[("position", Self::Position), ("rotation", Self::Rotation), ("velocity", Self::Velocity)])
+    }
+}
+
+impl ColumnGroup {
+    /// What follows the body's name in each column's name.
+    pub(super) fn suffixes(self) -> &'static [&'static str] {
+        match self {
+            Self::Position => &STATE_COLUMNS[..3],
+            Self::Rotation => &STATE_COLUMNS[3..7],
+            Self::Velocity => &STATE_COLUMNS[7..],
+        }
+    }
+
+    pub(super) fn write(self, state: &BodyState, row: &mut Row) {
+        match self {
+            Self::Position => row.numbers(state.pose.position.as_slice()),
+            Self::Rotation => row.numbers(state.pose.rotation.coords.as_slice()),
+            Self::Velocity => row.numbers(state.velocity.as_slice()).numbers(state.angular_velocity.as_slice()),
+        };
+    }
+}

@@ -1,0 +1,21 @@
+//! Running a scene or a contact query, and what comes of it: summaries, trajectories, events, plots and animations.
+//!
+//! The command and the Python package both go through this crate, so they give the same results and the same messages.
+//!
+//! This crate is internal to Carom and may change in any release. Depend on `carom`.
+
+mod contact;
+pub mod look;
+mod plot;
+mod record;
+pub mod rows;
+mod simulation;
+
+pub use contact::{Contact, ContactReport, Course, LeafSphere, MeshPair, Touch};
+pub use plot::Plot;
+pub use record::RunFiles;
+pub use rows::{DataFrame, Series};
+pub use simulation::{
+    BodySummary, Meeting, NamedEvent, Overlap, Pot, Recorder, RunOptions, SceneReport, ShotSummary, Simulation, Stats,
+    Summary, Verification, hash_text, status_word,
+};

@@ -1,0 +1,219 @@
+//! How a run ended.
+
+use super::{Meeting, ShotSummary};
+use crate::Simulation;
+use carom::Status;
+use carom_io::readable::{Columns, counted, number, vector};
+use carom_scene::Stop;
+use serde::Serialize;
+use std::fmt::{self, Display};
+
+/// How many bodies the table lists.
+const MOST_LISTED: usize = 50;
+
+/// The end of a run. It prints as a table, and serializes as `carom run --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary<'a> {
+    /// The version of this format.
+    pub version: u32,
+    /// When it ended, in seconds.
+    pub time: f64,
+    /// Why it ended.
+    pub stopped: Stop,
+    /// The touch that stopped it, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contact: Option<Meeting<'a>>,
+    /// What the balls did, if there is a table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shot: Option<ShotSummary<'a>>,
+    /// How many `impact` events there were.
+    pub impacts: u64,
+    /// A hash of every body's state, bit for bit.
+    pub hash: String,
+    /// What it cost.
+    pub stats: Stats,
+    /// What checking by brute force found, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verify: Option<Verification>,
+    /// Every body that isn't static, in the scene's order.
+    pub bodies: Vec<BodySummary<'a>>,
+}
+
+/// What a run cost, in seconds.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Reading the scene and building its world, by the clock.
+    pub setup_seconds: f64,
+    /// Stepping, by the clock. Writing and verifying aren't counted.
+    pub simulate_seconds: f64,
+    /// For how long bodies were held back so that none would pass through another, summed over the bodies.
+    pub time_lost: f64,
+}
+
+/// How a body ended.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct BodySummary<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// In kg.
+    pub mass: f64,
+    /// `moving`, `resting`, `pocketed` or `off_table`.
+    pub state: &'static str,
+    /// Of its shape's origin.
+    pub position: [f64; 3],
+    /// A quaternion `[x, y, z, w]`.
+    pub rotation: [f64; 4],
+    /// Of its centre of mass.
+    pub velocity: [f64; 3],
+    /// In world axes.
+    pub angular_velocity: [f64; 3],
+}
+
+/// What checking a run by brute force found.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// At how many instants it was checked.
+    pub checks: u64,
+    /// At how many of them two meshes crossed, or another pair overlapped by more than its tolerance.
+    pub breaches: u64,
+    /// The overlap that was the greatest share of its tolerance.
+    pub worst: Option<Overlap>,
+}
+
+/// Two bodies that overlap at an instant.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// One body's name.
+    pub a: String,
+    /// The other's.
+    pub b: String,
+    /// In seconds.
+    pub time: f64,
+    /// In metres.
+    pub depth: f64,
+    /// The most that the pair may overlap, in metres.
+    pub tolerance: f64,
+    /// Whether this breaks the promise.
+    pub broken: bool,
+}
+
+/// The word for a body's `state` in results.
+pub fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Resting => "resting",
+        Status::Pocketed => "pocketed",
+        Status::OffTable => "off_table",
+        _ => "moving",
+    }
+}
+
+/// A world's hash as results write it.
+pub fn hash_text(hash: u64) -> carom_scene::Text {
+    smol_str::format_smolstr!("{hash:016x}")
+}
+
+impl Simulation {
+    /// How things stand now.
+    pub fn summary(&self) -> Summary<'_> {
+        let bodies = self.movers().map(|(actor, body)| {
+            let state = body.state();
+            BodySummary {
+                name: &actor.name,
+                mass: body.mass(),
+                state: status_word(state.status),
+                position: state.pose.position.into(),
+                rotation: state.pose.rotation.coords.into(),
+                velocity: state.velocity.into(),
+                angular_velocity: state.angular_velocity.into(),
+            }
+        });
+        let Self { ref world, setup_seconds, simulate_seconds, .. } = *self;
+        Summary {
+            version: carom_io::FORMAT_VERSION,
+            time: world.time(),
+            stopped: self.stopped(),
+            contact: match world.stopped() {
+                Some(carom::Stop::Contact(touch)) => Some(self.meeting(&touch)),
+                _ => None,
+            },
+            shot: self.outcome().map(ShotSummary::of),
+            impacts: world.impacts(),
+            hash: hash_text(world.hash()).into(),
+            stats: Stats { setup_seconds, simulate_seconds, time_lost: world.time_lost() },
+            verify: self.verification.clone(),
+            bodies: bodies.collect(),
+        }
+    }
+
+    pub(super) fn verify(&mut self) {
+        let found = self.world.verify().map(|it| Overlap {
+            a: self.name(it.a).into(),
+            b: self.name(it.b).into(),
+            time: self.world.time(),
+            depth: it.depth,
+            tolerance: it.tolerance,
+            broken: it.broken,
+        });
+        let verification = self.verification.get_or_insert_default();
+        verification.checks += 1;
+        verification.breaches += u64::from(found.as_ref().is_some_and(|overlap| overlap.broken));
+        let badness = |overlap: &Option<Overlap>| overlap.as_ref().map(|it| (it.broken, it.depth / it.tolerance));
+        if badness(&found) > badness(&verification.worst) {
+            verification.worst = found;
+        }
+    }
+}
+
+impl Display for Verification {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.breaches {
+            0 => write!(f, "the promise held at all {} checks; ", self.checks)?,
+            breaches => write!(f, "the promise was broken at {breaches} of {} checks; ", self.checks)?,
+        }
+        let Some(Overlap { a, b, time, depth, tolerance, .. }) = &self.worst else {
+            return write!(f, "nothing overlapped");
+        };
+        let [time, depth, tolerance] = [*time, *depth, *tolerance].map(number);
+        write!(f, "the worst overlap was {depth} m of {tolerance} m allowed, between {a} and {b} at {time} s")
+    }
+}
+
+impl Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut bodies = Columns::default();
+        bodies.row(["body", "state", "position", "velocity", "angular velocity"]);
+        for body in self.bodies.iter().take(MOST_LISTED) {
+            let [position, velocity, spin] = [body.position, body.velocity, body.angular_velocity].map(vector);
+            bodies.row([body.name, body.state, &position, &velocity, &spin]);
+        }
+        write!(f, "{bodies}")?;
+        if let Some(more @ 1..) = self.bodies.len().checked_sub(MOST_LISTED) {
+            writeln!(f, "and {}, which --json lists", counted(more as u64, "more body", "more bodies"))?;
+        }
+
+        if let Some(shot) = self.shot.as_ref().filter(|shot| !shot.story.is_empty()) {
+            write!(f, "\n{}", shot.story)?;
+        }
+
+        let Stats { setup_seconds, simulate_seconds, time_lost } = self.stats;
+        let mut run = Columns::default();
+        run.row(["time", &format!("{} s, stopped by {}", number(self.time), self.stopped.word())]);
+        if let Some(Meeting { a, b: Some(b), point: Some(point), normal: Some(normal), .. }) = self.contact {
+            run.row(["contact", &format!("{a} and {b} at {}, with the normal {}", vector(point), vector(normal))]);
+        }
+        run.row(["impacts", &self.impacts.to_string()]);
+        run.row(["time lost", &format!("{} s", number(time_lost))]);
+        run.row(["hash", &self.hash]);
+        run.row([
+            "took",
+            &format!("{:.3} ms to set up, {:.3} ms to simulate", setup_seconds * 1e3, simulate_seconds * 1e3),
+        ]);
+        self.verify.iter().for_each(|verification| run.row(["verified", &verification.to_string()]));
+        write!(f, "\n{run}")
+    }
+}
