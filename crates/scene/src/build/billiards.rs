@@ -1,9 +1,9 @@
 //! A table, its balls and a shot, from their keys.
 
-use super::given::Given;
 use super::table_colors::actors;
 use super::{check_name, schedule, settings};
 use crate::description::{BallKeys, Description, ShotKeys, TableKeys};
+use crate::setting::Apply;
 use crate::{Actor, Schedule};
 use carom::Settings;
 use carom::billiards::{Ball, Error as Refusal, Outcome, Position, Shot, Table};
@@ -65,22 +65,7 @@ pub(super) fn start(
 }
 
 fn table(keys: &TableKeys) -> Table {
-    Table::new(keys.preset)
-        .given_number(Table::length, keys.length)
-        .given_number(Table::width, keys.width)
-        .given_number(Table::ball_radius, keys.ball_radius)
-        .given_number(Table::ball_mass, keys.ball_mass)
-        .given_number(Table::ball_restitution, keys.ball_restitution)
-        .given_number(Table::ball_friction, keys.ball_friction)
-        .given_number(Table::sliding_friction, keys.sliding_friction)
-        .given_number(Table::rolling_friction, keys.rolling_friction)
-        .given_number(Table::spin_deceleration, keys.spin_deceleration)
-        .given_number(Table::cloth_restitution, keys.cloth_restitution)
-        .given_number(Table::cushion_height, keys.cushion_height)
-        .given_number(Table::cushion_restitution, keys.cushion_restitution)
-        .given_number(Table::cushion_friction, keys.cushion_friction)
-        .given_number(Table::corner_pocket, keys.corner_pocket)
-        .given_number(Table::side_pocket, keys.side_pocket)
+    keys.apply(Table::new(keys.preset))
 }
 
 /// The rack's balls with their changes, and then the others.
@@ -110,8 +95,7 @@ fn ball(keys: &BallKeys, racked: Option<&Ball>, others: &[Ball]) -> Result<Ball>
         let hint = suggestion(&keys.name, others.iter().map(Ball::name));
         refuse!("there is no such ball yet, and a new one needs a position; {hint}");
     };
-    let ball = Ball::new(&keys.name, [x, y]).velocity(keys.velocity).angular_velocity(keys.angular_velocity);
-    Ok(ball.given_number(Ball::radius, keys.radius).given_number(Ball::mass, keys.mass))
+    Ok(keys.apply(Ball::new(&keys.name, [x, y])))
 }
 
 fn strike(position: &mut Position, keys: &ShotKeys) -> Result<Outcome> {
@@ -121,16 +105,7 @@ fn strike(position: &mut Position, keys: &ShotKeys) -> Result<Outcome> {
         (Some(ball), None) => Shot::aim(ball, speed.0),
         (None, direction) => Shot::direction(direction.unwrap_or(0.0), speed.0),
     };
-    let shot = shot
-        .ball(&keys.ball)
-        .cut(keys.cut)
-        .elevation(keys.elevation)
-        .side(keys.side)
-        .top(keys.top)
-        .squirt(keys.squirt)
-        .given_number(Shot::cue_mass, keys.cue_mass)
-        .given_number(Shot::tip_restitution, keys.tip_restitution);
-    position.strike(&shot).map_err(|error| match error {
+    position.strike(&keys.apply(shot)).map_err(|error| match error {
         Refusal::NoSuchBall(name) => {
             let hint = suggestion(&name, position.balls().map(|(name, _)| name));
             Error::input(format_args!("there is no ball {}; {hint}", quoted(&name)))

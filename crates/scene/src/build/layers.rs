@@ -12,6 +12,30 @@ pub(super) struct Layers {
     occupied: u64,
 }
 
+/// The bits of the `layers` and of the `mask` that a body or a part gives itself.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Filter {
+    layers: Option<u64>,
+    mask: Option<u64>,
+}
+
+impl Filter {
+    /// Hands those that are given to a builder's two setters.
+    pub fn apply<B>(self, mut builder: B, set_layers: fn(B, u64) -> B, set_mask: fn(B, u64) -> B) -> B {
+        if let Some(layers) = self.layers {
+            builder = set_layers(builder, layers);
+        }
+        if let Some(mask) = self.mask {
+            builder = set_mask(builder, mask);
+        }
+        builder
+    }
+
+    pub fn digest(self) -> u128 {
+        u128::from(self.layers.unwrap_or(0)) << 64 | u128::from(self.mask.unwrap_or(0))
+    }
+}
+
 impl Layers {
     pub fn named(names: &[String]) -> Self {
         Self { names: names.iter().map(Text::new).collect(), occupied: u64::MAX }
@@ -21,12 +45,11 @@ impl Layers {
         self.names.iter().map(Text::to_string)
     }
 
-    /// The bits of the `layers` and of the `mask` that a body or a part gives itself.
-    pub fn of(&mut self, shared: &SharedKeys) -> Result<[Option<u64>; 2]> {
+    pub fn of(&mut self, shared: &SharedKeys) -> Result<Filter> {
         let [layers, mask] = [&shared.layers, &shared.mask].map(|names| names.as_ref().map(|names| self.bits(names)));
         let layers = layers.transpose()?;
         self.occupied |= layers.unwrap_or(0);
-        Ok([layers, mask.transpose()?])
+        Ok(Filter { layers, mask: mask.transpose()? })
     }
 
     fn bits(&mut self, names: &[Text]) -> Result<u64> {

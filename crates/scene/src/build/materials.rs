@@ -1,80 +1,51 @@
 //! Materials and their pairs, from their names and keys.
 
-use super::given::Given;
 use crate::description::{Description, MaterialKeys, PairTable, SharedKeys};
-use crate::setting::{Located, Map, Text};
+use crate::setting::{Apply, Located, Map, Text};
 use carom::{Material, Pairing};
 use carom_io::{Error, Result, quoted, suggestion};
 use std::collections::BTreeSet;
 
-/// What has been said of a material.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Stuff<'a> {
+/// The tables that say what a body, a part or a tile is made of. Each wins over those after it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Makeup<'a> {
     name: Option<&'a str>,
-    density: Option<f64>,
-    friction: Option<f64>,
-    restitution: Option<f64>,
-    rolling_friction: Option<f64>,
-    spinning_friction: Option<f64>,
+    tables: Vec<&'a MaterialKeys>,
 }
 
-impl<'a> Stuff<'a> {
-    fn of(name: Option<&'a str>, MaterialKeys { density, surface, .. }: &MaterialKeys) -> Self {
-        Self {
-            name,
-            density: density.map(f64::from),
-            friction: surface.friction.map(f64::from),
-            restitution: surface.restitution.map(f64::from),
-            rolling_friction: surface.rolling_friction.map(f64::from),
-            spinning_friction: surface.spinning_friction.map(f64::from),
-        }
-    }
-
-    pub fn named(name: &'a Located<Text>, materials: &Map<MaterialKeys>) -> Result<Self> {
+impl<'a> Makeup<'a> {
+    pub fn named(name: &'a Located<Text>, materials: &'a Map<MaterialKeys>) -> Result<Self> {
         let keys = find(&name.value, materials).map_err(|error| error.at_line(name.line))?;
-        Ok(Self::of(Some(&name.value), keys))
+        Ok(Self { name: Some(&name.value), tables: vec![keys] })
     }
 
     /// What a body or a part says itself.
-    pub fn own(shared: &'a SharedKeys, materials: &Map<MaterialKeys>) -> Result<Self> {
+    pub fn own(shared: &'a SharedKeys, materials: &'a Map<MaterialKeys>) -> Result<Self> {
         let named = shared.material.as_ref().map(|name| Self::named(name, materials)).transpose();
-        Ok(Self::of(None, &shared.keys).or(named.map_err(|error| error.within("material"))?.unwrap_or_default()))
+        let mut own = named.map_err(|error| error.within("material"))?.unwrap_or_default();
+        if shared.keys.sets_any() || Apply::<Material>::sets_any(&shared.keys.surface) {
+            own.tables.insert(0, &shared.keys);
+        }
+        Ok(own)
     }
 
-    /// With what this leaves unsaid taken from `other`.
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            name: self.name.or(other.name),
-            density: self.density.or(other.density),
-            friction: self.friction.or(other.friction),
-            restitution: self.restitution.or(other.restitution),
-            rolling_friction: self.rolling_friction.or(other.rolling_friction),
-            spinning_friction: self.spinning_friction.or(other.spinning_friction),
-        }
+    /// With what this leaves unsaid taken from `outer`.
+    pub fn or(&self, outer: &Self) -> Self {
+        Self { name: self.name.or(outer.name), tables: [&self.tables[..], &outer.tables].concat() }
     }
 
     pub fn is_unsaid(&self) -> bool {
-        *self == Self::default()
+        self.tables.is_empty()
     }
 
     pub fn material(&self) -> Material {
-        self.name
-            .map_or_else(Material::default, Material::named)
-            .given(Material::density, self.density)
-            .given(Material::friction, self.friction)
-            .given(Material::restitution, self.restitution)
-            .given(Material::rolling_friction, self.rolling_friction)
-            .given(Material::spinning_friction, self.spinning_friction)
+        let blank = self.name.map_or_else(Material::default, Material::named);
+        self.tables.iter().rev().fold(blank, |material, keys| keys.surface.apply(keys.apply(material)))
     }
 
+    /// `Material` has no hash, but it prints every one of its values in full.
     pub fn digest(&self) -> u128 {
-        let numbers = [self.density, self.friction, self.restitution, self.rolling_friction, self.spinning_friction];
-        // None can be negative.
-        let numbers = numbers.map(|number| number.unwrap_or(-1.0).to_le_bytes());
-        carom_io::chain(
-            self.name.map_or(0, |name| carom_io::digest(name.as_bytes())),
-            carom_io::digest(numbers.as_flattened()),
-        )
+        carom_io::digest(format!("{:?}", self.material()).as_bytes())
     }
 }
 
@@ -108,10 +79,5 @@ fn pairing(pair: &PairTable, description: &Description) -> Result<Pairing> {
         [a, b] => known(a).and(known(b)).map(|()| Pairing::new(&**a, &**b)),
         names => Err(Error::input(format_args!("must be the names of 2 materials, not {}", names.len()))),
     };
-    let both = both.map_err(|error| error.at_line(pair.materials.line).within("materials"))?;
-    Ok(both
-        .given_number(Pairing::friction, pair.surface.friction)
-        .given_number(Pairing::restitution, pair.surface.restitution)
-        .given_number(Pairing::rolling_friction, pair.surface.rolling_friction)
-        .given_number(Pairing::spinning_friction, pair.surface.spinning_friction))
+    both.map(|both| pair.surface.apply(both)).map_err(|error| error.at_line(pair.materials.line).within("materials"))
 }

@@ -1,7 +1,6 @@
 //! From a description to a world.
 
 mod billiards;
-mod given;
 mod layers;
 mod materials;
 mod shapes;
@@ -14,14 +13,13 @@ pub(crate) use shapes::Shelf;
 pub use tree::{tree_kind, tree_named};
 
 use crate::description::{BodyTable, Description, Form, Stop};
-use crate::setting::Text;
+use crate::setting::{Apply, Text};
 use crate::{Actor, Game, PartLabel, Scene, Schedule, Setup};
 use carom::billiards::Position;
 use carom::{Body, Detection, Kind, Settings, World};
 use carom_io::{Error, Result, limits, memory, quoted, refuse};
-use given::Given;
 use layers::Layers;
-use materials::Stuff;
+use materials::Makeup;
 use rustc_hash::FxHashSet;
 use shapes::ShapeMaker;
 use std::sync::Arc;
@@ -109,42 +107,26 @@ pub(crate) fn schedule(description: &Description) -> Result<Schedule> {
 
 /// The `usual` settings, with what the scene says of them.
 fn settings(description: &Description, schedule: &Schedule, usual: Settings) -> Result<Settings> {
-    let world = &description.world;
-    let settings = usual
-        .gravity(world.gravity)
-        .sleep(world.sleep)
-        .detection(world.detection)
+    let settings = (description.world.apply(usual))
         .history(schedule.is_discrete)
         .stop_at_rest(schedule.stop == Stop::Rest)
-        .stop_at_contact(schedule.stop == Stop::Contact)
-        .given_number(Settings::substep, world.substep)
-        .given_number(Settings::bounce_threshold, world.bounce_threshold);
+        .stop_at_contact(schedule.stop == Stop::Contact);
     Ok(materials::pairings(description)?.into_iter().fold(settings, Settings::pairing))
 }
 
 fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, Role)> {
-    let stuff = Stuff::own(&table.shared, maker.materials)?;
-    let [layers, mask] = maker.layers.of(&table.shared)?;
-    let built = maker.make(&table.shape, stuff)?;
+    let makeup = Makeup::own(&table.shared, maker.materials)?;
+    let filter = maker.layers.of(&table.shared)?;
+    let built = maker.make(&table.shape, &makeup)?;
     let is_scenery = matches!(*table.shape.form, Form::Plane(_) | Form::Tiles(_) | Form::Bitmap(_));
     let kind = table.kind.unwrap_or(if is_scenery { Kind::Static } else { Kind::Dynamic });
     if kind == Kind::Static && [table.velocity, table.angular_velocity] != [[0.0; 3]; 2] {
         refuse!("a static body can't have a velocity; one that moves whatever it meets has kind = \"kinematic\"");
     }
-    let body = Body::new(kind, built.shape)
-        .position(table.position)
-        .rotation(table.rotation.quaternion().map_err(|error| error.within("rotation"))?)
-        .velocity(table.velocity)
-        .angular_velocity(table.angular_velocity)
-        .material(stuff.material())
-        .lock(table.lock.iter().copied())
-        .collides(table.collides)
-        .sensor(table.shared.sensor.unwrap_or(false))
-        .stop_on_contact(table.stop_on_contact)
-        .given_number(Body::mass, table.mass)
-        .given_number(Body::skin, table.skin)
-        .given(Body::layers, layers)
-        .given(Body::mask, mask);
+    let rotation = table.rotation.quaternion().map_err(|error| error.within("rotation"))?;
+    let body =
+        table.apply(table.shared.apply(Body::new(kind, built.shape))).rotation(rotation).material(makeup.material());
+    let body = filter.apply(body, Body::layers, Body::mask);
     let name = table.name.as_ref().map(|name| name.value.clone()).unwrap_or_default();
     Ok((body, Role { name, kind, color: table.shared.color.map(|color| color.0), parts: built.parts }))
 }

@@ -1,10 +1,9 @@
 //! Shapes from their descriptions, each built once.
 
-use super::given::Given;
 use super::layers::Layers;
-use super::materials::Stuff;
+use super::materials::Makeup;
 use crate::description::{Block, Fit, Form, Grid, MaterialKeys, PartTable, ShapeSetting, Tiles};
-use crate::setting::{Map, Text};
+use crate::setting::{Apply, Map, Text};
 use crate::{Assets, PartLabel, tree_kind};
 use carom::{Part, Shape, TileMap, Vec3};
 use carom_io::{Error, Result, memory, quoted, refuse};
@@ -42,7 +41,7 @@ pub(super) struct ShapeMaker<'a> {
 
 impl<'a> ShapeMaker<'a> {
     /// The shape, for a body or a part that is made of `outer`.
-    pub fn make(&mut self, shape: &'a ShapeSetting, outer: Stuff<'a>) -> Result<Built> {
+    pub fn make(&mut self, shape: &'a ShapeSetting, outer: &Makeup<'a>) -> Result<Built> {
         let made = self.key(shape, outer).and_then(|key| {
             if let Some(built) = self.shared.get(&key).or_else(|| self.fresh.get(&key)) {
                 return Ok(built.clone());
@@ -55,7 +54,7 @@ impl<'a> ShapeMaker<'a> {
     }
 
     /// A compound or a tile map holds materials and layers, which are named elsewhere in the scene.
-    fn key(&mut self, shape: &'a ShapeSetting, outer: Stuff<'a>) -> Result<u128> {
+    fn key(&mut self, shape: &'a ShapeSetting, outer: &Makeup<'a>) -> Result<u128> {
         let mut key = shape.identity;
         match &*shape.form {
             Form::Compound(compound) => {
@@ -65,23 +64,25 @@ impl<'a> ShapeMaker<'a> {
                 }
             }
             Form::Tiles(tiles) => {
-                key =
-                    self.legend(tiles, outer)?.iter().fold(key, |key, (_, stuff)| carom_io::chain(key, stuff.digest()));
+                key = self
+                    .legend(tiles, outer)?
+                    .iter()
+                    .fold(key, |key, (_, makeup)| carom_io::chain(key, makeup.digest()));
             }
             _ => {}
         }
         Ok(key)
     }
 
-    fn part_key(&mut self, part: &'a PartTable, outer: Stuff<'a>) -> Result<u128> {
-        let own = Stuff::own(&part.shared, self.materials)?;
-        let [layers, mask] = self.layers.of(&part.shared)?.map(|bits| u128::from(bits.unwrap_or(0)));
-        let stuff = if own.is_unsaid() { 0 } else { own.or(outer).digest() };
-        let inner = self.key(&part.shape, own.or(outer)).map_err(|error| error.within("shape"))?;
-        Ok(carom_io::chain(carom_io::chain(inner, stuff), layers << 64 | mask))
+    fn part_key(&mut self, part: &'a PartTable, outer: &Makeup<'a>) -> Result<u128> {
+        let own = Makeup::own(&part.shared, self.materials)?;
+        let filter = self.layers.of(&part.shared)?;
+        let makeup = if own.is_unsaid() { 0 } else { own.or(outer).digest() };
+        let inner = self.key(&part.shape, &own.or(outer)).map_err(|error| error.within("shape"))?;
+        Ok(carom_io::chain(carom_io::chain(inner, makeup), filter.digest()))
     }
 
-    fn build(&mut self, form: &'a Form, outer: Stuff<'a>) -> Result<Built> {
+    fn build(&mut self, form: &'a Form, outer: &Makeup<'a>) -> Result<Built> {
         memory::check(1, SHAPE_MEMORY, "for another shape")?;
         let shape = match form {
             Form::Compound(compound) => return self.compound(&compound.parts, outer),
@@ -126,7 +127,7 @@ impl<'a> ShapeMaker<'a> {
         Ok(fitted(self.assets.soup(file).map_err(Error::nested)?.compacted()?, fit))
     }
 
-    fn compound(&mut self, tables: &'a [PartTable], outer: Stuff<'a>) -> Result<Built> {
+    fn compound(&mut self, tables: &'a [PartTable], outer: &Makeup<'a>) -> Result<Built> {
         let (mut parts, mut labels) = (Vec::new(), Vec::new());
         for (place, table) in tables.iter().enumerate() {
             parts.push(self.part(table, outer, &mut labels).map_err(|error| in_part(error, table, place))?);
@@ -134,32 +135,27 @@ impl<'a> ShapeMaker<'a> {
         Ok(Built { shape: Shape::compound(parts)?, parts: Some(labels.into()) })
     }
 
-    fn part(&mut self, table: &'a PartTable, outer: Stuff<'a>, labels: &mut Vec<PartLabel>) -> Result<Part> {
-        let own = Stuff::own(&table.shared, self.materials)?;
-        let Built { shape, parts: inner } = self.make(&table.shape, own.or(outer))?;
+    fn part(&mut self, table: &'a PartTable, outer: &Makeup<'a>, labels: &mut Vec<PartLabel>) -> Result<Part> {
+        let own = Makeup::own(&table.shared, self.materials)?;
+        let Built { shape, parts: inner } = self.make(&table.shape, &own.or(outer))?;
         let (name, color) = (&table.name, table.shared.color.map(|color| color.0));
         let labelled =
             |label: &PartLabel| PartLabel { name: label.name.clone().or(name.clone()), color: label.color.or(color) };
         labels.extend(inner.as_deref().unwrap_or(&[PartLabel::default()]).iter().map(labelled));
 
         let rotation = table.rotation.quaternion().map_err(|error| error.within("rotation"))?;
-        let [layers, mask] = self.layers.of(&table.shared)?;
-        Ok(Part::new(shape)
-            .position(table.position)
-            .rotation(rotation)
-            .given(Part::name, name.as_deref())
-            .given(Part::material, (!own.is_unsaid()).then(|| own.or(outer).material()))
-            .given(Part::sensor, table.shared.sensor)
-            .given(Part::layers, layers)
-            .given(Part::mask, mask))
+        let filter = self.layers.of(&table.shared)?;
+        let part = table.apply(table.shared.apply(Part::new(shape))).rotation(rotation);
+        let part = if own.is_unsaid() { part } else { part.material(own.or(outer).material()) };
+        Ok(filter.apply(part, Part::layers, Part::mask))
     }
 
     /// Each tile in the legend, with what it is made of.
-    fn legend(&self, tiles: &'a Tiles, outer: Stuff<'a>) -> Result<Vec<(u32, Stuff<'a>)>> {
+    fn legend(&self, tiles: &'a Tiles, outer: &Makeup<'a>) -> Result<Vec<(u32, Makeup<'a>)>> {
         let entry = |(symbol, name): (&Text, &'a _)| {
-            let stuff = Stuff::named(name, self.materials)?;
+            let makeup = Makeup::named(name, self.materials)?;
             let unknown = || Error::input(format_args!("{} is not a tile as the rows write them", quoted(symbol)));
-            Ok((tiles.rows.tile_of(symbol).ok_or_else(unknown)?, stuff.or(outer)))
+            Ok((tiles.rows.tile_of(symbol).ok_or_else(unknown)?, makeup.or(outer)))
         };
         tiles.legend.iter().map(entry).collect::<Result<_>>().map_err(|error| error.within("legend"))
     }
@@ -173,11 +169,11 @@ fn fitted(soup: Soup, fit: &Fit) -> Soup {
     soup.fitted(fit.up, Vec3::from(fit.scale.0.map(|factor| factor.0)))
 }
 
-fn tile_map(grid: &Grid, block: &Block, legend: &[(u32, Stuff)]) -> Result<TileMap> {
+fn tile_map(grid: &Grid, block: &Block, legend: &[(u32, Makeup)]) -> Result<TileMap> {
     let special: FxHashSet<u32> = legend.iter().map(|&(tile, _)| tile).collect();
     let boxes = grid.count_boxes(|tile| special.contains(&tile));
     let bytes = grid.tiles.len() * CELL_MEMORY + boxes * BOX_MEMORY;
     memory::check(bytes, 1, format_args!("for a map of {boxes} separate blocks"))?;
     let map = TileMap::new(grid.columns, grid.tiles.clone(), block.size.0, block.height.unwrap_or(block.size).0);
-    Ok(legend.iter().fold(map, |map, &(tile, stuff)| map.legend(tile, stuff.material())))
+    Ok(legend.iter().fold(map, |map, (tile, makeup)| map.legend(*tile, makeup.material())))
 }

@@ -1,12 +1,12 @@
 //! The keys of a table, its balls and a shot.
 
 use crate::setting::{Color, Item, NonNegative, Positive, Setting, Share, Text, table, words};
-use carom::billiards::{Preset, Rack};
+use carom::billiards::{Ball, Preset, Rack, Shot, Table};
 
 table! {
     /// A billiard table. The origin is the middle of the cloth, and x runs from the head to the foot. What is left out
     /// has the preset's value.
-    struct TableKeys {
+    struct TableKeys for Table {
         /// The standard table that it starts from. By default "pool-9ft". "open" is endless cloth.
         preset: Preset = Preset::Pool9ft,
         /// The balls that start on it. By default there are only those of `balls`.
@@ -16,53 +16,53 @@ table! {
         /// What the rack's gaps and order are drawn from. By default 0.
         seed: u64 = 0,
         /// In metres, between the noses of the head and foot cushions.
-        length: Option<Positive> = None,
+        length: Option<Positive> = None => length,
         /// In metres, between the noses of the side cushions.
-        width: Option<Positive> = None,
+        width: Option<Positive> = None => width,
         /// In metres.
-        ball_radius: Option<Positive> = None,
+        ball_radius: Option<Positive> = None => ball_radius,
         /// In kg.
-        ball_mass: Option<Positive> = None,
+        ball_mass: Option<Positive> = None => ball_mass,
         /// Between two balls.
-        ball_restitution: Option<Share> = None,
+        ball_restitution: Option<Share> = None => ball_restitution,
         /// Between two balls. By default it falls with the speed of slip, as measured.
-        ball_friction: Option<NonNegative> = None,
+        ball_friction: Option<NonNegative> = None => ball_friction,
         /// Between a ball and the cloth.
-        sliding_friction: Option<NonNegative> = None,
+        sliding_friction: Option<NonNegative> = None => sliding_friction,
         /// A rolling ball slows by this times gravity.
-        rolling_friction: Option<NonNegative> = None,
+        rolling_friction: Option<NonNegative> = None => rolling_friction,
         /// In rad/s²: how fast spin about the vertical dies.
-        spin_deceleration: Option<NonNegative> = None,
+        spin_deceleration: Option<NonNegative> = None => spin_deceleration,
         /// Between a ball and the slate under the cloth.
-        cloth_restitution: Option<Share> = None,
+        cloth_restitution: Option<Share> = None => cloth_restitution,
         /// In metres: of a cushion's nose above the cloth.
-        cushion_height: Option<Positive> = None,
+        cushion_height: Option<Positive> = None => cushion_height,
         /// Between a ball and a cushion. By default it falls with speed, as measured.
-        cushion_restitution: Option<Share> = None,
+        cushion_restitution: Option<Share> = None => cushion_restitution,
         /// Between a ball and a cushion.
-        cushion_friction: Option<NonNegative> = None,
+        cushion_friction: Option<NonNegative> = None => cushion_friction,
         /// In metres: the mouth of a corner pocket.
-        corner_pocket: Option<Positive> = None,
+        corner_pocket: Option<Positive> = None => corner_pocket,
         /// In metres: the mouth of a side pocket.
-        side_pocket: Option<Positive> = None,
+        side_pocket: Option<Positive> = None => side_pocket,
     }
 }
 
 table! {
     /// A ball on the table. If the rack has one of this name, it changes that one.
-    struct BallKeys {
+    struct BallKeys for Ball {
         /// Unique, with no dot. A rack's are "cue", "1", "2" and so on, and snooker's colours.
         name: Text,
         /// In metres: the point of the cloth that it is over. A rack's ball has its own.
         position: [Option<f64>; 2] = [None; 2],
         /// In m/s.
-        velocity: [f64; 3] = [0.0; 3],
+        velocity: [f64; 3] = [0.0; 3] => velocity,
         /// In rad/s.
-        angular_velocity: [f64; 3] = [0.0; 3],
+        angular_velocity: [f64; 3] = [0.0; 3] => angular_velocity,
         /// In metres. By default the table's `ball_radius`.
-        radius: Option<Positive> = None,
+        radius: Option<Positive> = None => radius,
         /// In kg. By default the table's `ball_mass`.
-        mass: Option<Positive> = None,
+        mass: Option<Positive> = None => mass,
         /// How it is drawn: a CSS colour, or red, green and blue from 0 to 1. By default its name decides.
         color: Option<Color> = None,
     }
@@ -70,9 +70,9 @@ table! {
 
 table! {
     /// One stroke of the cue, at time 0.
-    struct ShotKeys {
+    struct ShotKeys for Shot {
         /// The ball that is struck. By default "cue".
-        ball: Text = Text::new_static("cue"),
+        ball: Text = Text::new_static("cue") => ball,
         /// Of the cue stick, in m/s. It must be given.
         speed: Option<NonNegative> = None,
         /// In degrees from +x towards +y. By default 0, unless there is an `aim`.
@@ -80,19 +80,19 @@ table! {
         /// The ball to aim at, in place of a `direction`.
         aim: Option<Text> = None,
         /// In degrees: how far to the left of the cue ball's path the ball that is aimed at is sent.
-        cut: f64 = 0.0,
+        cut: f64 = 0.0 => cut,
         /// In degrees, from 0 to 90: how far the butt is raised.
-        elevation: f64 = 0.0,
+        elevation: f64 = 0.0 => elevation,
         /// In ball radii: how far right of the centre the tip strikes.
-        side: f64 = 0.0,
+        side: f64 = 0.0 => side,
         /// In ball radii: how far above the centre the tip strikes. With `side`, it must be within 0.5 of the centre.
-        top: f64 = 0.0,
+        top: f64 = 0.0 => top,
         /// In kg. By default 0.567.
-        cue_mass: Option<Positive> = None,
+        cue_mass: Option<Positive> = None => cue_mass,
         /// Between the tip and the ball. By default 0.73.
-        tip_restitution: Option<Share> = None,
+        tip_restitution: Option<Share> = None => tip_restitution,
         /// Whether side turns the ball a little away from the side that is struck. By default true.
-        squirt: bool = true,
+        squirt: bool = true => squirt,
     }
 }
 

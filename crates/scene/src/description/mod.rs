@@ -1,4 +1,6 @@
 //! The keys of a scene file. Their doc comments are the descriptions in the JSON Schema.
+//!
+//! A key that ends in `=> setter` goes straight to that method of the engine's builder. The others are used in `build`.
 
 mod billiards;
 mod grid;
@@ -12,7 +14,7 @@ use crate::setting::{
     Color, Item, Located, Map, NonNegative, Positive, Rotation, Setting, Share, Table, Text, Value, assign_table,
     table, words,
 };
-use carom::{Axis, Collides, Detection, Kind};
+use carom::{Axis, Body, Collides, Detection, Kind, Material, Pairing, Part, Settings};
 use carom_io::{FORMAT_VERSION, Result, limits, refuse};
 
 table! {
@@ -39,46 +41,46 @@ table! {
 
 table! {
     /// What holds for the whole run.
-    struct WorldTable {
+    struct WorldTable for Settings {
         /// In m/s². By default 9.81 along -z.
-        gravity: [f64; 3] = [0.0, 0.0, -9.81],
+        gravity: [f64; 3] = [0.0, 0.0, -9.81] => gravity,
         /// In seconds: the run ends at exactly this time at the latest. By default 10, or 600 with a table.
         duration: Option<NonNegative> = None,
         /// The step, in seconds. By default 1/60. Only discrete detection depends on it.
         dt: Positive = Positive(1.0 / 60.0),
         /// The longest substep of bodies in lasting contact, in seconds. By default 1/60.
-        substep: Option<Positive> = None,
+        substep: Option<Positive> = None => substep,
         /// What ends the run before its duration: nothing, all bodies at rest, or the first touch. By default
         /// nothing, or rest with a table.
         stop: Option<Stop> = None,
         /// Whether resting bodies sleep, and cost nothing until they are touched. By default true.
-        sleep: bool = true,
+        sleep: bool = true => sleep,
         /// In m/s: a slower impact doesn't bounce. By default 0.05, or 0.001 with a table.
-        bounce_threshold: Option<NonNegative> = None,
+        bounce_threshold: Option<NonNegative> = None => bounce_threshold,
         /// How impacts are found. Discrete detection is for comparison, and may tunnel.
-        detection: Detection = Detection::Continuous,
+        detection: Detection = Detection::Continuous => detection,
     }
 }
 
 table! {
     /// What a body is made of.
-    struct MaterialKeys {
+    struct MaterialKeys for Material {
         /// In kg/m³. By default 1000.
-        density: Option<Positive> = None,
+        density: Option<Positive> = None => density,
         ..surface: SurfaceKeys,
     }
 }
 
 table! {
-    struct SurfaceKeys {
+    struct SurfaceKeys for Material, Pairing {
         /// Coulomb's coefficient. A material's is 0.5 by default, and a pair's the geometric mean of its two.
-        friction: Option<NonNegative> = None,
+        friction: Option<NonNegative> = None => friction,
         /// Rebound speed over approach speed. A material's is 0 by default, and a pair's the larger of its two.
-        restitution: Option<Share> = None,
+        restitution: Option<Share> = None => restitution,
         /// A ball that rolls on a level plane slows by this times gravity. Defaults are as for restitution.
-        rolling_friction: Option<NonNegative> = None,
+        rolling_friction: Option<NonNegative> = None => rolling_friction,
         /// In metres: the torque about the normal for each newton of normal force. Defaults are as for restitution.
-        spinning_friction: Option<NonNegative> = None,
+        spinning_friction: Option<NonNegative> = None => spinning_friction,
     }
 }
 
@@ -93,11 +95,11 @@ table! {
 
 table! {
     /// What a part may have of its own, and otherwise takes from its body.
-    struct SharedKeys {
+    struct SharedKeys for Body, Part {
         /// The name of a material. Material keys that are given beside it win.
         material: Option<Located<Text>> = None,
         /// Whether it only reports what enters and leaves it, and pushes nothing.
-        sensor: Option<bool> = None,
+        sensor: Option<bool> = None => sensor,
         /// The layers that it is on. By default "default".
         layers: Option<Vec<Text>> = None,
         /// A pair interacts when each one's mask has one of the other's layers. By default every layer.
@@ -110,7 +112,7 @@ table! {
 
 table! {
     /// A rigid body.
-    struct BodyTable {
+    struct BodyTable for Body {
         /// Unique, with no dot. By default body0, body1 and so on, by its place in the list.
         name: Option<Located<Text>> = None,
         /// What moves it. By default a plane, a tile map or a bitmap is static, and the rest are dynamic.
@@ -118,23 +120,23 @@ table! {
         /// Its shape.
         shape: ShapeSetting,
         /// Where the shape's own origin is, in metres.
-        position: [f64; 3] = [0.0; 3],
+        position: [f64; 3] = [0.0; 3] => position,
         /// How it is turned about that origin: a quaternion x, y, z, w, or an axis and degrees.
         rotation: Rotation = Rotation::NONE,
         /// Of the centre of mass, in m/s.
-        velocity: [f64; 3] = [0.0; 3],
+        velocity: [f64; 3] = [0.0; 3] => velocity,
         /// In world axes, in rad/s.
-        angular_velocity: [f64; 3] = [0.0; 3],
+        angular_velocity: [f64; 3] = [0.0; 3] => angular_velocity,
         /// In kg. By default it follows from the density, and an open mesh is a shell as thick as its skin.
-        mass: Option<Positive> = None,
+        mass: Option<Positive> = None => mass,
         /// In metres: the most that it may overlap another body, or stand off another mesh.
-        skin: Option<Positive> = None,
+        skin: Option<Positive> = None => skin,
         /// World axes that it can't move along or turn about.
-        lock: Vec<Axis> = Vec::new(),
+        lock: Vec<Axis> = Vec::new() => lock,
         /// Who moves when it meets another dynamic body. By default "active".
-        collides: Collides = Collides::Active,
+        collides: Collides = Collides::Active => collides,
         /// Whether it freezes at its first touch, while the rest go on.
-        stop_on_contact: bool = false,
+        stop_on_contact: bool = false => stop_on_contact,
         ..shared: SharedKeys,
     }
 }

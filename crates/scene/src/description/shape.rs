@@ -5,7 +5,7 @@ use crate::setting::{
     Item, Located, Map, NonNegative, NonZero, Positive, Rotation, Schema, Setting, Sort, Step, Text, Value,
     assign_table, table, words,
 };
-use carom::TreeKind;
+use carom::{Part, TreeKind};
 use carom_io::{Error, Result, choose};
 use carom_mesh_files::Up;
 use serde_json::json;
@@ -160,13 +160,13 @@ table! {
 
 table! {
     /// One shape in a compound.
-    struct PartTable {
+    struct PartTable for Part {
         /// The name by which events and keys know it.
-        name: Option<Text> = None,
+        name: Option<Text> = None => name,
         /// Its shape.
         shape: ShapeSetting,
         /// Where its origin is in the compound, in metres.
-        position: [f64; 3] = [0.0; 3],
+        position: [f64; 3] = [0.0; 3] => position,
         /// How it is turned in the compound: a quaternion x, y, z, w, or an axis and degrees.
         rotation: Rotation = Rotation::NONE,
         ..shared: SharedKeys,

@@ -1,7 +1,9 @@
 //! Typed values that read themselves from a scene file, can be changed by a key, and describe themselves as a schema.
 //!
-//! A table is declared once, with [`table!`], and all three follow from that declaration.
+//! A table is declared once, with [`table!`], and all three follow from that declaration. So does the call of the
+//! engine's setter for each key.
 
+mod apply;
 mod collections;
 mod key;
 mod scalars;
@@ -9,6 +11,7 @@ mod syntax;
 mod table;
 mod value;
 
+pub(crate) use apply::{Apply, Argument};
 pub(crate) use collections::{Item, Map};
 pub use key::Key;
 pub(crate) use key::Step;

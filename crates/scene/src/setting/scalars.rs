@@ -49,24 +49,6 @@ pub(crate) struct NonZero(pub f64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Share(pub f64);
 
-impl From<Positive> for f64 {
-    fn from(number: Positive) -> Self {
-        number.0
-    }
-}
-
-impl From<NonNegative> for f64 {
-    fn from(number: NonNegative) -> Self {
-        number.0
-    }
-}
-
-impl From<Share> for f64 {
-    fn from(number: Share) -> Self {
-        number.0
-    }
-}
-
 /// Red, green, blue and opacity, in sRGB.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Color(pub [u8; 4]);
@@ -109,6 +91,14 @@ scalar!(Color, Text, Self([255; 4]), { "anyOf": [{ "type": "string" }, <[Share; 
 macro_rules! words {
     ($type:ty { $first:literal => $blank:expr $(, $word:literal => $meaning:expr)* $(,)? }) => {
         impl $crate::setting::Item for $type {}
+
+        impl $crate::setting::Argument for $type {
+            type Plain = Self;
+
+            fn argument(&self) -> Option<Self> {
+                Some(*self)
+            }
+        }
 
         impl $crate::setting::Setting for $type {
             fn blank() -> Self {

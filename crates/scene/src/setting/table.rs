@@ -8,11 +8,14 @@ use serde_json::json;
 ///
 /// A key with no `= default` is required. `..field: Other` last takes in all the keys of another table. The struct also
 /// gets a field `line`, the line that the table starts on.
+///
+/// A table that is declared `for` one or more of the engine's builders is an [`Apply`](super::Apply) of each. A key that
+/// ends in `=> setter` is then handed to the builder's method of that name, so that one line is all that a new key needs.
 macro_rules! table {
     (
         $(#[doc = $about:literal])*
-        struct $name:ident {
-            $($(#[doc = $doc:literal])+ $key:ident: $type:ty $(= $default:expr)?,)*
+        struct $name:ident $(for $($builder:ty),+)? {
+            $($(#[doc = $doc:literal])+ $key:ident: $type:ty $(= $default:expr)? $(=> $setter:ident)?,)*
             $(..$rest:ident: $other:ty,)?
         }
     ) => {
@@ -24,6 +27,8 @@ macro_rules! table {
             #[allow(dead_code, reason = "only a table that can be wrong as a whole needs it")]
             pub line: usize,
         }
+
+        $crate::setting::table!(@apply $name [$($($builder),+)?] $($($key $setter)?)*);
 
         impl $crate::setting::Table for $name {
             const REQUIRED: &[Option<&str>] = &[$($crate::setting::table!(@required $key $($default)?)),*];
@@ -63,6 +68,25 @@ macro_rules! table {
                 $crate::setting::child_of_table(self, step)
             }
         }
+    };
+    (@apply $name:ident []) => {};
+    (@apply $name:ident [$builder:ty] $($key:ident $setter:ident)*) => {
+        impl $crate::setting::Apply<$builder> for $name {
+            fn apply(&self, mut builder: $builder) -> $builder {
+                $(if let Some(argument) = $crate::setting::Argument::argument(&self.$key) {
+                    builder = builder.$setter(argument);
+                })*
+                builder
+            }
+
+            fn sets_any(&self) -> bool {
+                $($crate::setting::Argument::argument(&self.$key).is_some())||*
+            }
+        }
+    };
+    (@apply $name:ident [$builder:ty, $($others:ty),+] $($keys:ident)*) => {
+        $crate::setting::table!(@apply $name [$builder] $($keys)*);
+        $crate::setting::table!(@apply $name [$($others),+] $($keys)*);
     };
     (@required $key:ident) => { Some(stringify!($key)) };
     (@required $key:ident $default:expr) => { None };
