@@ -3,13 +3,12 @@
 use super::Soup;
 use super::words::point;
 use carom::Vec3;
-use carom_io::{Error, Result, limits, memory, quoted, refuse, text};
+use carom_io::{Error, Result, limits, quoted, refuse, text};
+use rustc_hash::FxHashMap;
 use std::io::Cursor;
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
-/// The bytes that `stl_io` takes to index a facet of a surface whose facets share their corners.
-const FACET_MEMORY: usize = 130;
 
 pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
     let declared = bytes.get(80..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count) as usize);
@@ -31,14 +30,20 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Soup> {
 
 fn parse_binary(mut bytes: Vec<u8>, count: usize) -> Result<Soup> {
     limits::TRIANGLES.check(count)?;
-    memory::check(count, FACET_MEMORY, "to read it")?;
     bytes[0] = 0; // or `stl_io` takes a header that begins with "solid" for text
-    let mesh = stl_io::read_stl(&mut Cursor::new(bytes)).map_err(Error::input)?;
-    let mut soup = Soup::default();
-    for vertex in mesh.vertices {
-        soup.add_vertex(Vec3::from(vertex.0.map(f64::from)))?;
+    let (mut soup, mut places, mut bytes) = (Soup::default(), FxHashMap::default(), Cursor::new(bytes));
+    for facet in stl_io::create_stl_reader(&mut bytes).map_err(Error::input)? {
+        // Corners with the same bits are one vertex. How many there will be isn't known, so room is asked for as they come.
+        places.try_reserve(3)?;
+        let mut face = [0; 3];
+        for (place, corner) in face.iter_mut().zip(facet.map_err(Error::input)?.vertices) {
+            *place = *places.entry(corner.0.map(f32::to_bits)).or_insert(soup.vertices.len() as u32);
+            if *place as usize == soup.vertices.len() {
+                soup.add_vertex(Vec3::from(corner.0.map(f64::from)))?;
+            }
+        }
+        soup.add_face(&face, 0)?;
     }
-    soup.faces = mesh.faces.iter().map(|face| face.vertices.map(|index| index as u32)).collect();
     Ok(soup)
 }
 

@@ -10,13 +10,18 @@ mod views;
 
 use crate::{Recorder, RunOptions, Simulation};
 use canvas::Canvas;
+use carom::BodyRef;
+use carom_geometry::Solid;
 use carom_io::{OutputFile, Result, Watch, memory, refuse, text};
+use carom_narrowphase::pair::{Form, Geometry};
 use carom_world::internal;
 use std::path::Path;
 use trails::Trails;
 
-/// The bytes of the marks of a ball or a box, and of their SVG.
-const PART_MEMORY: usize = 2000;
+/// The bytes of the marks of one part of a body, and of their SVG. A round outline has many corners.
+fn part_memory(geometry: &Geometry) -> usize {
+    if matches!(geometry.form(), Form::Solid(Solid::Sphere { .. } | Solid::Cuboid(_))) { 2000 } else { 12_000 }
+}
 
 /// A finished picture. A billiard table is seen from above, and any other scene from above and from the side.
 #[derive(Clone, Debug)]
@@ -24,8 +29,8 @@ pub struct Plot(Canvas);
 
 impl Plot {
     fn of(simulation: &Simulation, trails: &Trails) -> Result<Self> {
-        let parts = simulation.world().bodies().map(|body| internal::geometries(body.shape()).count()).sum();
-        memory::check(parts, PART_MEMORY, "to draw the plot")?;
+        let of_body = |body: BodyRef| internal::geometries(body.shape()).map(|(it, _)| part_memory(it)).sum::<usize>();
+        memory::check(simulation.world().bodies().map(of_body).sum(), 1, "to draw the plot")?;
         Ok(Self(match simulation.table() {
             Some(table) => table::draw(simulation, table, trails),
             None => views::draw(simulation, trails),
