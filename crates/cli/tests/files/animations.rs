@@ -19,7 +19,7 @@ bodies = [
 
 fn record(scene: &Scene, path: &Path) {
     let files = RunFiles { trajectory: Some(path.into()), ..RunFiles::default() };
-    Simulation::start(&scene).unwrap().run_to_files(RunOptions::default(), &files, &Watch::new()).unwrap();
+    Simulation::start(scene).unwrap().run_to_files(RunOptions::default(), &files, &Watch::new()).unwrap();
 }
 
 /// The keys of each body's translation, rotation and scale: a time, and then the value.

@@ -7,7 +7,7 @@ use carom_scene::{Scene, Stop};
 
 fn sampled(scene: &Scene, folder: &Folder, name: &str, fps: f64) -> Result<Simulation> {
     let (mut simulation, files) =
-        (Simulation::start(&scene)?, RunFiles { trajectory: Some(folder.path(name)), ..Default::default() });
+        (Simulation::start(scene)?, RunFiles { trajectory: Some(folder.path(name)), ..Default::default() });
     simulation.run_to_files(RunOptions { fps: Some(fps), verify: false }, &files, &Watch::new())?;
     Ok(simulation)
 }
