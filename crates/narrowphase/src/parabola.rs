@@ -1,4 +1,5 @@
-//! The first root of a parabola. Every search for a time of impact bounds a gap from below by one, and steps to its root.
+//! The first root of a parabola. Every search for a time of impact bounds a gap from below by one, and steps to
+//! its root.
 
 /// For how long `room + rate h + curve h²` stays positive, given that `room` is.
 ///

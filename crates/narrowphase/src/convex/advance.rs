@@ -178,8 +178,8 @@ impl<'a> Posed<'a> {
                 Core::Segment([p, q]) => speed_of(p).max(speed_of(q)),
                 _ => speed_of(center) + motion.spin.norm() * radius,
             };
-            // A cylinder's spin about its own axis moves no surface, so it is left out of the bound. The rest of the spin
-            // then changes direction at that rate, as seen from the cylinder.
+            // A cylinder's spin about its own axis moves no surface, so it is left out of the bound. The rest of the
+            // spin then changes direction at that rate, as seen from the cylinder.
             if let Core::Cylinder { axis, .. } = piece.core
                 && center == pivot
                 && let about = motion.spin.dot(&axis)

@@ -138,8 +138,8 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
             (axis, best) = (found.normal, found.gap);
         }
     }
-    // Other axes are tried as a start. Even a recent one can be on the wrong side of a corner, as when a box slides onto
-    // the next tile.
+    // Other axes are tried as a start. Even a recent one can be on the wrong side of a corner, as when a box slides
+    // onto the next tile.
     if unsure || best < -clear {
         let (most, found_axis) = (if unsure { usize::MAX } else { FEW_FACES }, axis);
         let mut consider = |candidate: Vec3| {

@@ -5,14 +5,14 @@
 //! axis only makes it sharp. The same number serves on both sides of zero.
 
 mod advance;
+mod clip;
 mod epa;
 mod gap;
 mod gjk;
-mod manifold;
 mod piece;
 
 pub use advance::{Guess, Outcome, Span, advance, advance_ball};
+pub use clip::{Touching, clip, reduce};
 pub use gap::{Gap, gap, gap_again, gap_along};
 pub use gjk::Witness;
-pub use manifold::{Touching, clip, reduce};
 pub use piece::{Core, Piece};

@@ -4,7 +4,7 @@
 
 mod distance;
 mod geometry;
-mod patch;
+mod manifold;
 mod placed;
 mod proximity;
 mod quads;
@@ -12,6 +12,6 @@ mod touch;
 
 pub use distance::{Closest, closest};
 pub use geometry::{Form, Geometry, Matter};
-pub use patch::{Patch, Patches, Point, Reach};
+pub use manifold::{Manifold, Manifolds, Point, Reach};
 pub use proximity::Proximity;
 pub use touch::{Mover, first_touch, relative_travel};

@@ -4,10 +4,10 @@
 //! *odometer* adds up that motion, and each gap is stored as the reading at which it could have closed. So one addition
 //! ages them all, and a pair is measured again only when its bound has run down.
 
-use super::patch::{Following, Gatherer};
+use super::manifold::{Following, Gatherer};
 use super::placed::{Pieces, Placer};
 use super::touch::of_pieces;
-use super::{Geometry, Mover, Patches, Reach, first_touch};
+use super::{Geometry, Manifolds, Mover, Reach, first_touch};
 use crate::convex::{Gap, Guess, Outcome, Span, Witness, gap, gap_again, gap_along};
 use crate::tuning::{SPARE_MARGIN, SPARE_SLOPS, TIE_BREAK};
 use carom_geometry::{Frame, Vec3};
@@ -55,9 +55,18 @@ impl Proximity {
         self.odometer += metres;
     }
 
-    /// Adds the patches within reach, and returns the least gap, or a bound on it that is beyond the margin.
-    pub fn measure(&mut self, a: &Geometry, b: &Geometry, b_in_a: &Frame, reach: &Reach, patches: &mut Patches) -> f64 {
-        let Some([first, second]) = a.convex_with(b) else { return self.measure_pieces(a, b, b_in_a, reach, patches) };
+    /// Adds the manifolds within reach, and returns the least gap, or a bound on it that is beyond the margin.
+    pub fn measure(
+        &mut self,
+        a: &Geometry,
+        b: &Geometry,
+        b_in_a: &Frame,
+        reach: &Reach,
+        manifolds: &mut Manifolds,
+    ) -> f64 {
+        let Some([first, second]) = a.convex_with(b) else {
+            return self.measure_pieces(a, b, b_in_a, reach, manifolds);
+        };
         let second = second.placed(b_in_a);
         let wanted = |axis: Vec3| reach.along(axis, second.core.sphere());
         if let Some(axis) = self.axis.filter(|_| a.plane().is_none())
@@ -72,7 +81,7 @@ impl Proximity {
         if own.distance <= reach.near || own.distance <= wanted(own.normal) {
             let mut gatherer = Gatherer::new(reach);
             gatherer.lead(&first, &second, &own, [0, 0]);
-            gatherer.finish(b_in_a, patches);
+            gatherer.finish(b_in_a, manifolds);
         }
         own.distance
     }
@@ -85,7 +94,7 @@ impl Proximity {
         b: &Geometry,
         b_in_a: &Frame,
         reach: &Reach,
-        patches: &mut Patches,
+        manifolds: &mut Manifolds,
     ) -> f64 {
         let (mut own, mut other) =
             (Placer::new(Pieces::of(a, reach.warp), None), Placer::new(Pieces::of(b, reach.warp), Some(b_in_a)));
@@ -144,7 +153,7 @@ impl Proximity {
                 _ => {}
             }
         }
-        gatherer.finish(b_in_a, patches);
+        gatherer.finish(b_in_a, manifolds);
         self.axis = leading.or(self.axis);
         self.near.iter().map(|near| near.clear_until).fold(self.listed, f64::min) - self.odometer
     }

@@ -5,7 +5,7 @@ use carom_geometry::{Frame, Hull, Pose, Solid, Vec3, turn};
 use carom_midphase::TreeKind;
 use carom_narrowphase::convex::{Piece, Witness, gap, gap_again};
 use carom_narrowphase::mesh::MeshTree;
-use carom_narrowphase::pair::{Form, Geometry, Patches, Proximity, Reach, closest};
+use carom_narrowphase::pair::{Form, Geometry, Manifolds, Proximity, Reach, closest};
 
 #[test]
 fn hulls_that_are_measured_again_and_again_get_the_gaps_of_a_fresh_search() {
@@ -40,16 +40,17 @@ fn a_ring_of_quads_has_the_least_gap_of_its_triangles_and_a_point_there() {
         let (mut rng, mut proximity) = (seeded(seed), Proximity::default());
         let mut place = pose(&mut rng, 1.8);
         for _ in 0..4 {
-            let (frame, mut patches) = (Frame::from(place), Patches::new());
+            let (frame, mut manifolds) = (Frame::from(place), Manifolds::new());
             let truth = closest(&ring, other, &frame, f64::INFINITY).unwrap().gap;
             if truth.distance <= 0.0 {
                 break;
             }
-            let least = proximity.measure(&ring, other, &frame, &reach, &mut patches);
+            let least = proximity.measure(&ring, other, &frame, &reach, &mut manifolds);
             assert!(least <= truth.distance + 1e-12 && least >= truth.distance.min(margin) - slop, "seed {seed}");
-            assert_eq!(patches.is_empty(), truth.distance > margin, "seed {seed}");
-            if let Some(patch) = patches.first() {
-                let gaps = patch.points.iter().map(|point| patch.normal.dot(&frame.to_world(point.on_b)) - point.floor);
+            assert_eq!(manifolds.is_empty(), truth.distance > margin, "seed {seed}");
+            if let Some(manifold) = manifolds.first() {
+                let gaps =
+                    manifold.points.iter().map(|point| manifold.normal.dot(&frame.to_world(point.on_b)) - point.floor);
                 assert!((gaps.fold(f64::INFINITY, f64::min) - truth.distance).abs() <= slop, "seed {seed}");
                 met += 1;
             }

@@ -4,7 +4,7 @@ use super::WorldManifold;
 use crate::Pose;
 use crate::model::CombinedMaterial;
 use crate::tuning::contacts::{ALIKE_NORMALS, NORMAL_PENALTY};
-use carom_narrowphase::pair::{Patch, Patches, Proximity};
+use carom_narrowphase::pair::{Manifold, Manifolds, Proximity};
 use carom_solver::Impulses;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -25,7 +25,7 @@ pub(crate) struct ContactCache {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CachedManifold {
-    pub manifold: Patch,
+    pub manifold: Manifold,
     /// The last substep's impulses over its length, which warm-start the next.
     pub forces: Impulses,
 }
@@ -37,7 +37,7 @@ impl ContactCache {
     }
 
     /// Takes new manifolds in place of the old, and passes the forces on.
-    pub fn replace_manifolds(&mut self, new: &mut Patches) {
+    pub fn replace_manifolds(&mut self, new: &mut Manifolds) {
         let mut forces = SmallVec::<[Impulses; 4]>::from_elem(Impulses::default(), new.len());
         self.manifolds.iter().for_each(|old| old.transfer_forces(new, &mut forces));
         self.manifolds.clear();
@@ -48,7 +48,7 @@ impl ContactCache {
 
 impl CachedManifold {
     /// Gives each point's force to the nearest new point that faces the same way. Friction goes with the greatest.
-    fn transfer_forces(&self, new: &[Patch], forces: &mut [Impulses]) {
+    fn transfer_forces(&self, new: &[Manifold], forces: &mut [Impulses]) {
         let (mut greatest, mut most_loaded) = (0.0, None);
         for (point, &force) in self.manifold.points.iter().zip(&self.forces.normal).filter(|(_, force)| **force > 0.0) {
             let (mut nearest, mut distance) = (None, f64::INFINITY);

@@ -11,7 +11,7 @@ use crate::tuning::contacts::{
     CACHE_LIFE, CACHE_WITHIN_MARGINS, MAX_MATERIALS, NEGLIGIBLE_TRAVEL, OVERLAP_HEADROOM, OVERLAP_ONSET, QUAD_WARP,
 };
 use crate::{Touch, Vec3};
-use carom_narrowphase::pair::{Patches, Proximity, Reach};
+use carom_narrowphase::pair::{Manifolds, Proximity, Reach};
 use carom_solver::{Impulses, prefetch};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
@@ -238,7 +238,7 @@ impl ContactPair {
         if let (PairKind::Balls, Some(own), Some(other)) = (self.kind, a.ball, b.ball) {
             return self.measure_balls(b_in_a.origin.norm() - own - other, margin);
         }
-        let mut manifolds = Patches::new();
+        let mut manifolds = Manifolds::new();
         let drift = [first.unrotate(twist.velocity) * length, first.unrotate(twist.spin) * length];
         let mut local = Grounds::new();
         grounds.iter().for_each(|&ground| local.push(first.unrotate(ground)));

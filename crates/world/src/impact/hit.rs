@@ -6,7 +6,7 @@ use crate::state::{SupportPlane, View, twist_of};
 use crate::tuning::impacts::{CLOSING, LANDS_WITH};
 use crate::{Touch, Vec3};
 use carom_geometry::{Frame, Motion};
-use carom_narrowphase::pair::{Patch, Patches, Proximity, Reach};
+use carom_narrowphase::pair::{Manifold, Manifolds, Proximity, Reach};
 use smallvec::{SmallVec, smallvec};
 
 pub(super) struct Hit {
@@ -119,12 +119,12 @@ fn manifolds(view: View, pair: Pair) -> SmallVec<[WorldManifold; 1]> {
             warp: None,
             grounds,
         },
-        Patches::new(),
+        Manifolds::new(),
     );
     let least = Proximity::default().measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut found);
     // Points this much higher than the first to touch land with it.
     let level = least.max(rest) + LANDS_WITH * tolerances.slop();
-    let manifold = |local: &Patch| {
+    let manifold = |local: &Manifold| {
         let landed =
             local.points.iter().filter(|point| local.normal.dot(&b_in_a.to_world(point.on_b)) - point.floor <= level);
         let points: SmallVec<_> = landed.map(|point| second.to_world(point.on_b)).collect();

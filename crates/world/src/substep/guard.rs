@@ -13,7 +13,7 @@ use crate::state::View;
 use crate::tuning::contacts::{DRIFT_AHEAD, FAST_TRAVEL, TRACE_OF_FORCE, UNDOING_OVERLAP};
 use carom_geometry::Frame;
 use carom_narrowphase::convex::Span;
-use carom_narrowphase::pair::{Patch, Point, first_touch, relative_travel};
+use carom_narrowphase::pair::{Manifold, Point, first_touch, relative_travel};
 use carom_solver::{Impulses, Solver, prefetch};
 use smallvec::smallvec;
 
@@ -231,7 +231,7 @@ fn add_breach_point(pair: &mut ContactPair, view: View, time: f64) {
     let cache = pair.cache.get_or_insert_default();
     // A pair that has come round a corner since the start isn't described by one plane.
     if normal.dot(&now.to_world(on_b)) - offset >= found.gap.distance - pair.tolerances.slop() {
-        let manifold = Patch { normal, pieces: found.pieces, points: smallvec![Point { on_b, floor: offset }] };
+        let manifold = Manifold { normal, pieces: found.pieces, points: smallvec![Point { on_b, floor: offset }] };
         cache.manifolds.push(CachedManifold { manifold, forces: Impulses::default() });
         pair.augmented = true;
         pair.count_manifolds();

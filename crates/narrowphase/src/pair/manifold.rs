@@ -12,7 +12,7 @@ use carom_geometry::{Frame, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-/// One corner of a [`Patch`].
+/// One corner of a [`Manifold`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// A point of the second shape, in its own axes.
@@ -22,9 +22,9 @@ pub struct Point {
     pub floor: f64,
 }
 
-/// Up to four points that meet across one normal. It stays close to the truth while the shapes move a little.
+/// A contact manifold: up to four points with one normal. It stays close to the truth while the shapes move a little.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Patch {
+pub struct Manifold {
     /// From the first shape to the second, in the first's axes.
     pub normal: Vec3,
     /// The closest two pieces.
@@ -33,8 +33,8 @@ pub struct Patch {
     pub points: SmallVec<[Point; 4]>,
 }
 
-/// The patches of one pair of shapes, the closest first.
-pub type Patches = SmallVec<[Patch; 2]>;
+/// The manifolds of one pair of shapes, the closest first.
+pub type Manifolds = SmallVec<[Manifold; 2]>;
 
 /// Which contacts are wanted. Lengths are in metres.
 #[derive(Clone, Copy, Debug)]
@@ -101,8 +101,8 @@ impl<'a> Gatherer<'a> {
         Self { reach, leaders: SmallVec::new(), points: SmallVec::new() }
     }
 
-    /// If a leader's axis parts the pieces as well as it parts the leader's own, adds their points to its patch, and
-    /// returns that axis and the gap along it. The pieces are known to be at least `apart`.
+    /// If a leader's axis parts the pieces as well as it parts the leader's own, adds their points to its manifold,
+    /// and returns that axis and the gap along it. The pieces are known to be at least `apart`.
     #[inline]
     pub fn follow(&mut self, a: &Piece, b: &Piece, sphere: (Vec3, f64), apart: f64) -> Option<(Vec3, f64, Following)> {
         let reach = self.reach;
@@ -130,7 +130,7 @@ impl<'a> Gatherer<'a> {
         None
     }
 
-    /// Starts a patch from two pieces that follow no leader.
+    /// Starts a manifold from two pieces that follow no leader.
     pub fn lead(&mut self, a: &Piece, b: &Piece, own: &Gap, pieces: [u32; 2]) {
         let place = self.leaders.len();
         if place == MOST_MANIFOLDS {
@@ -186,7 +186,7 @@ impl<'a> Gatherer<'a> {
     }
 
     #[inline]
-    pub fn finish(&self, b_in_a: &Frame, patches: &mut Patches) {
+    pub fn finish(&self, b_in_a: &Frame, manifolds: &mut Manifolds) {
         let mut own = SmallVec::<[Touching; 16]>::new();
         for (place, &Leader { gap: Gap { normal, .. }, pieces, .. }) in self.leaders.iter().enumerate() {
             own.clear();
@@ -194,7 +194,7 @@ impl<'a> Gatherer<'a> {
             let point =
                 |each: &Touching| Point { on_b: b_in_a.to_local(each.on_b), floor: normal.dot(&each.on_b) - each.gap };
             if !own.is_empty() {
-                patches.push(Patch {
+                manifolds.push(Manifold {
                     normal,
                     pieces,
                     points: reduce(&own, normal, self.reach.slop).iter().map(point).collect(),

@@ -16,7 +16,7 @@ pub struct Touching {
     pub gap: f64,
 }
 
-/// Adds the corners of the patch in which the pieces face each other across `axis`, where they are within `margin`.
+/// Adds the corners of the region in which the pieces face each other across `axis`, where they are within `margin`.
 pub fn clip(a: &Piece, b: &Piece, axis: Vec3, margin: f64, mut found: impl FnMut(Touching)) {
     let mut add = |on_core: Vec3, between_cores: f64| {
         let gap = between_cores - a.radius - b.radius;
@@ -129,7 +129,7 @@ pub fn reduce(points: &[Touching], axis: Vec3, slack: f64) -> SmallVec<[Touching
     let Some(second) = best(&|offset| offset.cross(&axis).norm()) else { return [deepest].into_iter().collect() };
     let across = axis.cross(&(second.on_b - deepest.on_b)).normalize();
     let (line, mut first) = (across.cross(&axis), deepest);
-    // The deepest point of a level patch may be anywhere in it. Then the patch's far end takes its place.
+    // The deepest point of a level region may be anywhere in it. Then its far end takes its place.
     if let Some(opposite) = best(&|offset| -offset.dot(&line))
         && opposite.gap - deepest.gap <= LEVEL_WITH_DEEPEST * slack
     {
