@@ -108,11 +108,11 @@ impl Batch {
     fn simulate(&self, case: u64, watch: &Watch) -> Result<Simulation> {
         let began = Instant::now();
         let mut simulation = start(&self.scene, &self.plan, &self.plan.axes, case)?;
-        simulation.advance(RunOptions::default(), &mut [], |_| {
+        simulation.advance(RunOptions::default(), &mut [], watch, |_| {
             if began.elapsed() > self.time_limit {
                 return Err(Error::failure(format_args!("it passed the time limit of {:?}", self.time_limit)));
             }
-            watch.check()
+            Ok(())
         })?;
         Ok(simulation)
     }

@@ -1,31 +1,38 @@
 //! Following and calling off long work from another thread.
 
 use crate::{Error, ErrorKind, Result};
+use carom_world::World;
+use carom_world::internal::{Interrupt, interruptibly};
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
 /// Shared between a run, a batch or a set of contact queries and whoever waits for it.
 #[derive(Debug, Default)]
 pub struct Watch {
-    cancelled: AtomicBool,
+    cancelled: Interrupt,
     done: AtomicU64,
     total: AtomicU64,
 }
 
 impl Watch {
     /// One that is not cancelled, with no work yet.
-    pub const fn new() -> Self {
-        Self { cancelled: AtomicBool::new(false), done: AtomicU64::new(0), total: AtomicU64::new(0) }
+    pub fn new() -> Self {
+        Self::default()
     }
 
     /// Asks the work to stop soon, with [`ErrorKind::Cancelled`].
     pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
+        self.cancelled.raise();
     }
 
     /// Whether [`Self::cancel`] has been called.
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
+        self.cancelled.is_raised()
+    }
+
+    /// Does `work`, in which a step of the world ends soon after a cancellation, even from within a long substep.
+    pub fn over<T>(&self, world: &mut World, work: impl FnOnce(&mut World) -> T) -> T {
+        interruptibly(world, &self.cancelled, work)
     }
 
     /// How much is done, and of how much: cases, motions, or milliseconds of simulated time.

@@ -5,8 +5,11 @@
 pub mod bsp;
 pub mod ccd;
 pub mod convex;
+mod interrupt;
 pub mod mesh;
 pub mod pair;
 mod parabola;
 pub mod triangle;
 mod tuning;
+
+pub use interrupt::Interrupt;

@@ -1,7 +1,7 @@
 //! The names of a world's bodies and parts. They can be read while it steps.
 
 use crate::error::{Result, refused};
-use carom::{BodyId, BodyRef, Shape, ShapeKind, Warning, World};
+use carom::{BodyId, BodyRef, Shape, ShapeKind, World};
 use std::collections::HashMap;
 
 #[derive(Clone, Default)]
@@ -49,11 +49,6 @@ impl Names {
     pub fn part_name(&self, id: BodyId, part: u32) -> Option<&str> {
         let (_, parts) = self.labels.get(&id)?;
         Some(&parts[parts.binary_search_by_key(&part, |(number, _)| *number).ok()?].1)
-    }
-
-    pub fn warning(&self, warning: Warning) -> Option<String> {
-        let Warning::Overlap { a, b, depth, .. } = warning else { return None };
-        Some(format!("{} and {} start overlapping by {depth:.6} m, and are eased apart", self.name(a)?, self.name(b)?))
     }
 }
 

@@ -9,6 +9,7 @@ use crate::scene::{GivenMesh, Scene, assets_of, parse};
 use crate::work::{briefly, launch, perform};
 use carom::{Body, BodyId, BodyRef, Event, Kind, Stop};
 use carom_run::Simulation;
+use carom_world::internal::{has_newcomers, warning_text};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use std::sync::Arc;
@@ -76,8 +77,11 @@ impl World {
 
     /// The warnings about new bodies.
     fn prepare(&mut self, py: Python) -> Result<Vec<String>> {
-        let warnings = briefly(py, || Ok(self.world.prepare()?))?;
-        Ok(warnings.into_iter().filter_map(|warning| self.names.warning(warning)).collect())
+        if !has_newcomers(&self.world) {
+            return Ok(Vec::new());
+        }
+        let warnings = perform(py, |watch| Ok(watch.over(&mut self.world, carom::World::prepare)?))?;
+        Ok(warnings.iter().map(|warning| warning_text(&self.world, warning)).collect())
     }
 
     /// However the step ends, its events are kept. The hook is held only meanwhile, so that Python can collect it.
@@ -87,7 +91,8 @@ impl World {
         let failure = Failure::default();
         hook.into_iter().for_each(|hook| hook::set(&mut self.world, self.names.clone(), hook, failure.clone()));
         let stepped = perform(py, |watch| {
-            let stepped = self.world.step_while(time, || !watch.is_cancelled() && !failure.has_happened());
+            let go_on = || !watch.is_cancelled() && !failure.has_happened();
+            let stepped = watch.over(&mut self.world, |world| world.step_while(time, go_on));
             self.world.events().clone_into(&mut self.events);
             Ok(stepped?)
         });

@@ -44,6 +44,23 @@ def test_any_steps_and_any_copy_give_the_run(root):
         assert (each.hash, each.impacts) == ((result := carom.run(scene)).hash, result.impacts)
 
 
+@pytest.mark.parametrize("removed", ["hero", "mist"])
+def test_a_removal_gives_an_exit_that_names_both_bodies(level, removed):
+    level.set_pose("hero", [2, -0.5, 0.5])
+    assert "enter" in [event.type for event in level.step(1)]
+    level.remove(removed)
+    assert [(event.a, event.b) for event in level.step(1) if event.type == "exit"] == [("mist", "hero")]
+
+
+def test_a_far_body_and_an_ignored_lock_are_warned_of(level):
+    level.add("stray", shape=BALL, position=[0, 0, 1e13])
+    with pytest.warns(carom.SceneWarning, match="stray is so far from the origin"):
+        level.step(0)
+    level.add("lift", shape=CUBE, kind="kinematic", position=[9, 9, 9], lock=["x"])
+    with pytest.warns(carom.SceneWarning, match="lift is kinematic, so its lock has no effect"):
+        level.step(0)
+
+
 def test_an_added_body_has_the_scenes_materials_and_layers(level):
     name = level.add(shape=BALL, position=[3.5, -1, 4], material="rubber", mask=["default", "ghosts"])
     level.add("held", shape=BALL, position=[3.5, -0.6, 9], layers=["ghosts"], mask=["walls"])

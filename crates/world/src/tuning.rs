@@ -29,6 +29,16 @@ pub(crate) mod tolerances {
 pub(crate) mod admission {
     /// Solids that start deeper than this many slops get a warning. Less would warn of scenes saved at rest.
     pub const WARNED_OVERLAP: f64 = 2.0;
+    /// A place is trusted to 1e-15 of its coordinates. Beyond this many skins from the origin that is a thirtieth of the
+    /// slop, and it gets a warning.
+    pub const FARTHEST: f64 = 1e12;
+    /// The most pairs that may start touching, besides [`TOUCHES_PER_COLLIDER`] for each collider. Each takes about
+    /// 1 kB, and their number grows as the square of the bodies that are put at one place.
+    pub const MAX_TOUCHING: usize = 1_000_000;
+    /// That allows for any packing of bodies that don't overlap, in which a cube touches 26 others.
+    pub const TOUCHES_PER_COLLIDER: usize = 16;
+    /// This many pairs that start in a sensor take as much memory as one pair of solids.
+    pub const SENSED_PER_TOUCH: usize = 4;
     /// The shifts that are tried to part touching meshes, in skins. A larger one clears more rounding, but shows.
     pub const PARTING_SHIFTS: [f64; 3] = [0.002, 0.02, 0.2];
     /// The first shift that is tried shares this many skins among all the bodies, since a stack adds their shifts up.
@@ -43,10 +53,9 @@ pub(crate) mod events {
     pub const QUEUE_GROWTH: usize = 5;
     /// It may also grow by this many events, so that a small world isn't cleared all the time.
     pub const QUEUE_SLACK: usize = 64;
-    /// The caller is asked whether to go on after this many events. Fewer answer sooner, but each may read a clock.
-    pub const WORK_BETWEEN_CHECKS: u32 = 256;
-    /// A substep counts as this many events there.
-    pub const SUBSTEP_WORK: u32 = 64;
+    /// The caller is asked whether to go on after each substep, and after this many other events. Fewer would answer
+    /// sooner, but each question may read a clock.
+    pub const EVENTS_BETWEEN_CHECKS: u32 = 256;
     /// The most that a concave pair turns in one search, in radians. Beyond that its tree prunes nothing.
     pub const TURN_AT_A_TIME: f64 = 2.0;
     /// The most trajectories that a step remembers, which take about 140 MB. A longer step forgets its first ones.
@@ -284,6 +293,8 @@ pub(crate) mod effort {
 pub(crate) mod guard {
     /// A substep is solved this many times before bodies are held back: in a small island, and in a large one.
     pub const ATTEMPTS: [u32; 2] = [6, 4];
+    /// A substep is halved at most this many times to bring a press up to what it crushes. At 1 km/s that leaves 16 µm.
+    pub const MAX_HALVINGS_FOR_CRUSH: u32 = 20;
     /// A substep that took no more attempts than this was easy.
     pub const EASY_ATTEMPTS: u32 = 2;
     /// How many local repairs a large island's substep is given before it is solved again.

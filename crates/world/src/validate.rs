@@ -18,6 +18,7 @@ pub(crate) fn validate(view: View, islands: &Islands, queue: &EventQueue, broadp
         validate_island(view, index, island);
     }
     validate_pairs(view, islands, broadphase);
+    broadphase.validate();
     validate_broadphase(view, broadphase);
 }
 

@@ -10,7 +10,7 @@ use crate::model::Model;
 use crate::queue::{EventQueue, QueuedEvent, Task};
 use crate::state::{State, View};
 use crate::substep::{Substep, Workspace};
-use crate::tuning::events::{SUBSTEP_WORK, WORK_BETWEEN_CHECKS};
+use crate::tuning::events::EVENTS_BETWEEN_CHECKS;
 use crate::validate::validate;
 use crate::{Error, Meeting, Settings, Touch};
 use carom_broadphase::SweepAndPrune;
@@ -84,28 +84,37 @@ impl World {
 
     /// As [`Self::step_to`], but asks `go_on` every so often and ends the step early if it says no. That changes no
     /// later result, so it suits a deadline or a cancel button.
-    pub fn step_while(&mut self, time: f64, mut go_on: impl FnMut() -> bool) -> Result<(), Error> {
+    pub fn step_while(&mut self, time: f64, go_on: impl FnMut() -> bool) -> Result<(), Error> {
         require(time >= self.time() && time <= LARGEST, "the time to step to", "finite and not in the past", time)?;
         self.prepare()?;
         self.begin_step(time);
-        let mut work = 0;
-        while let Some(event) = self.next_event() {
+        let outcome = self.handle_events(go_on);
+        self.state.journal.end_step();
+        self.stopwatch.charge(|costs| &mut costs.events);
+        if cfg!(debug_assertions) {
+            validate(self.view(), &self.islands, &self.queue, &self.broadphase);
+        }
+        outcome
+    }
+
+    /// Handles the events that are due in this step, in order of time.
+    fn handle_events(&mut self, mut go_on: impl FnMut() -> bool) -> Result<(), Error> {
+        let mut unchecked = 0;
+        while !self.state.interrupt.is_due()
+            && let Some(event) = self.next_event()
+        {
             self.handle(event);
             if let Some(body) = self.state.journal.overflowed.take() {
                 return Err(Error::NotFinite { body: self.model.name(body).into(), time: self.time() });
             }
-            work += if event.task == Task::Substep { SUBSTEP_WORK } else { 1 };
-            if work >= WORK_BETWEEN_CHECKS {
-                work = 0;
+            unchecked += 1;
+            if unchecked == EVENTS_BETWEEN_CHECKS || event.task == Task::Substep {
+                unchecked = 0;
                 self.compact_queue();
                 if !go_on() {
                     break;
                 }
             }
-        }
-        self.stopwatch.charge(|costs| &mut costs.events);
-        if cfg!(debug_assertions) {
-            validate(self.view(), &self.islands, &self.queue, &self.broadphase);
         }
         Ok(())
     }
@@ -149,7 +158,7 @@ impl World {
 
     fn begin_step(&mut self, end: f64) {
         self.stopwatch.restart_lap();
-        self.state.journal.begin_step();
+        self.state.journal.begin_step(|id| self.model.id(id.index) == id);
         self.compact_queue();
         self.state.history.restart(self.state.time);
         self.state.step_end = end;

@@ -3,6 +3,7 @@
 mod common;
 mod edits;
 mod flight;
+mod interrupts;
 mod meetings;
 mod rest;
 mod snapshots;

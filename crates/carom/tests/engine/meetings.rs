@@ -1,7 +1,7 @@
 //! Bodies that won't yield, that stop on contact, that sense, or that have several parts.
 
 use crate::common::{ball, cube, elastic, floor, mesh_box, state, weightless};
-use carom::{Body, Collides, EventKind, Kind, Part, Quat, Settings, Shape, Status, Vec3, World};
+use carom::{Body, Collides, EventKind, Kind, Part, Quat, Settings, Shape, Sink, Status, Vec3, World};
 use carom_world::internal::{costs, measure_costs};
 
 fn count(world: &World, wanted: impl Fn(&EventKind) -> bool) -> usize {
@@ -100,4 +100,45 @@ fn low_elastic_bounces_and_slow_glides_go_on() {
     world.step(20.0).unwrap();
     assert_eq!(world.impacts(), (0.5 + 10.0 / (0.008f64 / 9.81).sqrt()) as u64);
     assert!((state(&world, glider).pose.position.x - 0.06).abs() < 1e-6);
+}
+
+#[test]
+fn a_crush_is_reported_once_and_only_when_the_press_has_arrived() {
+    let shapes = [
+        (cube(Kind::Dynamic, 1.0), 0.5),
+        (ball(0.5), 0.5),
+        (Body::dynamic(Shape::cylinder(0.4, 1.0).unwrap()), 0.5),
+        (Body::dynamic(mesh_box(Vec3::repeat(1.0), true)), 0.5),
+        (Body::dynamic(table()), 0.0),
+    ];
+    for (shape, (pressed, height)) in shapes.into_iter().enumerate() {
+        let top = if height == 0.0 { 0.6 } else { 1.0 };
+        for speed in [0.1, 1.0, 30.0, 1000.0] {
+            let mut world = World::default();
+            world.add(floor()).unwrap();
+            world.add(pressed.clone().position([0.0, 0.0, height])).unwrap();
+            let press = cube(Kind::Kinematic, 3.0).position([0.0, 0.0, top + 2.0]).velocity([0.0, 0.0, -speed]);
+            world.add(press).unwrap();
+            world.step(6.0 / speed).unwrap();
+            let crushes = world.events().iter().filter(|event| matches!(event.kind, EventKind::Crush { .. }));
+            let depths: Vec<f64> = crushes.map(|event| event.time * speed - 0.5).collect();
+            // No skin is over 2 cm. The press may be a slop short, or have used up the overlap above and below.
+            assert!(matches!(depths[..], [-0.0006..=0.04]), "shape {shape} at {speed} m/s: {depths:?}");
+        }
+    }
+}
+
+#[test]
+fn a_body_that_is_pocketed_in_a_sensor_leaves_it() {
+    let mut world = weightless();
+    world.add(cube(Kind::Static, 10.0).sensor(true)).unwrap();
+    world.add(Body::sink(Sink::Pocket, Shape::cuboid([1.0; 3]).unwrap()).position([2.5, 0.0, 0.0])).unwrap();
+    let id = world.add(ball(0.1).velocity([1.0, 0.0, 0.0])).unwrap();
+    world.step(10.0).unwrap();
+    let events: Vec<_> = world.events().iter().filter(|event| event.time > 0.0).collect();
+    let [pocket, exit] = events[..] else { panic!("{events:?}") };
+    assert!(
+        matches!(pocket.kind, EventKind::Pocket { .. }) && matches!(exit.kind, EventKind::Exit { b, .. } if b == id)
+    );
+    assert_eq!(exit.time, pocket.time);
 }

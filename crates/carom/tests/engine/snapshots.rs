@@ -299,3 +299,19 @@ fn an_engine_part_that_was_edited_is_passed_over() {
         assert!(load(&lasting, &edited).unwrap().save() == alone, "{place}");
     }
 }
+
+#[test]
+fn the_exit_of_a_removed_body_is_kept_for_the_next_step() {
+    let mut world = weightless();
+    let sensor = world.add(cube(Kind::Static, 2.0).sensor(true)).unwrap();
+    let id = world.add(ball(0.1)).unwrap();
+    world.step(1.0).unwrap();
+    world.remove(id).unwrap();
+    let snapshot = world.save();
+    for mut each in [World::load(&snapshot).unwrap(), load(&parts(&snapshot).0, &[]).unwrap(), world] {
+        each.step(1.0).unwrap();
+        let [exit] = each.events() else { panic!("{:?}", each.events()) };
+        assert_eq!((exit.time, exit.a), (1.0, sensor));
+        assert!(matches!(exit.kind, EventKind::Exit { b, .. } if b == id));
+    }
+}

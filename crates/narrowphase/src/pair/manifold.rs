@@ -4,6 +4,7 @@
 //! *follows* it if that normal separates the pair just as well, and then only adds points. So an inner edge of a mesh,
 //! or a seam between tiles, never gives a normal of its own, which would be felt as a bump: a ghost collision.
 
+use crate::Interrupt;
 use crate::convex::{Core, Gap, Piece, Touching, clip, gap_along, reduce};
 use crate::tuning::{
     EDGE_LEAN, FACING, FLUSH_FACE, LEVEL_SLOPS, MOST_MANIFOLDS, NEARBY_RADII, SAME_NORMAL, SHALLOW_CREASE,
@@ -55,6 +56,8 @@ pub struct Reach<'a> {
     /// The normals, in the first shape's axes, of other ground that either shape stands on. A face that is flush
     /// with such ground continues it, so its edge is no obstacle.
     pub grounds: &'a [Vec3],
+    /// Once this is due, what is measured is of no use.
+    pub interrupt: &'a Interrupt,
 }
 
 impl Reach<'_> {

@@ -8,6 +8,7 @@ use super::manifold::{Following, Gatherer};
 use super::placed::{Pieces, Placer};
 use super::touch::of_pieces;
 use super::{Geometry, Manifolds, Mover, Reach, first_touch};
+use crate::Interrupt;
 use crate::convex::{Gap, Guess, Outcome, Span, Witness, gap, gap_again, gap_along};
 use crate::tuning::{SPARE_MARGIN, SPARE_SLOPS, TIE_BREAK};
 use carom_geometry::{Frame, Vec3};
@@ -105,7 +106,7 @@ impl Proximity {
             .filter(|spare| reach.margin - reach.near < *spare);
         if relist {
             self.warp = reach.warp;
-            self.list(b_in_a, reach.margin + spare.unwrap_or(reach.slop), [&mut own, &mut other]);
+            self.list(b_in_a, reach.margin + spare.unwrap_or(reach.slop), [&mut own, &mut other], reach.interrupt);
         }
         // Each with its rank, its place in the list, and its place among the exact gaps if it has one.
         let mut queue = SmallVec::<[(f64, u32, Option<u32>); 128]>::new();
@@ -125,7 +126,7 @@ impl Proximity {
         let favourite = self.axis.or(reach.grounds.first().copied()).unwrap_or_default();
         let rank = |gap: &Gap| gap.distance - TIE_BREAK * reach.slop * (2.0 * gap.normal.dot(&favourite) - 1.0);
         let (mut gatherer, mut exact, mut leading) = (Gatherer::new(reach), SmallVec::<[Gap; 16]>::new(), None);
-        while let Some((_, place, known)) = queue.pop() {
+        while let Some((_, place, known)) = queue.pop().filter(|_| !reach.interrupt.is_due()) {
             let near = &mut self.near[place as usize];
             let pieces = [own.source.own_index(near.pieces[0]), other.source.own_index(near.pieces[1])];
             let ((first, _), (second, sphere)) = (own.get(near.pieces[0]), other.get(near.pieces[1]));
@@ -159,11 +160,14 @@ impl Proximity {
     }
 
     /// Lists the pairs that may be `within` a gap. Those that have been measured exactly keep their axes.
-    fn list(&mut self, b_in_a: &Frame, within: f64, [own, other]: [&mut Placer; 2]) {
+    fn list(&mut self, b_in_a: &Frame, within: f64, [own, other]: [&mut Placer; 2], interrupt: &Interrupt) {
         self.near.retain(|near| near.exact);
         self.near.sort_unstable_by_key(Near::key);
         let before = self.near.len();
         near_pairs(own.source.tree(), other.source.tree(), b_in_a, within, |i, j| {
+            if interrupt.is_due() {
+                return;
+            }
             let ((first, (from, _)), (second, (to, _))) = (own.get(i), other.get(j));
             let with = |axis: Vec3, exact: bool| Near {
                 pieces: [i, j],
@@ -190,7 +194,7 @@ impl Proximity {
 
     /// As [`first_touch`], but it searches only the listed pieces if no others can touch. The span starts at the pose
     /// that the odometer has been brought up to, and the shapes move by at most `travel` metres in it.
-    pub fn first_touch(&self, a: Mover, b: Mover, span: Span, travel: f64) -> Outcome {
+    pub fn first_touch(&self, a: Mover, b: Mover, span: Span, travel: f64, interrupt: &Interrupt) -> Outcome {
         if let Some([first, second]) = a.geometry.convex_with(b.geometry) {
             let axis = self.axis.filter(|_| a.geometry.plane().is_none());
             let axis = axis.map(|axis| a.motion.rotation_at(span.from) * axis);
@@ -198,7 +202,7 @@ impl Proximity {
         }
         let safe = self.odometer + travel + span.level;
         if self.listed <= safe {
-            return first_touch(a, b, span);
+            return first_touch(a, b, span, interrupt);
         }
         let ends =
             [span.from, span.until].map(|time| Frame::from(a.motion.pose_at(time).relative(&b.motion.pose_at(time))));
@@ -206,6 +210,9 @@ impl Proximity {
         let (rotation, mut outcome) = (a.motion.rotation_at(span.from), Outcome::Clear);
         let (own, other) = (Pieces::of(a.geometry, self.warp), Pieces::of(b.geometry, self.warp));
         for near in self.near.iter().filter(|near| near.clear_until <= safe) {
+            if interrupt.is_due() {
+                return Outcome::Unsure(span.from);
+            }
             let (first, second) = (own.get(near.pieces[0]), other.get(near.pieces[1]));
             if ends.iter().any(|end| gap_along(&first, &second.placed(end), near.axis) <= level) {
                 let span = Span { until: outcome.time().unwrap_or(span.until), ..span };

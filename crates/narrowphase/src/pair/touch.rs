@@ -1,6 +1,7 @@
 //! When two moving shapes first come within a given gap.
 
 use super::Geometry;
+use crate::Interrupt;
 use crate::convex::{Core, Guess, Outcome, Piece, Span, advance, advance_ball, gap};
 use crate::tuning::EARLY_START;
 use carom_geometry::{Frame, Motion, Pose, Vec3};
@@ -47,9 +48,9 @@ pub fn relative_travel(a: Mover, b: Mover, from: f64, until: f64) -> f64 {
     (drift + (second.spin - first.spin).norm() * smaller.lever()) * length
 }
 
-/// The first touch of two shapes within a span.
+/// The first touch of two shapes within a span. An interrupted search is unsure from the start.
 #[inline]
-pub fn first_touch(a: Mover, b: Mover, span: Span) -> Outcome {
+pub fn first_touch(a: Mover, b: Mover, span: Span, interrupt: &Interrupt) -> Outcome {
     if let (Some(first), Some(second)) = (a.centered_ball(), b.centered_ball()) {
         let reach = first + second;
         return advance_ball(a.motion, b.motion, reach, span, |offset| {
@@ -59,14 +60,18 @@ pub fn first_touch(a: Mover, b: Mover, span: Span) -> Outcome {
     }
     match a.geometry.convex_with(b.geometry) {
         Some([first, second]) => of_pieces(&first, a.motion, &second, b.motion, span, Guess::default()),
-        None => through_trees(a, b, span),
+        None => through_trees(a, b, span, interrupt),
     }
 }
 
-fn through_trees(a: Mover, b: Mover, span: Span) -> Outcome {
+fn through_trees(a: Mover, b: Mover, span: Span, interrupt: &Interrupt) -> Outcome {
     let [first, second] = [a, b].map(|each| Moving { tree: each.geometry.tree(), motion: each.motion, turns: true });
     let mut outcome = Outcome::Clear;
     earliest(first, second, span.from, span.until, span.level.max(0.0), |i, j, from, until| {
+        if interrupt.is_due() {
+            outcome = Outcome::Unsure(span.from);
+            return Some(span.from);
+        }
         let from = span.from + EARLY_START * (from - span.from).max(0.0);
         let (own, other) = (a.geometry.piece(i), b.geometry.piece(j));
         let found = of_pieces(&own, a.motion, &other, b.motion, Span { from, until, ..span }, Guess::default());

@@ -34,8 +34,16 @@ fn a_ring_of_quads_has_the_least_gap_of_its_triangles_and_a_point_there() {
     let ring = Geometry::new(Form::Mesh(MeshTree::new(torus(12), TreeKind::Obb)));
     let ball = Geometry::new(Form::Solid(Solid::Sphere { radius: 0.3 }));
     let (margin, slop, mut met) = (0.1, 1e-3, 0);
-    let reach =
-        Reach { near: margin, margin, drift: Default::default(), rest: 0.0, slop, warp: Some(1e-9), grounds: &[] };
+    let reach = Reach {
+        near: margin,
+        margin,
+        drift: Default::default(),
+        rest: 0.0,
+        slop,
+        warp: Some(1e-9),
+        grounds: &[],
+        interrupt: &Default::default(),
+    };
     for (seed, other) in (0..600).zip([&ring, &ball].into_iter().cycle()) {
         let (mut rng, mut proximity) = (seeded(seed), Proximity::default());
         let mut place = pose(&mut rng, 1.8);

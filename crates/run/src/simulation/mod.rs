@@ -13,9 +13,9 @@ pub use summary::{BodySummary, Overlap, Stats, Summary, Verification};
 pub use summary::{hash_text, status_word};
 
 use carom::{BodyId, BodyRef, BodyState, Kind, Status, Warning, World};
-use carom_io::readable::number;
 use carom_io::{Error, Result, Watch, limits, memory, refuse, text};
 use carom_scene::{Actor, Game, Scene, Schedule, Setup, Stop};
+use carom_world::internal::warning_text;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use ticks::Ticks;
@@ -80,7 +80,7 @@ impl Simulation {
 
     /// Gets a world ready for its first step, and finds what is wrong with where its bodies start.
     pub fn new(Setup { mut world, actors, schedule, game, warnings }: Setup) -> Result<Self> {
-        let overlaps = world.prepare()?;
+        let found = world.prepare()?;
         let mut new = Self {
             world,
             actors,
@@ -91,14 +91,11 @@ impl Simulation {
             setup_seconds: 0.0,
             simulate_seconds: 0.0,
         };
-        for warning in overlaps.iter().take(MOST_WARNINGS) {
-            if let Warning::Overlap { a, b, depth, .. } = *warning {
-                let (a, b, depth) = (new.name(a), new.name(b), number(depth));
-                new.warnings.push(format!("{a} and {b} start overlapping by {depth} m, and are eased apart"));
-            }
-        }
-        if overlaps.len() > MOST_WARNINGS {
-            new.warnings.push(format!("{} more pairs start overlapping", overlaps.len() - MOST_WARNINGS));
+        new.warnings.extend(found.iter().take(MOST_WARNINGS).map(|warning| warning_text(&new.world, warning)));
+        if let Some(rest) = found.get(MOST_WARNINGS..).filter(|rest| !rest.is_empty()) {
+            let overlaps = rest.iter().all(|warning| matches!(warning, Warning::Overlap { .. }));
+            let what = if overlaps { "pairs start overlapping" } else { "warnings about how bodies start" };
+            new.warnings.push(format!("{} more {what}", rest.len()));
         }
         Ok(new)
     }
@@ -197,9 +194,9 @@ impl Simulation {
         let began = self.world.time();
         let milliseconds = |time: f64| ((time - began) * 1e3) as u64;
         watch.begin(milliseconds(self.schedule.duration));
-        self.advance(options, recorders, |time| {
+        self.advance(options, recorders, watch, |time| {
             watch.reach(milliseconds(time));
-            watch.check()
+            Ok(())
         })
     }
 
@@ -210,6 +207,7 @@ impl Simulation {
         &mut self,
         options: RunOptions,
         recorders: &mut [&mut dyn Recorder],
+        watch: &Watch,
         mut heed: impl FnMut(f64) -> Result<()>,
     ) -> Result<()> {
         let (Schedule { duration, dt, is_discrete, .. }, start) = (self.schedule, self.world.time());
@@ -217,7 +215,7 @@ impl Simulation {
         let mut steps = if is_discrete || options.verify { Ticks::every(dt, start) } else { Ticks::NEVER };
         loop {
             let target = steps.next().min(duration).min(if is_discrete { f64::INFINITY } else { samples.next() });
-            let is_whole = self.step_towards(target)?;
+            let is_whole = self.step_towards(target, watch)?;
             // A step that was broken off may have left some of the events of its last instant.
             let settled = if is_whole { self.world.time() } else { self.world.time().next_down() };
             recorders.iter_mut().try_for_each(|recorder| recorder.stepped(self))?;
@@ -231,20 +229,22 @@ impl Simulation {
             if is_over {
                 return Ok(());
             }
+            watch.check()?;
             heed(self.world.time())?;
         }
     }
 
     /// False if the step was broken off.
-    fn step_towards(&mut self, time: f64) -> Result<bool> {
+    fn step_towards(&mut self, time: f64, watch: &Watch) -> Result<bool> {
         let (began, mut is_whole) = (Instant::now(), true);
-        self.world.step_while(time, || {
-            is_whole = began.elapsed() < STINT;
+        let go_on = || {
+            is_whole = began.elapsed() < STINT && !watch.is_cancelled();
             is_whole
-        })?;
+        };
+        watch.over(&mut self.world, |world| world.step_while(time, go_on))?;
         self.simulate_seconds += began.elapsed().as_secs_f64();
         self.game.iter_mut().flat_map(|game| &mut game.outcome).for_each(|outcome| outcome.record(&self.world));
-        Ok(is_whole || self.world.stopped().is_some())
+        Ok(is_whole && !watch.is_cancelled() || self.world.stopped().is_some())
     }
 }
 

@@ -216,6 +216,13 @@ impl ContactPair {
         }
     }
 
+    /// Drops all that is known of its gap, which an interrupted search has left unfinished.
+    pub fn forget_measurements(&mut self) {
+        self.clear_manifolds();
+        (self.gap_bound, self.manifold_travel) = (f64::NEG_INFINITY, f32::INFINITY);
+        self.cache.iter_mut().for_each(|cache| cache.proximity = Proximity::default());
+    }
+
     /// From now on the two pass through each other, and only their parting is predicted.
     pub fn let_through(&mut self) {
         (self.role, self.gap_bound) = (Role::Predicted, f64::NEG_INFINITY);
@@ -242,11 +249,15 @@ impl ContactPair {
         let drift = [first.unrotate(twist.velocity) * length, first.unrotate(twist.spin) * length];
         let mut local = Grounds::new();
         grounds.iter().for_each(|&ground| local.push(first.unrotate(ground)));
+        let interrupt = &view.state.interrupt;
         let (rest, slop) = (self.tolerances.rest, self.tolerances.slop());
-        let reach = Reach { near, margin, drift, rest, slop, warp: Some(QUAD_WARP * slop), grounds: &local };
+        let reach = Reach { near, margin, drift, rest, slop, warp: Some(QUAD_WARP * slop), grounds: &local, interrupt };
         let mut uncached = Proximity::default();
         let proximity = self.cache.as_mut().map_or(&mut uncached, |cache| &mut cache.proximity);
         self.gap_bound = proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut manifolds);
+        if interrupt.is_due() {
+            return self.forget_measurements();
+        }
         if self.cache.is_none() && (self.gap_bound <= CACHE_WITHIN_MARGINS * margin || self.kind == PairKind::Concave) {
             self.cache = Some(Box::new(ContactCache { proximity: uncached, ..ContactCache::default() }));
         }

@@ -5,7 +5,7 @@ use crate::events::{Predictor, first_lookahead};
 use crate::model::{Pair, Relation};
 use crate::queue::{QueuedEvent, Task};
 use crate::state::{Mode, Trajectory, View, fly, twist_of, with_twist};
-use crate::tuning::admission::WARNED_OVERLAP;
+use crate::tuning::admission::{FARTHEST, MAX_TOUCHING, SENSED_PER_TOUCH, TOUCHES_PER_COLLIDER, WARNED_OVERLAP};
 use crate::{Error, Kind, Warning};
 use carom_broadphase::SweepAndPrune;
 use carom_geometry::Motion;
@@ -42,7 +42,11 @@ pub(crate) fn put_in_place(predictor: &mut Predictor, body: u32, mut motion: Mot
 
 /// See [`World::prepare`](crate::World::prepare).
 pub(super) fn admit(predictor: &mut Predictor) -> Result<Vec<Warning>, Error> {
-    let (model, findings) = (predictor.model, examine_newcomers(predictor.view(), predictor.broadphase));
+    let (model, findings) = (predictor.model, examine_newcomers(predictor.view(), predictor.broadphase)?);
+    if predictor.state.interrupt.is_due() {
+        return Ok(Vec::new());
+    }
+    let mut warnings = warn_of_newcomers(predictor.view());
     let is_meshes = |pair: &Pair| model.tolerances(*pair).rest > 0.0;
     part_meshes(predictor, &findings.touching.iter().copied().filter(is_meshes).collect::<Vec<_>>())?;
 
@@ -70,25 +74,53 @@ pub(super) fn admit(predictor: &mut Predictor) -> Result<Vec<Warning>, Error> {
         let [a, b] = model.bodies_in_order(pair).map(|body| model.id(body));
         Warning::Overlap { a, b, depth }
     };
-    Ok(findings.overlapping.into_iter().map(warn).collect())
+    warnings.extend(findings.overlapping.into_iter().map(warn));
+    Ok(warnings)
+}
+
+/// What is odd about each newcomer by itself.
+fn warn_of_newcomers(view: View) -> Vec<Warning> {
+    let (View { model, state }, mut warnings) = (view, Vec::new());
+    // The rounding of a floor's place counts against the skins of the bodies that will meet it.
+    let least_skin = state.newcomers.iter().map(|&body| model.body(body).skin).fold(f64::INFINITY, f64::min);
+    for &body in &state.newcomers {
+        let (properties, id) = (model.body(body), model.id(body));
+        let safe = FARTHEST * if properties.definition.kind == Kind::Dynamic { properties.skin } else { least_skin };
+        if view.trajectory(body).motion.position.amax() > safe {
+            warnings.push(Warning::FarFromOrigin { body: id, safe });
+        }
+        if properties.definition.kind == Kind::Kinematic && properties.definition.locked != [false; 6] {
+            warnings.push(Warning::IgnoredLock { body: id });
+        }
+    }
+    warnings
 }
 
 /// Takes in the bodies of a snapshot, which are all newcomers so far, without moving any or warning of any. Those that
 /// `is_new` stay newcomers.
-pub(crate) fn admit_as_they_are(predictor: &mut Predictor, is_new: impl Fn(u32) -> bool) {
+pub(crate) fn admit_as_they_are(predictor: &mut Predictor, is_new: impl Fn(u32) -> bool) -> Result<(), Error> {
     let Predictor { model, state, broadphase, .. } = predictor;
     state.newcomers.retain(|&body| state.bodies[body as usize].trajectory.is_in_play());
-    let tasks = examine_newcomers(state.view(model), broadphase).tasks;
+    let tasks = examine_newcomers(state.view(model), broadphase)?.tasks;
     let (new, bodies): (Vec<u32>, Vec<u32>) = state.newcomers.iter().partition(|&&body| is_new(body));
     state.newcomers = new;
     bodies.iter().for_each(|&body| state.body_mut(body).lookahead = first_lookahead(model, body));
     set_off(predictor, &bodies, tasks);
+    Ok(())
 }
 
 /// Looks ahead for the bodies that keep their own clocks, and queues tasks for now.
 fn set_off(predictor: &mut Predictor, bodies: &[u32], tasks: Vec<(Task, Pair)>) {
     for &body in bodies {
-        if !predictor.view().trajectory(body).is_solved() {
+        let state = predictor.state.body(body);
+        if state.trajectory.is_solved() {
+            continue;
+        }
+        if predictor.state.interrupt.is_due() && !state.trajectory.is_driven() {
+            // It looks ahead when the next step begins, before any time has passed.
+            let (time, versions) = (state.until, [state.version; 2]);
+            predictor.queue.push(QueuedEvent { time, task: Task::Renew, about: [body; 2], versions });
+        } else {
             predictor.look_ahead(body);
         }
     }
@@ -98,13 +130,22 @@ fn set_off(predictor: &mut Predictor, bodies: &[u32], tasks: Vec<(Task, Pair)>) 
     }
 }
 
-fn examine_newcomers(view: View, broadphase: &SweepAndPrune) -> Findings {
+fn examine_newcomers(view: View, broadphase: &SweepAndPrune) -> Result<Findings, Error> {
     let (View { model, state }, mut findings, mut found) = (view, Findings::default(), Vec::new());
-    for &own in state.newcomers.iter().flat_map(|&body| &model.body(body).colliders) {
+    let limit = MAX_TOUCHING + TOUCHES_PER_COLLIDER * model.colliders.len();
+    let colliders = state.newcomers.iter().flat_map(|&body| &model.body(body).colliders);
+    // The last colliders have the most pairs to examine, so going backwards reaches the limit in the fewest queries.
+    for &own in colliders.rev().take_while(|_| !state.interrupt.is_due()) {
+        if findings.touching.len() + findings.tasks.len() / SENSED_PER_TOUCH > limit {
+            let name = model.name(model.collider(own).body);
+            return Err(Error::Invalid(format!(
+                "more than {limit} pairs of bodies start touching or overlapping, {name} among them: spread them out"
+            )));
+        }
         // A pair of two newcomers is examined once.
         let is_own_turn = |other: u32| other < own || !state.body(model.collider(other).body).is_newcomer();
         broadphase.overlapping(broadphase.bounds(own), &mut found);
-        for &other in found.iter().filter(|&&other| is_own_turn(other)) {
+        for &other in found.iter().rev().filter(|&&other| is_own_turn(other)) {
             examine(view, model.pair(own, other), &mut findings);
         }
         for pair in state.passing.partners(own).filter(|&other| is_own_turn(other)).map(|other| model.pair(own, other))
@@ -114,7 +155,10 @@ fn examine_newcomers(view: View, broadphase: &SweepAndPrune) -> Findings {
             }
         }
     }
-    findings
+    findings.touching.reverse();
+    findings.overlapping.reverse();
+    findings.tasks.reverse();
+    Ok(findings)
 }
 
 fn examine(view: View, pair: Pair, findings: &mut Findings) {

@@ -60,7 +60,8 @@ impl World {
         if self.state.newcomers.is_empty() { Ok(Vec::new()) } else { admit::admit(&mut self.predictor()) }
     }
 
-    /// Removes a body, and wakes what was resting on it.
+    /// Removes a body, and wakes what was resting on it. The next step reports its exit from any sensor, and if it is a
+    /// sensor, that of what was in it.
     pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
         let (body, vacant) = (self.index(id)?, BodyProperties::vacant()?);
         self.release_rolling_balls(body);

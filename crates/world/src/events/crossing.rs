@@ -70,7 +70,7 @@ impl View<'_> {
         let sink = Mover { geometry: &sink.geometry, motion: &sink.motion(&self.trajectory(sink.body).motion) };
         // A point that is right on a surface has no closed form for its normal, so the search ends a hair short.
         let level = SINK_LEVEL * self.model.body(other.body).default_skin;
-        first_touch(sink, Mover { geometry: &POINT, motion: &center }, Span { level, ..span })
+        first_touch(sink, Mover { geometry: &POINT, motion: &center }, Span { level, ..span }, &self.state.interrupt)
     }
 
     /// Whether the body's centre is in the sink now.

@@ -56,7 +56,7 @@ impl Predictor<'_> {
         }
         let motions = self.view().motions(pair);
         let [a, b] = self.view().movers(pair, &motions);
-        first_touch(a, b, span)
+        first_touch(a, b, span, &self.state.interrupt)
     }
 }
 

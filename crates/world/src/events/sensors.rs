@@ -47,14 +47,17 @@ impl Predictor<'_> {
         }
     }
 
-    /// Takes a body out of play. It keeps its last pose.
+    /// Takes a body out of play, and so out of any sensor. It keeps its last pose.
     pub fn take_out(&mut self, body: u32, fate: Fate) {
         let motion = with_twist(&self.view().instant(body), Twist::default());
         self.detach(body);
         self.state.set_trajectory(self.model, body, Trajectory { motion, mode: Mode::Out(fate) });
         for &collider in &self.model.body(body).colliders {
             self.broadphase.remove(collider);
-            self.state.passing.isolate(collider);
+            while let Some(other) = { self.state.passing.partners(collider).next() } {
+                self.state.passing.remove([collider, other]);
+                self.tell_sensors([collider, other], |b, parts| EventKind::Exit { b, parts });
+            }
         }
         self.state.began_touching.isolate(body);
     }

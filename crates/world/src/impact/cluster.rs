@@ -99,9 +99,8 @@ impl Contacts for Cluster {
 }
 
 impl Impacts<'_> {
-    pub(super) fn resolve_cluster(&mut self, hits: &[Hit]) {
-        let (islands, mut cluster) = (self.interrupt_islands(hits), Cluster::default());
-        let view = self.predictor.view();
+    pub(super) fn resolve_cluster(&mut self, hits: &[Hit], islands: &[u32]) {
+        let (view, mut cluster) = (self.predictor.view(), Cluster::default());
         self.solver.clear();
         for hit in hits {
             for manifold in &hit.manifolds {
@@ -109,8 +108,8 @@ impl Impacts<'_> {
             }
         }
         islands
-            .into_iter()
-            .for_each(|island| cluster.add_island((view, self.solver), &self.predictor.islands[island], hits));
+            .iter()
+            .for_each(|&island| cluster.add_island((view, self.solver), &self.predictor.islands[island], hits));
         cluster.add_supports((view, self.solver));
 
         let (count, speed) = (cluster.contacts.len().max(1), hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
@@ -133,7 +132,7 @@ impl Impacts<'_> {
     }
 
     /// Wakes the islands that are hit, ends their substeps now, and finds their contacts at this instant.
-    fn interrupt_islands(&mut self, hits: &[Hit]) -> SmallVec<[u32; 2]> {
+    pub(super) fn cut_islands(&mut self, hits: &[Hit]) -> SmallVec<[u32; 2]> {
         let mut islands = SmallVec::<[u32; 2]>::new();
         for &body in hits.iter().flat_map(|hit| &hit.bodies) {
             let island = self.predictor.state.body(body).index.map(|index| index.island);

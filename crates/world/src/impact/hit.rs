@@ -118,6 +118,7 @@ fn manifolds(view: View, pair: Pair) -> SmallVec<[WorldManifold; 1]> {
             slop: tolerances.slop(),
             warp: None,
             grounds,
+            interrupt: &view.state.interrupt,
         },
         Manifolds::new(),
     );

@@ -92,6 +92,9 @@ impl Impacts<'_> {
                 self.predictor.predict(pair);
             } else {
                 let mut hit = Hit::new(view, pair);
+                if view.state.interrupt.is_due() {
+                    return self.put_off(touches);
+                }
                 if self.ask_hook(&mut hit) {
                     self.classify(&mut hit);
                     hits.push(hit);
@@ -101,8 +104,19 @@ impl Impacts<'_> {
         match &mut hits[..] {
             [] => {}
             [hit] if hit.is_lone(self.predictor.view()) => self.resolve_lone(hit),
-            hits => self.resolve_cluster(hits),
+            hits => {
+                let islands = self.cut_islands(hits);
+                if self.predictor.state.interrupt.is_due() {
+                    return self.put_off(touches);
+                }
+                self.resolve_cluster(hits, &islands);
+            }
         }
+    }
+
+    /// Leaves touches to the next step, since an interrupt has cut the search for their points short.
+    fn put_off(&mut self, touches: &[QueuedEvent]) {
+        touches.iter().for_each(|event| self.predictor.queue.push(*event));
     }
 
     /// Stops the world, or freezes the bodies that are to stop on contact.

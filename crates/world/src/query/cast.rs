@@ -7,6 +7,7 @@ use crate::error::{finite, require, valid_pose};
 use crate::model::Leaf;
 use crate::{Error, Pose, Shape, Vec3};
 use carom_geometry::Motion;
+use carom_narrowphase::Interrupt;
 use carom_narrowphase::convex::{Outcome, Span};
 use carom_narrowphase::mesh::{self, TouchKind};
 use carom_narrowphase::pair::{Form, Mover, first_touch};
@@ -87,10 +88,10 @@ pub(super) fn approach<B: Copy>(
     let stop = |kind: HitKind, time: f64, limit: f64| {
         measure(target, own, &motion.pose_at(time), limit).map(|found| (kind, time, found))
     };
-    let mut from = span.from;
+    let (mut from, never) = (span.from, Interrupt::default());
     for _ in 0..MOST_SEARCHES {
         let until = span.until.min(from + TURN_AT_A_TIME / motion.spin.norm());
-        from = match first_touch(a, b, Span { from, until, ..span }) {
+        from = match first_touch(a, b, Span { from, until, ..span }, &never) {
             Outcome::Clear if until == span.until => return None,
             Outcome::Clear => until,
             Outcome::Unsure(time) => time,

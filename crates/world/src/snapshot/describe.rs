@@ -7,7 +7,7 @@ use super::values::each;
 use crate::island::{Island, Islands, Member};
 use crate::model::{BodyDefinition, Model};
 use crate::state::{Fate, Mode, Phase, View};
-use crate::{Kind, Vec3, World};
+use crate::{Event, EventKind, Kind, Vec3, World};
 use std::collections::BTreeMap;
 
 pub(super) fn describe(world: &World) -> format::World {
@@ -31,6 +31,17 @@ pub(super) fn describe(world: &World) -> format::World {
         piles: firsts.map(|index| describe_island(view, &world.islands, &world.islands[index.island])).collect(),
         passing: state.passing.iter().map(|pair| pair.map(|each| describe_collider(model, each))).collect(),
         began_touching: state.began_touching.iter().collect(),
+        pending: state.journal.pending().filter_map(describe_pending).collect(),
+    }
+}
+
+fn describe_pending(event: &Event) -> Option<format::Pending> {
+    match event.kind {
+        EventKind::Impact(impact) => Some(format::Pending::Impact((&impact).into())),
+        EventKind::Exit { b, parts } => {
+            Some(format::Pending::Exit { bodies: [event.a, b].map(|id| [id.index, id.generation]), parts })
+        }
+        _ => None,
     }
 }
 

@@ -31,6 +31,20 @@ pub(super) struct World {
     pub passing: Vec<[Collider; 2]>,
     /// Two bodies that were put in place overlapping or touching, and so don't stop on contact.
     pub began_touching: Vec<[u32; 2]>,
+    /// What edits since the last step have caused, for the next step to report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<Pending>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Pending {
+    Impact(Impact),
+    /// The sensor and then the body that left it, each as its slot and generation.
+    Exit {
+        bodies: [[u32; 2]; 2],
+        parts: [u32; 2],
+    },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -70,6 +70,7 @@ impl World {
         };
         world.state.journal.contact = saved.stopped_at.as_ref().map(|touch| saved.checked_touch(touch)).transpose()?;
         (world.state.journal.impacts, world.state.journal.time_lost) = saved.checked_totals()?;
+        world.state.journal.set_pending(saved.checked_pending()?);
         world.state.history.restart(world.state.time);
         Ok(world)
     }

@@ -8,7 +8,7 @@ use crate::edit::{admit_as_they_are, put_in_place};
 use crate::error::{LARGEST, OVERFLOW, not_negative, require, valid_pose};
 use crate::model::{BodyDefinition, BodyProperties, Collider, Model, Relation};
 use crate::state::{DeferredImpact, Mode, Phase, Rolling, Trajectory, placed, with_twist};
-use crate::{Error, Impact, Kind, Pose, Settings, Shape, Sink, Touch, Vec3, World};
+use crate::{BodyId, Error, Event, EventKind, Impact, Kind, Pose, Settings, Shape, Sink, Touch, Vec3, World};
 use carom_geometry::Motion;
 use carom_solver::Twist;
 use rustc_hash::FxHashSet;
@@ -71,12 +71,27 @@ impl format::World {
                 self.restore_pile(&mut world, pile)?;
             }
         }
-        admit_as_they_are(&mut world.predictor(), |body| self.is_new(body));
+        admit_as_they_are(&mut world.predictor(), |body| self.is_new(body))?;
         if let Some(body) = world.state.journal.overflowed {
             return Err(at_odds(body, "has a state that isn't finite"));
         }
-        world.state.journal.begin_step();
         Ok(world)
+    }
+
+    pub fn checked_pending(&self) -> Result<Vec<Event>, Error> {
+        let event = |pending: &format::Pending| {
+            let (a, kind) = match *pending {
+                format::Pending::Impact(ref impact) => {
+                    (self.checked_touch(&impact.touch)?.a, EventKind::Impact(impact.into()))
+                }
+                format::Pending::Exit { bodies, parts } => {
+                    let [a, b] = bodies.map(|[index, generation]| BodyId { index, generation });
+                    (a, EventKind::Exit { b, parts })
+                }
+            };
+            Ok(Event { time: self.time, a, kind })
+        };
+        self.pending.iter().map(event).collect()
     }
 
     /// The count of impacts, and the time lost.

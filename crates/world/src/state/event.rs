@@ -28,7 +28,8 @@ pub enum EventKind {
         /// Which part of each, as in [`Touch::parts`].
         parts: [u32; 2],
     },
-    /// A body left this sensor.
+    /// A body left this sensor, or one of the two left play or was removed. The handle of a removed body is no longer
+    /// valid, but can be compared.
     #[non_exhaustive]
     Exit {
         /// The body that left.
@@ -86,7 +87,7 @@ pub struct Impact {
     pub impulse: f64,
 }
 
-/// Something about newly added bodies that the world put right.
+/// Something about newly added bodies that may not be what was meant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Warning {
@@ -99,5 +100,19 @@ pub enum Warning {
         b: BodyId,
         /// How deep, in metres.
         depth: f64,
+    },
+    /// A body is so far from the origin that the rounding of its place nears a skin, so the promise may not hold.
+    #[non_exhaustive]
+    FarFromOrigin {
+        /// The body.
+        body: BodyId,
+        /// The greatest coordinate that would be safe, in metres.
+        safe: f64,
+    },
+    /// A kinematic body has a lock, which has no effect: it keeps the velocities that it is given.
+    #[non_exhaustive]
+    IgnoredLock {
+        /// The body.
+        body: BodyId,
     },
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Journal {
     events: Vec<Event>,
+    /// How many of those are the last step's.
+    reported: usize,
     pub impacts: u64,
     /// In seconds, summed over the bodies that the guard has held back.
     pub time_lost: f64,
@@ -24,11 +26,30 @@ impl Journal {
 
     /// Those of the last step.
     pub fn events(&self) -> &[Event] {
-        &self.events
+        &self.events[..self.reported]
     }
 
-    pub fn begin_step(&mut self) {
-        self.events.clear();
+    /// Those that edits have caused since the last step, which the next will report. That a body was put in place at
+    /// rest is no event.
+    pub fn pending(&self) -> impl Iterator<Item = &Event> {
+        self.events[self.reported..].iter().filter(|event| event.kind != EventKind::Rest)
+    }
+
+    pub fn set_pending(&mut self, events: Vec<Event>) {
+        (self.events, self.reported) = (events, 0);
+    }
+
+    /// Drops the last step's events, and the pending impacts of bodies that don't `exist` any more.
+    pub fn begin_step(&mut self, exists: impl Fn(BodyId) -> bool) {
+        self.events.drain(..std::mem::take(&mut self.reported));
+        self.events.retain(|event| match event.kind {
+            EventKind::Impact(impact) => exists(impact.touch.a) && exists(impact.touch.b),
+            kind => kind != EventKind::Rest,
+        });
+    }
+
+    pub fn end_step(&mut self) {
+        self.reported = self.events.len();
     }
 }
 

@@ -21,6 +21,7 @@ pub(crate) use view::{View, who_yields};
 use crate::model::{Model, Pair, Relation};
 use crate::{Kind, Vec3};
 use carom_geometry::Motion;
+use carom_narrowphase::Interrupt;
 use history::History;
 use journal::Journal;
 use pair_set::PairSet;
@@ -50,6 +51,9 @@ pub(crate) struct State {
     pub journal: Journal,
     #[serde(skip)]
     pub history: History,
+    /// What can make the present step give up its work.
+    #[serde(skip)]
+    pub interrupt: Interrupt,
 }
 
 impl State {

@@ -208,11 +208,16 @@ fn check_by_relative_travel(pair: &mut ContactPair, view: View, bodies: CachedBo
 fn check_by_search(pair: &mut ContactPair, view: View, span: Span) {
     let motions = view.motions(pair.colliders);
     let [a, b] = view.movers(pair.colliders, &motions);
+    let interrupt = &view.state.interrupt;
     let outcome = match &pair.cache {
-        Some(cache) => {
-            cache.proximity.first_touch(a, b, Span { level: span.level - cache.initial_overlap, ..span }, pair.travel)
-        }
-        None => first_touch(a, b, span),
+        Some(cache) => cache.proximity.first_touch(
+            a,
+            b,
+            Span { level: span.level - cache.initial_overlap, ..span },
+            pair.travel,
+            interrupt,
+        ),
+        None => first_touch(a, b, span, interrupt),
     };
     if let Some(time) = outcome.time() {
         (pair.breached, pair.cache.get_or_insert_default().breach_time) = (true, time);

@@ -16,8 +16,9 @@ use crate::union_find::UnionFind;
 use carom_geometry::Motion;
 use carom_solver::Twist;
 
+/// A body that won't yield, and that a zone has to move with.
 #[derive(Clone, Copy)]
-struct Anchor {
+pub(super) struct Anchor {
     body: u32,
     /// The zone's body that it presses on, and their colliders.
     pressed: u32,
@@ -32,14 +33,21 @@ struct Zones {
     proposed: Vec<Option<Trajectory>>,
 }
 
-/// Returns the guard's last verdict if the substep now stands. If not, a crushed pair has been let through, and the
-/// substep is to be solved again.
+/// What came of holding bodies back.
+pub(super) enum Holding {
+    /// The substep stands, with this last verdict.
+    Held(Verdict),
+    /// No zones can keep the bodies apart, and the solver's motions are back in place.
+    Crushing(Anchor),
+    Interrupted,
+}
+
 pub(super) fn hold_back(
     predictor: &mut Predictor,
     workspace: &mut Workspace,
     index: u32,
     mut verdict: Verdict,
-) -> Option<Verdict> {
+) -> Holding {
     let count = predictor.islands[index].members.len();
     let mut zones = Zones { sets: UnionFind::default(), anchors: vec![None; count], proposed: vec![None; count] };
     zones.sets.reset(count);
@@ -49,18 +57,22 @@ pub(super) fn hold_back(
             Ok(true) => zones.move_rigidly(model, state, &islands[index]),
             Ok(false) => break,
             Err(press) => {
-                zones.give_way(model, state, &mut islands[index], press);
-                return None;
+                zones.undo(state, &islands[index]);
+                islands[index].pairs.iter_mut().for_each(|pair| pair.forget_forces());
+                return Holding::Crushing(press);
             }
         }
         let changed: Vec<bool> = zones.proposed.iter().map(Option::is_some).collect();
         verdict = guard::check(predictor, workspace, index, Some(&changed));
+        if predictor.state.interrupt.is_due() {
+            return Holding::Interrupted;
+        }
     }
     let island = &mut predictor.islands[index];
     predictor.state.journal.time_lost += island.length() * zones.proposed.iter().flatten().count() as f64;
     let is_held = |slot: &u32| zones.proposed.get(*slot as usize).is_some_and(Option::is_some);
     island.pairs.iter_mut().filter(|pair| pair.slots.iter().any(is_held)).for_each(|pair| pair.forget_forces());
-    Some(verdict)
+    Holding::Held(verdict)
 }
 
 impl Zones {
@@ -140,17 +152,23 @@ impl Zones {
         }
     }
 
-    /// Undoes the zones, and lets the press through the body that it is crushing.
-    fn give_way(&self, model: &Model, state: &mut State, island: &mut Island, press: Anchor) {
+    fn undo(&self, state: &mut State, island: &Island) {
         for (member, proposed) in island.members.iter().zip(&self.proposed) {
             proposed.iter().for_each(|proposed| state.body_mut(member.body).trajectory = *proposed);
         }
-        for pair in &mut island.pairs {
-            pair.forget_forces();
-            if pair.colliders == press.colliders {
-                pair.let_through();
-            }
-        }
-        state.crush(model, press.colliders, [press.pressed, press.body]);
+    }
+}
+
+impl Anchor {
+    /// Whether it touches what it presses on at the start of the substep.
+    pub fn has_arrived(&self, view: View) -> bool {
+        let tolerances = view.model.tolerances(self.colliders);
+        view.closest(self.colliders, view.state.time, tolerances.rest + tolerances.slop()).is_some()
+    }
+
+    /// Lets it through the body that it is crushing.
+    pub fn crush(&self, model: &Model, state: &mut State, island: &mut Island) {
+        island.pairs.iter_mut().filter(|pair| pair.colliders == self.colliders).for_each(|pair| pair.let_through());
+        state.crush(model, self.colliders, [self.pressed, self.body]);
     }
 }

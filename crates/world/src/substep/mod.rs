@@ -20,10 +20,12 @@ use crate::costs::Stopwatch;
 use crate::events::Predictor;
 use crate::island::passes::PairNote;
 use crate::island::{Island, IslandScratch, substep_end};
-use crate::tuning::guard::{ATTEMPTS, REPAIRS};
+use crate::state::Trajectory;
+use crate::tuning::guard::{ATTEMPTS, MAX_HALVINGS_FOR_CRUSH, REPAIRS};
 use crate::union_find::UnionFind;
 use carom_solver::{Solver, with_second_thread_awake};
 use guard::Verdict;
+use impact_zones::Holding;
 
 /// Working memory, which is used again for every substep and impact. A clone starts with none.
 #[derive(Default)]
@@ -92,7 +94,7 @@ impl Substep<'_> {
         self.stopwatch.charge(|costs| &mut costs.contacts);
 
         // 3. Solve and guard, until the guard passes the motions.
-        let (attempts, verdict) = self.solve_until_safe(plan);
+        let Some((attempts, verdict)) = self.solve_until_safe(plan) else { return self.abandon() };
 
         // 4. Keep what the substep has shown, predict the pairs that weren't solved, and queue the next substep.
         commit::commit(&mut self.predictor, self.workspace, self.index, attempts, &verdict);
@@ -117,10 +119,10 @@ impl Substep<'_> {
     /// Gives the members motions that the guard has passed. Returns how many attempts that took, and its last verdict.
     ///
     /// A breach is answered by ever stronger means: a local repair, the missing contacts, a shorter substep, rigid
-    /// impact zones, and at last a crush.
-    fn solve_until_safe(&mut self, planned: Plan) -> (u32, Verdict) {
+    /// impact zones, and at last a crush. It gives up only for an interrupt.
+    fn solve_until_safe(&mut self, planned: Plan) -> Option<(u32, Verdict)> {
         let (mut attempt, mut plan, index, large) = (0, planned, self.index, self.island().is_large());
-        loop {
+        while !self.predictor.state.interrupt.is_due() {
             let Predictor { model, state, islands, .. } = &mut self.predictor;
             islands[index].span[1] = substep_end(state.time, plan.length);
             let solved =
@@ -137,8 +139,11 @@ impl Substep<'_> {
                     verdict = guard::check(&mut self.predictor, self.workspace, index, Some(&changed));
                 }
             }
+            if self.predictor.state.interrupt.is_due() {
+                break;
+            }
             if !verdict.breached {
-                return (attempt, verdict);
+                return Some((attempt, verdict));
             }
 
             // A body that won't yield can make a problem that has no answer, and then no effort helps.
@@ -148,15 +153,38 @@ impl Substep<'_> {
                 plan.length *= if attempt > 1 { 0.5 } else { 1.0 };
                 let Predictor { model, state, islands, .. } = &mut self.predictor;
                 guard::add_missed_contacts(state.view(model), &mut islands[index]);
-            } else if let Some(verdict) = impact_zones::hold_back(&mut self.predictor, self.workspace, index, verdict) {
-                return (attempt, verdict);
             } else {
-                (attempt, plan) = (0, planned);
+                let shortest = planned.length / f64::from(1 << MAX_HALVINGS_FOR_CRUSH);
+                match impact_zones::hold_back(&mut self.predictor, self.workspace, index, verdict) {
+                    Holding::Held(verdict) => return Some((attempt, verdict)),
+                    Holding::Interrupted => break,
+                    // Nothing is crushed before it is touched, so shorter substeps bring the press up to it first.
+                    Holding::Crushing(press) if plan.length > shortest && !press.has_arrived(self.predictor.view()) => {
+                        plan.length *= 0.5;
+                    }
+                    Holding::Crushing(press) => {
+                        press.crush(self.predictor.model, self.predictor.state, &mut self.predictor.islands[index]);
+                        (attempt, plan) = (0, planned);
+                    }
+                }
             }
             plan.allowance = self.revise_pairs();
             self.stopwatch.costs.retries += 1;
             self.stopwatch.charge(|costs| &mut costs.guard);
         }
+        None
+    }
+
+    /// Has the island wait for this substep again, as it did before it began.
+    #[cold]
+    fn abandon(&mut self) {
+        let Predictor { model, state, islands, .. } = &mut self.predictor;
+        let island = &mut islands[self.index];
+        island.span = [state.time; 2];
+        for member in &island.members {
+            state.set_trajectory(model, member.body, Trajectory::waiting(state.view(model).instant(member.body)));
+        }
+        self.predictor.membership().schedule(self.index);
     }
 
     /// Has the hook see any new contacts, and takes fresh notes of the pairs. Returns their least allowance.
