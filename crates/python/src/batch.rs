@@ -4,12 +4,13 @@ use crate::error::{Result, refused};
 use crate::scene::{Scene, path_texts};
 use crate::work::{Manner, launch};
 use carom_batch::{BatchOptions, Cases, Existing};
-use carom_run::Series;
+use carom_run::{DataFrame, Series};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -80,22 +81,26 @@ impl Batch {
 
     /// Runs some rows into a Parquet file, and gives how many of them failed.
     fn write_part(&self, py: Python, start: u64, stop: u64, path: PathBuf, manner: Manner) -> Result<usize> {
-        manner.perform(py, |watch| {
-            let frame = self.0.collect(start..stop, watch)?;
-            let failed = match frame.columns().iter().find(|(name, _)| name == "error") {
-                Some((_, Series::Text(errors))) => errors.iter().flatten().count(),
-                _ => 0,
-            };
-            frame.write_parquet(path)?;
-            Ok(failed)
-        })
+        let frame = self.frame(py, start..stop, &manner)?;
+        let failed = match frame.columns().iter().find(|(name, _)| name == "error") {
+            Some((_, Series::Text(errors))) => errors.iter().flatten().count(),
+            _ => 0,
+        };
+        py.detach(|| frame.write_parquet(path))?;
+        Ok(failed)
     }
 
     /// Runs some rows, and gives each column's name and array.
     fn collect(&self, py: Python, start: u64, stop: u64, manner: Manner) -> Result<Vec<(String, Py<PyAny>)>> {
-        let batch = self.0.clone();
-        let frame = manner.launch(py, move |watch| Ok(batch.collect(start..stop, watch)?))?;
+        let frame = self.frame(py, start..stop, &manner)?;
         Ok(frame.into_columns().into_iter().map(|(name, series)| (name, array(py, series).unbind())).collect())
+    }
+}
+
+impl Batch {
+    fn frame(&self, py: Python, rows: Range<u64>, manner: &Manner) -> Result<DataFrame> {
+        let batch = self.0.clone();
+        manner.launch(py, move |watch| Ok(batch.collect(rows, watch)?))
     }
 }
 

@@ -102,6 +102,9 @@ def plain(value: Any) -> object:
 
     A list's items may need the same in their turn. What has no such form is given back as it is.
     """
+    # Nearly all of a scene is plain already, and the checks below would take most of the time of reading it.
+    if type(value) in (float, int, str, list, dict):
+        return value
     match value := _unwrapped(value):
         case enum.Enum():
             return plain(value.value)
