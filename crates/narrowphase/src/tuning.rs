@@ -89,6 +89,14 @@ pub const EDGE_ON: f64 = 0.1;
 /// about 45 degrees, where it rests on neither. Either way the deepest point is kept.
 pub const CYLINDER_ON_END: f64 = 0.7;
 
+/// A face or an edge is square to a normal within this angle, in radians. It covers the error of a normal that was found
+/// by iteration. Taking one for square that isn't misplaces a gap by half the square of this, in radii.
+pub const SQUARE: f64 = 1e-3;
+
+/// A point is on the line of a cylinder's side that faces the other shape if it is within this many radii of that. The
+/// next corner of the rim is 0.77 radii away.
+pub const ON_SUPPORT_LINE: f64 = 0.01;
+
 /// Two edges may touch at more than one point if the square of the sine between them is under this: 6 degrees. A
 /// smaller angle would let a capsule rock on an edge that it lies along, and a larger one would add points that are far
 /// from touching.
@@ -193,6 +201,10 @@ pub const GAP_NOISE_CURVED: f64 = 1e-10;
 /// A cylinder is treated as a wheel, whose turn about its axle moves no surface, if that turn has more than this share
 /// of its spin squared. That allows long steps for a wheel, but shorter ones for a cylinder that tumbles.
 pub const WHEEL_SPIN: f64 = 0.9;
+
+/// An axis that turns with the closest features is tried within this share of the turning pieces' reach. Further off, those
+/// features don't stay closest for long, and finding them would be wasted.
+pub const TURNING_AXIS_WITHIN: f64 = 0.1;
 
 /// The length of one safe step is cut at most this many times, and after that the pair counts as touching. Most of the
 /// cuts halve it, so with fewer a long step could end in a false touch.

@@ -16,6 +16,6 @@ pub use plot::Plot;
 pub use record::RunFiles;
 pub use rows::{DataFrame, Series};
 pub use simulation::{
-    BodySummary, Meeting, NamedEvent, Overlap, Pot, Recorder, RunOptions, SceneReport, ShotSummary, Simulation, Stats,
-    Summary, Verification, hash_text, status_word,
+    BodySummary, EnergyFlows, Gain, Meeting, NamedEvent, Overlap, Pot, Recorder, RunOptions, SceneReport, ShotSummary,
+    Simulation, Stats, Summary, Verification, hash_text, status_word,
 };

@@ -1,185 +1,163 @@
-//! The inner loops: one batch of contacts against its bodies.
+//! The inner loop: one step of projected Gauss-Seidel on a batch of contacts.
+//!
+//! This is where friction is solved. Each point's normal impulse is made to stop its approach, and is kept at or above
+//! zero. Its friction is then made to stop its slip, and is kept within the disc that this normal impulse allows. A patch
+//! of several points so has one budget for sliding and for spinning.
 
-use crate::batch::{Batch, Row, RowExtra, Table};
-use crate::lanes::{Real, Triple};
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
-
-/// What contacts have added to a body's velocity and whitened spin, padded to a whole vector.
-pub(crate) type Change<T> = [T; 8];
+use crate::batch::{Batch, Block, Change};
+use crate::lanes::{Real, Vector, Wide};
+use fearless_simd::{Simd, SimdBase, SimdFloat};
 
 /// The two bodies of each lane of one batch, held in registers.
-pub(crate) struct Pair<'a, S: Simd, T: Real> {
+pub(crate) struct BodyPair<'a, S: Simd, T: Real> {
     simd: S,
     batch: &'a Batch<T>,
-    changes: [[T::Wide<S>; 6]; 2],
+    velocities: [Vector<S, T>; 2],
+    spins: [Vector<S, T>; 2],
 }
 
 /// What an iteration changed.
-#[derive(Clone, Copy)]
 pub(crate) struct Progress<S: Simd, T: Real> {
     /// Each change of impulse times the change of velocity that it made.
-    pub energy: T::Wide<S>,
-    /// The greatest change of velocity.
-    pub worst: T::Wide<S>,
+    pub energy: Wide<S, T>,
+    /// The greatest change of velocity, squared.
+    pub worst: Wide<S, T>,
 }
 
-impl<'a, S: Simd, T: Real> Pair<'a, S, T> {
+impl<T: Real> Batch<T> {
     #[inline(always)]
-    pub fn gather(simd: S, batch: &'a Batch<T>, bodies: &[Change<T>]) -> Self {
-        let mut changes = [[T::splat(simd, 0.0); 6]; 2];
-        for (changes, slots) in changes.iter_mut().zip(&batch.slots) {
-            let [x, y, z, p, q, r, _, _] = T::gather(simd, |lane| &bodies[slots[lane] as usize]);
-            *changes = [x, y, z, p, q, r];
+    pub fn load_axes<S: Simd>(&self, simd: S) -> [Vector<S, T>; 3] {
+        [Vector::load(simd, &self.axes[0]), Vector::load(simd, &self.axes[1]), Vector::load(simd, &self.axes[2])]
+    }
+
+    /// What an angular impulse adds to one side's spin.
+    #[inline(always)]
+    pub fn spin_from<S: Simd>(&self, simd: S, side: usize, impulse: Vector<S, T>) -> Vector<S, T> {
+        let [diagonal, others] = &self.inverse_inertia[side];
+        let (Vector([x, y, z]), Vector([xy, yz, zx])) = (impulse, Vector::<S, T>::load(simd, others));
+        Vector::load(simd, diagonal).component_mul(impulse)
+            + Vector([xy * y + zx * z, xy * x + yz * z, zx * x + yz * y])
+    }
+}
+
+impl<'a, S: Simd, T: Real> BodyPair<'a, S, T> {
+    /// The bodies with these velocities and spins.
+    #[inline(always)]
+    pub fn new(simd: S, batch: &'a Batch<T>, [a, b]: [[Vector<S, T>; 2]; 2]) -> Self {
+        Self { simd, batch, velocities: [a[0], b[0]], spins: [a[1], b[1]] }
+    }
+
+    /// The bodies with what contacts have added to their velocities.
+    #[inline(always)]
+    pub fn gather(simd: S, batch: &'a Batch<T>, changes: &[Change<T>]) -> Self {
+        let mut twists = [[Vector::zero(simd); 2]; 2];
+        for (twist, slots) in twists.iter_mut().zip(&batch.slots) {
+            let [x, y, z, p, q, r, _, _] = T::gather(simd, |lane| &changes[slots[lane] as usize]);
+            *twist = [Vector([x, y, z]), Vector([p, q, r])];
         }
-        Self { simd, batch, changes }
+        Self::new(simd, batch, twists)
     }
 
     #[inline(always)]
-    pub fn scatter(&self, bodies: &mut [Change<T>]) {
-        for (changes, slots) in self.changes.iter().zip(&self.batch.slots) {
-            T::scatter(self.simd, changes, bodies, slots);
-        }
-    }
-
-    /// What impulses have added to the velocity along a row. `axis` is `None` for a row that only turns.
-    #[inline(always)]
-    fn velocity(&self, row: &Row<T>, axis: Option<usize>) -> T::Wide<S> {
-        let (simd, [[ax, ay, az, ap, aq, ar], [bx, by, bz, bp, bq, br]]) = (self.simd, self.changes);
-        let turning = T::load3(simd, &row.turn[0]).dot(Triple([ap, aq, ar]))
-            + T::load3(simd, &row.turn[1]).dot(Triple([bp, bq, br]));
-        match axis {
-            Some(axis) => turning + T::load3(simd, &self.batch.axes[axis]).dot(Triple([bx - ax, by - ay, bz - az])),
-            None => turning,
-        }
-    }
-
-    #[inline(always)]
-    fn apply(&mut self, row: &Row<T>, axis: Option<usize>, impulse: T::Wide<S>) {
-        let (simd, batch) = (self.simd, self.batch);
+    pub fn scatter(&self, changes: &mut [Change<T>]) {
         for side in 0..2 {
-            let felt = impulse * T::load(simd, &batch.yields[side]);
-            for i in 0..3 {
-                self.changes[side][3 + i] += T::load(simd, &row.turn[side][i]) * felt;
-            }
-        }
-        if let Some(axis) = axis {
-            for i in 0..3 {
-                let along = T::load(simd, &batch.axes[axis][i]) * impulse;
-                self.changes[0][i] -= T::load(simd, &batch.inverse_mass[0][i]) * along;
-                self.changes[1][i] += T::load(simd, &batch.inverse_mass[1][i]) * along;
-            }
+            let (Vector([x, y, z]), Vector([p, q, r])) = (self.velocities[side], self.spins[side]);
+            T::scatter(self.simd, &[x, y, z, p, q, r], changes, &self.batch.slots[side]);
         }
     }
 
-    /// Gives the bodies the impulses that its rows start with.
+    /// The second body's velocity against the first's at `arm` from its centre, along the three axes.
     #[inline(always)]
-    pub fn warm_up(mut self, rows: &[Row<T>], bodies: &mut [Change<T>]) {
-        for (index, row) in rows[self.batch.layout.rows()].iter().enumerate() {
-            self.apply(row, self.batch.layout.axis_of(index), T::load(self.simd, &row.impulse));
-        }
-        self.scatter(bodies);
+    pub fn velocity_at(&self, arm: Vector<S, T>) -> Vector<S, T> {
+        let first = self.velocities[0] + self.spins[0].cross(arm + Vector::load(self.simd, &self.batch.offset));
+        (self.velocities[1] + self.spins[1].cross(arm) - first).along(&self.batch.load_axes(self.simd))
     }
 
-    /// Takes the row's step along its conjugate direction, which the bodies have taken already. Returns its impulse
-    /// then, and the impulse that would satisfy it if it had no limit.
+    /// Its spin against the first's, about the three axes.
     #[inline(always)]
-    fn propose(&self, row: &mut Row<T>, axis: Option<usize>, momentum: T::Wide<S>) -> [T::Wide<S>; 2] {
-        let simd = self.simd;
-        let onward = T::load(simd, &row.heading) * momentum;
-        row.heading = (onward + T::load(simd, &row.change)).to_array();
-        let impulse = T::load(simd, &row.impulse) + onward;
-        [impulse, impulse - T::load(simd, &row.mass) * (self.velocity(row, axis) + T::load(simd, &row.bias))]
+    pub fn relative_spin(&self) -> Vector<S, T> {
+        (self.spins[1] - self.spins[0]).along(&self.batch.load_axes(self.simd))
     }
 
+    /// Applies an impulse along the three axes to the second body at `arm`, and its opposite to the first.
+    #[inline(always)]
+    pub fn push(&mut self, arm: Vector<S, T>, impulse: Vector<S, T>) {
+        let (simd, batch) = (self.simd, self.batch);
+        let (impulse, first_arm) = (impulse.of_axes(&batch.load_axes(simd)), arm + Vector::load(simd, &batch.offset));
+        self.velocities[0] = self.velocities[0] - Vector::load(simd, &batch.inverse_mass[0]).component_mul(impulse);
+        self.velocities[1] = self.velocities[1] + Vector::load(simd, &batch.inverse_mass[1]).component_mul(impulse);
+        self.spins[0] = self.spins[0] - batch.spin_from(simd, 0, first_arm.cross(impulse));
+        self.spins[1] = self.spins[1] + batch.spin_from(simd, 1, arm.cross(impulse));
+    }
+
+    /// The same for an angular impulse.
+    #[inline(always)]
+    pub fn twist(&mut self, impulse: Vector<S, T>) {
+        let impulse = impulse.of_axes(&self.batch.load_axes(self.simd));
+        self.spins[0] = self.spins[0] - self.batch.spin_from(self.simd, 0, impulse);
+        self.spins[1] = self.spins[1] + self.batch.spin_from(self.simd, 1, impulse);
+    }
+
+    /// Takes a block's step along its conjugate direction, which the bodies have taken already. Returns its impulse then.
+    #[inline(always)]
+    fn advance(&self, block: &mut Block<T>, momentum: Wide<S, T>) -> Vector<S, T> {
+        let onward = Vector::load(self.simd, &block.heading).times(momentum);
+        block.heading = (onward + Vector::load(self.simd, &block.change)).to_lanes();
+        Vector::load(self.simd, &block.impulse) + onward
+    }
+
+    /// The impulse for each unit of velocity along the normal and across it. It is zero where nothing can move.
+    #[inline(always)]
+    fn masses(&self, block: &Block<T>) -> [Wide<S, T>; 2] {
+        let (simd, zero, one) = (self.simd, T::splat(self.simd, 0.0), T::splat(self.simd, 1.0));
+        let [along, across] = [T::load(simd, &block.response[0]), T::load(simd, &block.response[1])];
+        [T::when(simd, along, one / along, zero), T::when(simd, across, one / across, zero)]
+    }
+
+    /// Keeps a block's new impulse, and returns what that adds. `scale` turns its velocities into m/s.
     #[inline(always)]
     fn accept(
-        &mut self,
-        row: &mut Row<T>,
-        axis: Option<usize>,
-        [old, new]: [T::Wide<S>; 2],
+        &self,
+        block: &mut Block<T>,
+        [old, new]: [Vector<S, T>; 2],
+        scale: Wide<S, T>,
         progress: &mut Progress<S, T>,
-    ) {
-        let change = new - old;
-        (row.impulse, row.change) = (new.to_array(), change.to_array());
-        self.apply(row, axis, change);
-        let velocity = change / (T::load(self.simd, &row.mass) + T::of(T::TINY));
-        progress.energy += change * velocity;
-        progress.worst = progress.worst.max(velocity.abs());
+    ) -> Vector<S, T> {
+        let (change, across) = (new - old, T::load(self.simd, &block.response[1]));
+        (block.impulse, block.change) = (new.to_lanes(), change.to_lanes());
+        let velocity = change.component_mul(Vector([T::load(self.simd, &block.response[0]), across, across]));
+        progress.energy += change.dot(velocity);
+        progress.worst = progress.worst.max(velocity.dot(velocity) * scale);
+        change
     }
 
-    /// Two rows whose impulse is limited to a disc.
+    /// One step on every block.
     #[inline(always)]
-    fn relax_pair(
-        &mut self,
-        rows: &mut [Row<T>],
-        axes: [Option<usize>; 2],
-        limit: T::Wide<S>,
-        momentum: T::Wide<S>,
-        progress: &mut Progress<S, T>,
-    ) {
-        let [old_x, x] = self.propose(&mut rows[0], axes[0], momentum);
-        let [old_y, y] = self.propose(&mut rows[1], axes[1], momentum);
-        let share = (limit / (x * x + y * y + T::of(T::TINY)).sqrt()).min(T::splat(self.simd, 1.0));
-        self.accept(&mut rows[0], axes[0], [old_x, x * share], progress);
-        self.accept(&mut rows[1], axes[1], [old_y, y * share], progress);
-    }
-
-    /// One projected Gauss-Seidel step on every row.
-    #[inline(always)]
-    pub fn relax(&mut self, rows: &mut [Row<T>], momentum: T::Wide<S>, progress: &mut Progress<S, T>) {
-        let (simd, batch, zero) = (self.simd, self.batch, T::splat(self.simd, 0.0));
-        let (normals, rest) = rows.split_at_mut(batch.layout.points.into());
-        let (mut load, mut grip) = (zero, zero);
-        for row in normals {
-            let [old, new] = self.propose(row, Some(0), momentum);
-            let new = new.max(zero);
-            self.accept(row, Some(0), [old, new], progress);
-            load += new;
-            grip += new * T::load(simd, &row.lever);
+    pub fn iterate(&mut self, blocks: &mut [Block<T>], momentum: Wide<S, T>, progress: &mut Progress<S, T>) {
+        let (simd, zero, one) = (self.simd, T::splat(self.simd, 0.0), T::splat(self.simd, 1.0));
+        let (points, turning) = blocks.split_at_mut(self.batch.shape.points.into());
+        let mut load = zero;
+        for block in &mut *points {
+            let (arm, old, [mass, tangent_mass]) =
+                (Vector::load(simd, &block.arm), self.advance(block, momentum), self.masses(block));
+            let Vector([approach, slip_x, slip_y]) = self.velocity_at(arm) + Vector::load(simd, &block.bias);
+            let normal = (old.0[0] - mass * approach).max(zero);
+            let added = normal - old.0[0];
+            let x = old.0[1] - tangent_mass * (slip_x + T::load(simd, &block.coupling[0]) * added);
+            let y = old.0[2] - tangent_mass * (slip_y + T::load(simd, &block.coupling[1]) * added);
+            let share =
+                (normal * T::load(simd, &self.batch.friction) / (x * x + y * y + T::of(T::TINY)).sqrt()).min(one);
+            self.push(arm, self.accept(block, [old, Vector([normal, x * share, y * share])], one, progress));
+            load += normal;
         }
-        if let [_, _, spinning, rolling @ ..] = rest {
-            let [old, new] = self.propose(spinning, None, momentum);
-            self.accept(spinning, None, [old, new.max(-grip).min(grip)], progress);
-            if !rolling.is_empty() {
-                self.relax_pair(rolling, [None; 2], load * T::load(simd, &batch.rolling), momentum, progress);
-            }
+        if let [block] = turning {
+            let (old, [mass, tangent_mass]) = (self.advance(block, momentum), self.masses(block));
+            let Vector([spin, roll_x, roll_y]) = self.relative_spin() + Vector::load(simd, &block.bias);
+            let [spinning, rolling] = [load * T::load(simd, &block.arm[0]), load * T::load(simd, &block.arm[1])];
+            let (x, y) = (old.0[1] - tangent_mass * roll_x, old.0[2] - tangent_mass * roll_y);
+            let share = (rolling / (x * x + y * y + T::of(T::TINY)).sqrt()).min(one);
+            let new = Vector([(old.0[0] - mass * spin).max(-spinning).min(spinning), x * share, y * share]);
+            self.twist(self.accept(block, [old, new], T::load(simd, &block.arm[2]), progress));
         }
-        self.relax_pair(rest, [Some(1), Some(2)], load * T::load(simd, &batch.friction), momentum, progress);
-    }
-
-    /// Turns the rows from moving the bodies to finding their last velocities. A point that has arrived may not go
-    /// on closing, and rebounds if it was struck. A point that is still on its way is left free. Returns the
-    /// fastest rebound.
-    #[inline(always)]
-    pub fn turn_to_end(&self, Table { rows, extras, targets }: &mut Table<T>) -> T::Wide<S> {
-        let (simd, zero, layout) = (self.simd, T::splat(self.simd, 0.0), self.batch.layout);
-        let (mut fastest, mut targets) = (zero, targets[layout.targets()].iter_mut());
-        for (row, extra) in rows[layout.rows()].iter_mut().zip(&extras[layout.rows()]) {
-            let impulse = T::load(simd, &row.impulse);
-            row.bias = extra.last;
-            if let Some(target) = targets.next() {
-                let (pressed, last) = (impulse.simd_gt(zero), T::load(simd, &extra.last));
-                let arrived = (self.velocity(row, Some(0)) + T::load(simd, &target.left)).simd_le(zero);
-                let bounce = pressed.select(T::load(simd, &target.bounce), zero);
-                target.aim = pressed.select(last, arrived.select(last, T::splat(simd, T::FAR))).to_array();
-                (row.bias, target.bounce, fastest) = (target.aim, bounce.to_array(), fastest.max(bounce));
-            }
-            row.impulse = (impulse + T::load(simd, &extra.warm)).to_array();
-        }
-        fastest
-    }
-
-    /// The work of the impulses and the sum of its terms' sizes: each impulse times the mean of the velocities before
-    /// and after.
-    #[inline(always)]
-    pub fn work(&self, rows: &[Row<T>], extras: &[RowExtra<T>]) -> [T::Wide<S>; 2] {
-        let mut sums = [T::splat(self.simd, 0.0); 2];
-        for (index, (row, extra)) in rows.iter().zip(extras).enumerate() {
-            let (impulse, before) = (T::load(self.simd, &row.impulse) * T::of(0.5), T::load(self.simd, &extra.first));
-            sums[0] += impulse
-                * (before + T::load(self.simd, &extra.last) + self.velocity(row, self.batch.layout.axis_of(index)));
-            sums[1] += (impulse * before).abs();
-        }
-        sums
     }
 }

@@ -1,31 +1,89 @@
 //! The two precisions, each 256 bits wide on every machine, so that no result depends on the instruction set.
 
 use carom_geometry::Vec3;
-use fearless_simd::{Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x4};
-use std::ops::{Add, IndexMut, Mul, Sub};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x4};
+use std::ops::{Add, IndexMut, Mul, Neg, Sub};
+
+/// A number in each lane.
+pub(crate) type Wide<S, T> = <T as Real>::Wide<S>;
 
 /// A vector in each lane.
-#[derive(Clone, Copy)]
-pub(crate) struct Triple<W>(pub [W; 3]);
+pub(crate) struct Vector<S: Simd, T: Real>(pub [Wide<S, T>; 3]);
 
-impl<W: Copy + Add<Output = W> + Sub<Output = W> + Mul<Output = W>> Triple<W> {
+impl<S: Simd, T: Real> Copy for Vector<S, T> {}
+
+impl<S: Simd, T: Real> Clone for Vector<S, T> {
     #[inline(always)]
-    pub fn plus(self, Self([x, y, z]): Self) -> Self {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Simd, T: Real> Add for Vector<S, T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, Self([x, y, z]): Self) -> Self {
         Self([self.0[0] + x, self.0[1] + y, self.0[2] + z])
     }
+}
+
+impl<S: Simd, T: Real> Sub for Vector<S, T> {
+    type Output = Self;
 
     #[inline(always)]
-    pub fn minus(self, Self([x, y, z]): Self) -> Self {
+    fn sub(self, Self([x, y, z]): Self) -> Self {
         Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
+    }
+}
+
+impl<S: Simd, T: Real> Neg for Vector<S, T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self([-self.0[0], -self.0[1], -self.0[2]])
+    }
+}
+
+impl<S: Simd, T: Real> Mul<f64> for Vector<S, T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        let factor = T::of(factor);
+        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
+    }
+}
+
+impl<S: Simd, T: Real> Vector<S, T> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self([T::splat(simd, 0.0); 3])
     }
 
     #[inline(always)]
-    pub fn times(self, factor: W) -> Self {
+    pub fn load(simd: S, [x, y, z]: &[T::Lanes; 3]) -> Self {
+        Self([T::load(simd, x), T::load(simd, y), T::load(simd, z)])
+    }
+
+    #[inline(always)]
+    pub fn to_lanes(self) -> [T::Lanes; 3] {
+        [self.0[0].to_array(), self.0[1].to_array(), self.0[2].to_array()]
+    }
+
+    #[inline(always)]
+    pub fn times(self, factor: Wide<S, T>) -> Self {
         Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
     }
 
     #[inline(always)]
-    pub fn dot(self, Self([x, y, z]): Self) -> W {
+    pub fn component_mul(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] * x, self.0[1] * y, self.0[2] * z])
+    }
+
+    #[inline(always)]
+    pub fn dot(self, Self([x, y, z]): Self) -> Wide<S, T> {
         self.0[0] * x + self.0[1] * y + self.0[2] * z
     }
 
@@ -35,12 +93,48 @@ impl<W: Copy + Add<Output = W> + Sub<Output = W> + Mul<Output = W>> Triple<W> {
         Self([q * z - r * y, r * x - p * z, p * y - q * x])
     }
 
+    /// It is never quite zero, so it can be divided by.
     #[inline(always)]
-    pub fn to_lanes<S: Simd>(self) -> [W::Array; 3]
-    where
-        W: SimdBase<S>,
-    {
-        [self.0[0].to_array(), self.0[1].to_array(), self.0[2].to_array()]
+    pub fn norm(self) -> Wide<S, T> {
+        (self.dot(self) + T::of(T::TINY)).sqrt()
+    }
+
+    /// Zero stays zero.
+    #[inline(always)]
+    pub fn normalize(self, simd: S) -> Self {
+        self.times(T::splat(simd, 1.0) / self.norm())
+    }
+
+    /// What is left of it across a unit vector.
+    #[inline(always)]
+    pub fn across(self, unit: Self) -> Self {
+        self - unit.times(self.dot(unit))
+    }
+
+    /// Its components along three axes.
+    #[inline(always)]
+    pub fn along(self, axes: &[Self; 3]) -> Self {
+        Self([self.dot(axes[0]), self.dot(axes[1]), self.dot(axes[2])])
+    }
+
+    /// The vector that has these components along three axes.
+    #[inline(always)]
+    pub fn of_axes(self, axes: &[Self; 3]) -> Self {
+        axes[0].times(self.0[0]) + axes[1].times(self.0[1]) + axes[2].times(self.0[2])
+    }
+
+    /// This in the lanes where `test` is above zero, and `otherwise` in the rest.
+    #[inline(always)]
+    pub fn when(self, simd: S, test: Wide<S, T>, Self([x, y, z]): Self) -> Self {
+        let mask = test.simd_gt(T::splat(simd, 0.0));
+        Self([mask.select(self.0[0], x), mask.select(self.0[1], y), mask.select(self.0[2], z)])
+    }
+
+    /// A unit vector across this one, or zero for a lane that isn't used.
+    #[inline(always)]
+    pub fn perpendicular(self, simd: S) -> Self {
+        let (Self([x, y, z]), zero) = (self, T::splat(simd, 0.0));
+        Self([y, -x, zero]).when(simd, x.abs() - T::of(0.6), Self([zero, z, -y])).normalize(simd)
     }
 }
 
@@ -48,7 +142,10 @@ pub(crate) trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     const LANES: usize;
     /// Stands for a constraint that is nowhere near binding. Products with it stay finite.
     const FAR: f64;
+    /// Keeps a divisor from being zero.
     const TINY: f64;
+    /// The share of a sum of many terms that may be rounding.
+    const ROUNDING: f64;
     type Lanes: Copy + Default + IndexMut<usize, Output = Self> + Send + Sync;
     type Wide<S: Simd>: SimdFloat<S, Element = Self, Array = Self::Lanes>;
 
@@ -65,9 +162,10 @@ pub(crate) trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
         SimdBase::load_array(simd, *lanes)
     }
 
+    /// `then` in the lanes where `test` is above zero, and `otherwise` in the rest.
     #[inline(always)]
-    fn load3<S: Simd>(simd: S, [x, y, z]: &[Self::Lanes; 3]) -> Triple<Self::Wide<S>> {
-        Triple([Self::load(simd, x), Self::load(simd, y), Self::load(simd, z)])
+    fn when<S: Simd>(simd: S, test: Self::Wide<S>, then: Self::Wide<S>, otherwise: Self::Wide<S>) -> Self::Wide<S> {
+        test.simd_gt(Self::splat(simd, 0.0)).select(then, otherwise)
     }
 
     #[inline(always)]
@@ -92,6 +190,7 @@ impl Real for f32 {
     const LANES: usize = 8;
     const FAR: f64 = 1e15;
     const TINY: f64 = 1e-36;
+    const ROUNDING: f64 = 1e-5;
     type Lanes = [f32; 8];
     type Wide<S: Simd> = f32x8<S>;
 
@@ -123,6 +222,7 @@ impl Real for f64 {
     const LANES: usize = 4;
     const FAR: f64 = 1e100;
     const TINY: f64 = 1e-300;
+    const ROUNDING: f64 = 1e-12;
     type Lanes = [f64; 4];
     type Wide<S: Simd> = f64x4<S>;
 

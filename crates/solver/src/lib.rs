@@ -1,69 +1,92 @@
-//! Impacts, resting contact and friction for Carom: numbers in, numbers out, and no shapes.
+//! Impacts, resting contact and friction for Carom: numbers in, numbers out.
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
 //!
 //! [`collide`] resolves one impact of two bodies. A [`Solver`] resolves any number of rigid contacts at once, over a
-//! substep or at an instant.
+//! substep or at an instant. Friction is solved with the normal impulses, at each point, in `kernel.rs`.
 
-mod banded;
 mod batch;
 mod direct;
-mod envelope;
-mod impact;
+mod geometry;
+mod inertia;
 mod kernel;
 mod lanes;
+mod layout;
+mod lone;
 mod machine;
-mod prepare;
+mod pass;
 mod problem;
 mod region;
+mod rows;
 mod system;
 mod tree;
+mod tuning;
 
-pub use impact::{ImpactBody, SupportContact, collide};
+pub use inertia::Inertia;
+pub use lone::{ImpactBody, SupportContact, collide};
 pub use machine::{prefetch, set_aside, with_second_thread_awake};
-pub use problem::{Constraint, Contact, Impulses, Point, Report, SolveOptions, SolverBody, Twist, Velocities};
+pub use problem::{
+    Constraint, Contact, Effort, Feature, Impulses, Point, Report, SolverBody, Substep, Surface, Twist, Velocities,
+    Work,
+};
 
 use problem::Problem;
 use system::System;
-
-/// From this many contacts, changes of velocity are found in f32, eight at a time. Such piles get too few iterations
-/// to reach even that precision.
-const SINGLE_PRECISION_FROM: usize = 96;
+use tuning::{SINGLE_PRECISION_FROM, SINGLE_PRECISION_RATIO};
 
 /// Where the solver gets its contacts.
 pub trait Contacts: Sync {
-    /// The contact that a constraint stands for, between its two bodies.
-    fn describe(&self, constraint: &Constraint, bodies: [&SolverBody; 2]) -> Contact;
+    /// Overwrites `contact` with the one that a constraint stands for, between its two bodies. Points beyond the
+    /// constraint's count may be left as they are.
+    fn describe(&self, constraint: &Constraint, bodies: [&SolverBody; 2], contact: &mut Contact);
 
     /// Says that a constraint will be asked for after the next few, and then that it will be among them, so that what
     /// describes it can be [prefetched](prefetch) in two steps.
     #[inline]
-    fn prefetch(&self, _coupling: &Constraint, _next: bool) {}
+    fn prefetch(&self, _constraint: &Constraint, _next: bool) {}
 }
 
 /// Contacts that are ready, each at the first number of its constraint's key.
 impl Contacts for Vec<Contact> {
-    fn describe(&self, constraint: &Constraint, _: [&SolverBody; 2]) -> Contact {
-        self[constraint.key[0] as usize]
+    fn describe(&self, constraint: &Constraint, _: [&SolverBody; 2], contact: &mut Contact) {
+        *contact = self[constraint.key[0] as usize];
     }
 }
 
 /// A set of bodies and contacts, and the memory to solve it. It is meant to be cleared and used again.
+///
+/// Each contact is asked for once in a solve, on any thread. The answer has the same bits on any number of threads and
+/// with any SIMD instructions.
 #[derive(Default)]
 pub struct Solver {
     problem: Problem,
     double: System<f64>,
     single: System<f32>,
+    /// Whether the last solve was in f32.
+    is_single: bool,
+}
+
+/// Calls a method of the system that has the problem's precision.
+macro_rules! in_precision {
+    ($solver:ident.$($call:tt)+) => {
+        if $solver.is_single { $solver.single.$($call)+ } else { $solver.double.$($call)+ }
+    };
 }
 
 impl Solver {
     /// Forgets every body and contact.
     pub fn clear(&mut self) {
-        self.problem.bodies.clear();
-        self.problem.constraints.clear();
+        self.restart(0);
     }
 
-    /// [Sets aside](set_aside) room for a pile of up to this many bodies.
+    /// Forgets every contact, and gives the first `count` bodies to be overwritten. There are no others.
+    pub fn restart(&mut self, count: usize) -> &mut [SolverBody] {
+        self.problem.constraints.clear();
+        self.problem.bodies.resize(count, SolverBody::default());
+        &mut self.problem.bodies
+    }
+
+    /// [Sets aside](set_aside) room for up to this many bodies.
     pub fn reserve(&mut self, bodies: usize) {
         set_aside(&mut self.problem.bodies, bodies);
         self.single.reserve(bodies);
@@ -89,58 +112,57 @@ impl Solver {
         &self.problem.bodies
     }
 
-    /// Forgets every contact, and gives the first `count` bodies to be overwritten. There are no others.
-    pub fn restart(&mut self, count: usize) -> &mut [SolverBody] {
-        self.problem.constraints.clear();
-        self.problem.bodies.resize(count, SolverBody::default());
-        &mut self.problem.bodies
-    }
-
     /// How many contacts there are.
+    #[inline]
     pub fn constraint_count(&self) -> usize {
         self.problem.constraints.len()
     }
 
-    fn is_single(&self) -> bool {
-        self.constraint_count() >= SINGLE_PRECISION_FROM
+    /// Moves the bodies through a substep.
+    pub fn substep(&mut self, substep: &Substep, effort: &Effort, contacts: &dyn Contacts) -> Report {
+        self.choose_precision();
+        in_precision!(self.substep(&self.problem, substep, effort, contacts))
     }
 
-    /// Finds the impulses. Each contact is asked for once, on any thread. The answer has the same bits on
-    /// any number of threads and with any SIMD instructions.
-    pub fn solve(&mut self, step: &SolveOptions, contacts: &impl Contacts) -> Report {
-        if self.is_single() {
-            self.single.solve(&self.problem, step, contacts)
-        } else {
-            self.double.solve(&self.problem, step, contacts)
-        }
+    /// Resolves an impact, in which every contact is closed and no energy is made.
+    pub fn impact(&mut self, effort: &Effort, contacts: &dyn Contacts) -> Report {
+        self.choose_precision();
+        in_precision!(self.impact(&self.problem, effort, contacts))
+    }
+
+    /// Finds the least changes of velocity that undo every overlap in `length` seconds, and close no gap too far.
+    pub fn separate(&mut self, length: f64, effort: &Effort, contacts: &dyn Contacts) -> Report {
+        self.choose_precision();
+        in_precision!(self.separate(&self.problem, length, effort, contacts))
+    }
+
+    fn choose_precision(&mut self) {
+        let [least, most] = self.problem.find_inverse_masses();
+        self.is_single = self.constraint_count() >= SINGLE_PRECISION_FROM && most <= SINGLE_PRECISION_RATIO * least;
     }
 
     /// Trades working memory with another solver, so that two which take turns need only the larger's. Each keeps its
-    /// bodies, contacts and [regions](Self::region), but neither's velocities or impulses may be read until it solves again.
+    /// bodies, contacts and [regions](Self::region), but neither's answer may be read until it solves again.
     pub fn trade_memory(&mut self, other: &mut Self) {
         self.single.trade_memory(&mut other.single);
     }
 
     /// What the last solve did to a body.
     #[inline]
-    pub fn velocities(&self, body: u32) -> Velocities {
-        if self.is_single() {
-            self.single.velocities(&self.problem, body)
-        } else {
-            self.double.velocities(&self.problem, body)
-        }
+    pub fn velocities(&self, body: u32) -> &Velocities {
+        in_precision!(self.velocities(body))
     }
 
     /// The part of space that the last solve put a body in, unless nothing can move it. Contacts that come in this
     /// order are read from memory in one stream.
     #[inline]
     pub fn region(&self, body: u32) -> Option<u32> {
-        if self.is_single() { self.single.region(body) } else { self.double.region(body) }
+        in_precision!(self.region(body))
     }
 
-    /// What the last solve applied at a contact.
+    /// What the last solve applied at a contact, times `factor`.
     #[inline]
-    pub fn impulses(&self, constraint: u32) -> Impulses {
-        if self.is_single() { self.single.impulses(constraint) } else { self.double.impulses(constraint) }
+    pub fn impulses(&self, constraint: u32, factor: f64) -> Impulses {
+        in_precision!(self.impulses(constraint, factor))
     }
 }

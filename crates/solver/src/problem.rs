@@ -1,6 +1,7 @@
 //! What the contact solver is given, and what it gives back.
 
-use carom_geometry::{Mat3, Vec3};
+use crate::Inertia;
+use carom_geometry::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// A velocity and a spin, or a change of them, in world axes.
@@ -26,23 +27,22 @@ impl Twist {
     }
 }
 
-/// A body. One that nothing can move has zeros for `inverse_mass` and `inverse_inertia_root`.
+/// A body. By default it is one that nothing can move, but that isn't yet marked as driven.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct SolverBody {
-    /// Whether nothing can move it.
+    /// Whether it keeps its velocities whatever it meets.
     pub driven: bool,
     /// The centre of mass.
     pub position: Vec3,
     /// At the start.
     pub twist: Twist,
-    /// What it would gain over the step with no contacts.
-    pub gain: Twist,
+    /// With no contacts, in m/s².
+    pub acceleration: Vec3,
     /// Along each world axis, and zero where that is locked.
     pub inverse_mass: Vec3,
-    /// Any `S` for which `S Sᵀ` is the inverse inertia in world axes. In the coordinates that it gives to spin, a
-    /// row's Jacobian is also its response, which halves what an iteration reads.
-    pub inverse_inertia_root: Mat3,
+    /// At the start.
+    pub inertia: Inertia,
 }
 
 /// Whom a contact joins, and how many rows it needs: enough to lay the solve out.
@@ -58,27 +58,65 @@ pub struct Constraint {
     pub key: [u32; 2],
 }
 
-/// One point of a [`Contact`].
+/// What a body shows to a contact's first point. It decides how the normal turns as the bodies move.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Point {
-    /// From the second body's centre.
-    pub arm: Vec3,
-    /// How far the bodies may still close here, in metres. Below zero they are pushed apart.
-    pub gap: f64,
+pub enum Feature {
+    /// A vertex, the centre of a ball, or a cylinder's rim on a face. The normal points at the other body's feature.
+    #[default]
+    Vertex,
+    /// A straight edge, or the axis of something round, along this unit vector. The normal stays square to it.
+    Edge(Vec3),
+    /// A flat side. The normal turns with this body.
+    Face,
 }
 
-/// Up to four points with one normal. Friction acts once for them all, at their centre of pressure.
+/// One body's side of a contact, in world axes. Its surface is a sharp core, rounded all over or turned about an axis.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Surface {
+    /// At most one of a contact's two is a face.
+    pub feature: Feature,
+    /// How far the surface is from the core, in metres: the radius of a ball or a capsule.
+    pub radius: f64,
+    /// A cylinder's unit axis and its radius, if any point [rolls](Point::rolls) round it.
+    pub cylinder: Option<(Vec3, f64)>,
+}
+
+/// One point of a [`Contact`]. It has an anchor fixed in each body's core, from which the surfaces' points are derived.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Point {
+    /// The second body's anchor, from its centre.
+    pub anchor: Vec3,
+    /// From the first body's anchor to the second's.
+    pub span: Vec3,
+    /// For each body, whether its anchor is on a cylinder's axis. The point is then the one of that circle which is
+    /// nearest to the other body.
+    pub rolls: [bool; 2],
+}
+
+impl Point {
+    /// A point of the second body at `arm` from its centre, which is `gap` above a face of the first.
+    #[inline]
+    pub fn over_face(arm: Vec3, normal: Vec3, gap: f64) -> Self {
+        Self { anchor: arm, span: normal * gap, rolls: [false; 2] }
+    }
+}
+
+/// Up to four points with one normal, each with Coulomb's friction.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Contact {
-    /// From the first body to the second.
+    /// From the first body to the second. Unless a face gives it, it need only be close.
     pub normal: Vec3,
+    /// The first body's and the second's.
+    pub surfaces: [Surface; 2],
     /// As many are used as the [`Constraint`] says.
     pub points: [Point; 4],
+    /// The distance between the surfaces at which the contact is closed, in metres.
+    pub rest: f64,
     /// Whether the contact can move each body.
     pub yields: [bool; 2],
     /// Coulomb's coefficient.
     pub friction: f64,
-    /// The greatest torque against rolling, for each newton of normal force, in metres.
+    /// The greatest torque against rolling, for each newton of normal force, in metres. It waits for sliding to stop.
     pub rolling: f64,
     /// The same against spin about the normal.
     pub spinning: f64,
@@ -86,84 +124,140 @@ pub struct Contact {
     pub restitution: f64,
     /// A slower approach doesn't bounce, in m/s.
     pub bounce_threshold: f64,
-    /// A gap this small counts as closed, and an overlap this small is left alone, in metres.
+    /// A gap this small counts as closed, and a deeper overlap is pushed out, in metres.
     pub slop: f64,
-    /// The greatest speed at which an overlap is undone, in m/s. The bodies don't keep it.
+    /// The greatest speed at which that is done, in m/s. The bodies don't keep it.
     pub push_speed: f64,
-    /// A guess at the answer.
+    /// A guess at the answer, as forces. Only a substep uses it.
     pub warm: Impulses,
 }
 
-/// What a contact applies to its second body.
+impl Contact {
+    /// A contact with no friction, whose normal is fixed in the first body. Its points are still to be given.
+    #[inline]
+    pub fn on_face(normal: Vec3, yields: [bool; 2]) -> Self {
+        let face = Surface { feature: Feature::Face, ..Surface::default() };
+        Self { normal, yields, surfaces: [face, Surface::default()], ..Self::default() }
+    }
+}
+
+/// What a contact applies to its second body: impulses, or the forces that give them over a substep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Impulses {
-    /// At each point, in N s.
+    /// At each point, along the normal.
     pub normal: [f64; 4],
-    /// Across the normal, in N s.
-    pub friction: Vec3,
-    /// In N m s.
+    /// At each point, across it.
+    pub friction: [Vec3; 4],
+    /// Against rolling and spinning.
     pub torque: Vec3,
 }
 
 impl Impulses {
-    /// The sum over the points.
+    /// The sum over the points, along the normal.
     #[inline]
     pub fn total(&self) -> f64 {
         self.normal.iter().sum()
     }
-
-    /// All of it, times `factor`.
-    #[inline]
-    pub fn scaled(&self, factor: f64) -> Self {
-        Self {
-            normal: self.normal.map(|each| each * factor),
-            friction: self.friction * factor,
-            torque: self.torque * factor,
-        }
-    }
 }
 
-/// How long a solve spans, and how hard it tries.
+/// What a substep is to do.
 #[derive(Clone, Copy, Debug)]
-pub struct SolveOptions {
-    /// In seconds. Zero is an impact: every contact is closed, and no energy is made.
+pub struct Substep {
+    /// In seconds.
     pub length: f64,
-    /// The share of an overlap that the step undoes.
+    /// The share of each overlap beyond its slop that it undoes.
     pub push_share: f64,
-    /// A pass ends once no contact's velocity changes by more than this in an iteration, in m/s.
-    pub precision: f64,
-    /// A pass that has had its iterations goes on for a while if changes are still greater than this, in m/s.
-    pub tolerable: f64,
-    /// The iterations in the pass that moves the bodies, and in the one that finds their final velocities.
-    pub iterations: [u32; 2],
-    /// If not zero, overlaps are undone by a pass of their own, of at most this many iterations, whose impulses are thrown
-    /// away. That is for solves that won't converge: there they would linger, and pump energy into a pile.
-    pub pushing_iterations: u32,
-    /// A pass that is slow to get its changes under this, in m/s, is finished by a direct solve, if the bodies are few
-    /// or in a line.
-    pub direct_above: f64,
+    /// Whether solves of these bodies have been converging. Then points land at their true surfaces, and are pushed
+    /// back to those if they stray. Otherwise the slop counts as closed, which keeps a pile from rattling.
+    pub exact: bool,
+    /// Whether it is to find the forces of an equilibrium. The impulses are then reported as twice those of the last pass.
+    /// What it took to stop the bodies would set them going again, if that were a guess at the next substep's.
+    pub steadies: bool,
+    /// Whether it ends just before a point lands. Then a point that bears nothing stays free, even within the slop.
+    pub stops_short: bool,
 }
 
-/// How one body comes through a step.
+/// How hard a solve tries. Speeds are in m/s.
 #[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// A pass ends once no contact's velocity is out by more than this. Zero calls for a direct solve.
+    pub precision: f64,
+    /// A pass that has had its iterations goes on for a while if it is still out by more than this.
+    pub tolerable: f64,
+    /// The iterations in the pass that moves the bodies, and in each later one.
+    pub iterations: [u32; 2],
+    /// A pass that is slow to converge is finished by a direct solve, if that is affordable. This is what that aims at.
+    pub direct_precision: f64,
+    /// The most steps that it takes. It needs about ten, and up to forty where much slides.
+    pub direct_steps: u32,
+    /// The most products of 6 by 6 blocks that factoring may take for that, and for a residual that is intolerable.
+    pub direct_budget: [usize; 2],
+}
+
+/// How one body comes through a solve.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Velocities {
     /// What carries it from its first pose to its last.
     pub mean: Twist,
     /// What it has at the end.
     pub last: Twist,
+    /// The part of the mean velocity that only undoes overlaps.
+    pub pushed: Vec3,
+}
+
+/// The work that the contacts did in a solve, in joules: each impulse times the mean of its velocities before and after.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    /// Of the bodies that wouldn't yield, on the others.
+    pub driven: f64,
+    /// Of friction. It is below zero.
+    pub friction: f64,
+    /// Along the normals. It is below zero where an impact is inelastic.
+    pub impacts: f64,
+    /// Each normal impulse times the speeds at which its point closed or parted. It is zero where contact is smooth and
+    /// solved exactly, and otherwise is the scale of what the others may be out by.
+    pub roughness: f64,
+    /// The sum of the normal impulses, in N s.
+    pub load: f64,
 }
 
 /// How a solve went.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {
-    /// The iterations that were made.
+    /// How many points a substep had.
+    pub points: usize,
+    /// In all passes.
     pub iterations: u32,
-    /// The greatest change of a contact's velocity in the last iteration of a pass, in m/s.
+    /// How many times a direct solve factored its matrix.
+    pub factorings: u32,
+    /// What direct solves have cost, in products of blocks.
+    pub direct_work: usize,
+    /// The greatest budget that one would have gone over.
+    pub over_budget: usize,
+    /// The most that a contact's velocity was out at the end of a pass, in m/s.
     pub residual: f64,
+    /// What the contacts did.
+    pub work: Work,
 }
 
 #[derive(Default)]
 pub(crate) struct Problem {
     pub bodies: Vec<SolverBody>,
     pub constraints: Vec<Constraint>,
+    /// The mass that counts as 1, in kg. It is a power of two near the bodies' own, so their unit changes nothing.
+    pub unit_mass: f64,
+}
+
+impl Problem {
+    /// Returns the least and the greatest of those that aren't zero, and sets the unit of mass between them.
+    pub fn find_inverse_masses(&mut self) -> [f64; 2] {
+        let inverses = self.bodies.iter().map(|body| body.inverse_mass.max()).filter(|&inverse| inverse > 0.0);
+        let [least, most] =
+            inverses.fold([f64::INFINITY, 0.0], |[least, most], each| [each.min(least), each.max(most)]);
+        // With every body locked in place, only its inertia is left to go by.
+        let moment = || self.bodies.iter().find(|body| !body.driven).map_or(1.0, |body| body.inertia.moments.x);
+        let middle = if most > 0.0 { 1.0 / (least * most).sqrt() } else { moment() };
+        self.unit_mass = f64::from_bits(middle.to_bits() & f64::INFINITY.to_bits());
+        [least, most]
+    }
 }

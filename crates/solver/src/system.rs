@@ -1,311 +1,337 @@
-//! A whole solve.
+//! A whole solve, in one precision.
 //!
-//! Contacts are rigid. A substep is a step of velocity Verlet: one pass finds the mean velocities, which close gaps
-//! and undo overlaps, and a second finds the last ones, which keep none of that. A pass is projected Gauss-Seidel
-//! sped up by non-smooth nonlinear conjugate gradients (Silcowitz-Hansen, Niebe and Erleben, 2010).
+//! Contacts are rigid, and a substep is a step of RATTLE (Andersen, 1983), with contacts that may open:
 //!
-//! A large problem is cut in half by position, several times. Two halves share no body, so they can be swept side
-//! by side, and then the contacts between them. The cuts depend on the problem alone.
+//! 1. The bodies get half of gravity, and impulses along the contacts of the start. They then drift freely for the whole
+//!    substep. The impulses are those that leave no true gap below zero at the end, and no slip but what friction can't
+//!    stop.
+//! 2. They get the other half of gravity, and impulses along the contacts of the end, which stop every closed contact from
+//!    closing further.
+//!
+//! The step is the same backwards as forwards, so it is of second order and its energy doesn't drift. Overlaps are undone
+//! by a pass of their own between the two, which moves the bodies but whose impulses are thrown away.
 
-use crate::banded::{BandedSolve, BatchedConstraints};
-use crate::kernel::Change;
+use crate::batch::{Change, Packed, Totals, twist_of};
+use crate::direct::Direct;
 use crate::lanes::Real;
+use crate::layout::Layout;
 use crate::machine::{fork, set_aside};
-use crate::prepare::{Packed, pack};
+use crate::pass::Base;
 use crate::problem::Problem;
-use crate::region::{Reduction, Region, Source};
-use crate::tree::{Subtree, each};
-use crate::{Contacts, Impulses, Report, SolveOptions, SolverBody, Twist, Velocities};
-use carom_geometry::Vec3;
+use crate::region::{Purpose, Region, Source, Task};
+use crate::tree::Subtree;
+use crate::tuning::{
+    BODIES_PER_TASK, CUTS, MAX_ROUNDS, MAX_ROUNDS_WORK, PUSH_PRECISION, REBOUND_SHARES, WORTH_PUSHING,
+};
+use crate::{Contacts, Effort, Impulses, Inertia, Report, SolverBody, Substep, Twist, Velocities, Work};
+use carom_geometry::{Vec3, turn};
 use fearless_simd::Level;
 
-/// A problem is halved once for each of these that its contacts outnumber. Threads share small leaves more evenly, but
-/// each cut leaves more batches part empty.
-const CUTS: [usize; 5] = [256, 600, 2400, 9600, 153_600];
-/// With more contacts than this, the regions take megabytes, and grow all at once.
-const REMADE_ABOVE: usize = 9600;
-/// The overlap, in slops, from which a pass of its own is spent on overlaps.
-const WORTH_PUSHING: f64 = 4.0;
-/// How many times its iterations a pass may take while its residual is intolerable.
-const MAX_ITERATION_FACTOR: u32 = 3;
-/// The iterations after which a pass may be solved directly. That costs about as much as a hundred more.
-const PATIENCE: u32 = 24;
-
-#[derive(Default)]
 pub(crate) struct System<T: Real> {
+    pub level: Level,
+    pub layout: Layout,
     /// The [tree](crate::tree) of cuts, and after it any regions that are left from a larger one.
-    regions: Vec<Region<T>>,
-    /// How many contacts the regions may have before they are made anew.
-    room: usize,
-    /// Each leaf's first slot, and then the end of the last.
-    starts: Vec<u32>,
-    /// The bodies that move, leaf by leaf.
-    order: Vec<Spot>,
-    /// Each body's leaf and slot, or `None` if it doesn't move.
-    homes: Vec<Option<[u32; 2]>>,
-    /// Each contact's region and its place among that region's members.
-    places: Vec<[u32; 2]>,
-    packed: Vec<Packed<T>>,
-    changes: Vec<Change<T>>,
-    /// For each slot, the change at the start of the last iteration, and the conjugate direction.
+    pub regions: Vec<Region<T>>,
+    /// By slot.
+    pub changes: Vec<Change<T>>,
+    pub direct: Direct,
     trails: Vec<[Change<T>; 2]>,
-    /// What half the guessed impulses change, and later what a rebound starts from.
-    halves: Vec<Change<T>>,
-    /// The changes to the mean velocities.
-    means: Vec<Change<T>>,
-    banded: BandedSolve,
-    /// False once the direct solver has refused one of this solve's passes.
-    may_be_banded: bool,
+    /// The changes that the first pass found, before any pushing.
+    unpushed: Vec<Change<T>>,
+    /// By body.
+    packed: Vec<Packed<T>>,
+    velocities: Vec<Velocities>,
+    /// That of the last problem.
+    unit_mass: f64,
+    /// What an impulse of 1 in its answer stands for, in N s.
+    unit_impulse: f64,
+}
+
+impl<T: Real> Default for System<T> {
+    fn default() -> Self {
+        let (layout, regions, changes, direct, trails, unpushed, packed, velocities) = Default::default();
+        Self {
+            level: Level::new(),
+            layout,
+            regions,
+            changes,
+            direct,
+            trails,
+            unpushed,
+            packed,
+            velocities,
+            unit_mass: 1.0,
+            unit_impulse: 1.0,
+        }
+    }
+}
+
+/// One body, with what the solve keeps of it.
+struct BodyEntry<'a, T> {
+    body: &'a SolverBody,
+    /// What contacts have added in the present pass, and what the first pass added before any pushing.
+    changes: [Twist; 2],
+    packed: &'a mut Packed<T>,
+    velocities: &'a mut Velocities,
 }
 
 impl<T: Real> System<T> {
-    pub fn solve(&mut self, problem: &Problem, step: &SolveOptions, contacts: &impl Contacts) -> Report {
-        let level = Level::new();
-        let report = self.find_impulses(level, problem, step, contacts);
-        self.each(|region| region.gather_impulses(level));
+    pub fn substep(
+        &mut self,
+        problem: &Problem,
+        substep: &Substep,
+        effort: &Effort,
+        contacts: &dyn Contacts,
+    ) -> Report {
+        let (mut report, length) = (Report::default(), substep.length);
+        report.points = problem.constraints.iter().map(|constraint| usize::from(constraint.points)).sum();
+        let deepest = self.begin(problem, Purpose::Substep(substep), contacts);
+
+        // 1. The mean velocities. The rows are linear, so they are aimed again at what each answer really does.
+        for round in 1..=MAX_ROUNDS {
+            report.residual = self.pass(effort.iterations[0], Base::Unused, effort, &mut report);
+            if report.residual > effort.precision || round == MAX_ROUNDS || report.direct_work > MAX_ROUNDS_WORK {
+                break;
+            }
+            self.each_body(problem, &|entry| entry.drift(length, entry.changes[0]));
+            if self.perform(Task::AimAtEndPose(substep)).most <= effort.precision {
+                break;
+            }
+        }
+        self.unpushed.clone_from(&self.changes);
+        if substep.push_share > 0.0 && deepest > WORTH_PUSHING[usize::from(!substep.exact)] {
+            self.perform(Task::AimAtPushing(substep));
+            // What is left over is undone in later substeps, so a pile needn't pay for a direct solve.
+            let direct_budget = if substep.exact { effort.direct_budget } else { [0; 2] };
+            let precision = effort.precision.max(PUSH_PRECISION * effort.tolerable);
+            let effort = Effort { precision, direct_precision: precision, direct_budget, ..*effort };
+            self.pass(effort.iterations[1], Base::Unused, &effort, &mut report);
+            self.regions.iter_mut().take(self.layout.region_count()).for_each(Region::restore_impulses);
+        }
+
+        // 2. The last velocities.
+        let unit_mass = self.unit_mass;
+        self.each_body(problem, &|entry| entry.reach_end(length, unit_mass));
+        self.changes.fill(Default::default());
+        let ended = self.perform(Task::End(substep));
+        self.finish(problem, ended.most > 0.0, effort, &mut report);
+        report.work.driven += ended.sums[0] * self.unit_mass;
+        self.unit_impulse *= if substep.steadies { 2.0 } else { 1.0 };
         report
+    }
+
+    pub fn impact(&mut self, problem: &Problem, effort: &Effort, contacts: &dyn Contacts) -> Report {
+        let mut report = Report::default();
+        self.begin(problem, Purpose::Impact, contacts);
+        self.regions.iter_mut().take(self.layout.region_count()).for_each(Region::end_at_once);
+        self.finish(problem, true, effort, &mut report);
+        report
+    }
+
+    pub fn separate(&mut self, problem: &Problem, length: f64, effort: &Effort, contacts: &dyn Contacts) -> Report {
+        let mut report = Report::default();
+        self.begin(problem, Purpose::Separation(length), contacts);
+        report.residual = self.pass(effort.iterations[0], Base::Unused, effort, &mut report);
+        self.each_body(problem, &|entry| entry.velocities.mean = entry.body.twist.plus(1.0, &entry.changes[0]));
+        report
+    }
+
+    /// Lays the problem out, and writes the rows of the start. Returns the deepest overlap, in slops.
+    fn begin(&mut self, problem: &Problem, purpose: Purpose, contacts: &dyn Contacts) -> f64 {
+        let Self { layout, regions, packed, velocities, .. } = self;
+        let mut arrange = || layout.arrange(problem, regions);
+        let mut pack = || pack_all(problem, purpose, packed, velocities);
+        _ = if problem.constraints.len() > CUTS[0] { fork(arrange, pack) } else { (arrange(), pack()) };
+        (self.unit_mass, self.unit_impulse) = (problem.unit_mass, problem.unit_mass);
+        self.changes.clear();
+        self.changes.resize(self.layout.slot_count(), Default::default());
+        self.trails.clear();
+        self.trails.resize(self.changes.len(), Default::default());
+        self.unpushed.clear();
+        self.direct.forget_problem();
+
+        let (level, packed) = (self.level, std::mem::take(&mut self.packed));
+        let source = Source { problem, packed: &packed, contacts, purpose };
+        let deepest =
+            self.tree().write(&|region, changes| region.prepare(level, &source, changes), &|region, changes| {
+                region.perform(level, Task::WarmStart, &packed, changes)
+            });
+        self.packed = packed;
+        deepest.most
+    }
+
+    /// Finds the last velocities, and the work that was done. Newton's law at many points, or with friction, can make
+    /// energy. Then the rebound is cut back until it doesn't.
+    fn finish(&mut self, problem: &Problem, may_rebound: bool, effort: &Effort, report: &mut Report) {
+        let (mut asked, mut residual) = (0.0, 0.0);
+        for share in REBOUND_SHARES {
+            if may_rebound {
+                self.regions
+                    .iter_mut()
+                    .take(self.layout.region_count())
+                    .for_each(|region| region.add_rebound(share - asked));
+            }
+            (asked, residual) = (share, self.pass(effort.iterations[1], Base::Applied, effort, report));
+            let [driven, friction, impacts, roughness, load] =
+                self.perform(Task::Account).sums.map(|sum| sum * self.unit_mass);
+            report.work = Work { driven, friction, impacts, roughness, load };
+            if !may_rebound || friction + impacts <= T::ROUNDING * roughness + load * residual.min(effort.precision) {
+                break;
+            }
+        }
+        report.residual = report.residual.max(residual);
+        self.each_body(problem, &|entry| entry.velocities.last = entry.velocities.last.plus(1.0, &entry.changes[0]));
+    }
+
+    pub fn tree(&mut self) -> Subtree<'_, T> {
+        Subtree {
+            regions: &mut self.regions[..self.layout.region_count()],
+            changes: &mut self.changes,
+            trails: &mut self.trails,
+        }
+    }
+
+    fn perform(&mut self, task: Task) -> Totals {
+        let (level, packed) = (self.level, std::mem::take(&mut self.packed));
+        let perform = |region: &mut Region<T>, task, changes: Option<&mut [Change<T>]>| {
+            region.perform(level, task, &packed, changes)
+        };
+        let totals = match task {
+            Task::End(_) => self.tree().write(&|region, changes| perform(region, task, changes), &|region, changes| {
+                perform(region, Task::WarmStart, changes)
+            }),
+            Task::WarmStart | Task::Account => {
+                self.tree().walk(&|region, changes, _| perform(region, task, Some(changes)))
+            }
+            Task::AimAtEndPose(_) | Task::AimAtPushing(_) => self.tree().each(&|region| perform(region, task, None)),
+        };
+        self.packed = packed;
+        totals
+    }
+
+    fn each_body(&mut self, problem: &Problem, visit: &(impl Fn(&mut BodyEntry<T>) + Sync)) {
+        let (homes, lists) = (&self.layout.homes, [&self.changes, &self.unpushed]);
+        let twist = |list: &Vec<Change<T>>, body: usize| {
+            homes[body].and_then(|[_, slot]| list.get(slot as usize)).map_or(Twist::default(), twist_of)
+        };
+        in_pieces((&mut self.packed, &mut self.velocities), 0, &|index, packed, velocities| {
+            let changes = lists.map(|list| twist(list, index));
+            visit(&mut BodyEntry { body: &problem.bodies[index], changes, packed, velocities });
+        });
     }
 
     pub fn reserve(&mut self, bodies: usize) {
         let slots = bodies + (1 << CUTS.len());
-        set_aside(&mut self.order, bodies);
+        set_aside(&mut self.layout.order, bodies);
         set_aside(&mut self.packed, bodies);
+        set_aside(&mut self.velocities, bodies);
         set_aside(&mut self.trails, slots);
-        [&mut self.changes, &mut self.halves, &mut self.means].into_iter().for_each(|list| set_aside(list, slots));
+        [&mut self.changes, &mut self.unpushed].into_iter().for_each(|list| set_aside(list, slots));
     }
 
     pub fn trade_memory(&mut self, other: &mut Self) {
         std::mem::swap(self, other);
-        std::mem::swap(&mut self.homes, &mut other.homes);
-    }
-
-    fn find_impulses(
-        &mut self,
-        level: Level,
-        problem: &Problem,
-        step: &SolveOptions,
-        contacts: &impl Contacts,
-    ) -> Report {
-        let mut report = Report::default();
-        let mut packed = std::mem::take(&mut self.packed);
-        packed.clear();
-        let (mut lay_out, mut pack_all) = (|| self.lay_out(problem), || packed.extend(problem.bodies.iter().map(pack)));
-        if problem.constraints.len() > CUTS[0] {
-            fork(lay_out, pack_all)
-        } else {
-            (lay_out(), pack_all())
-        };
-        self.may_be_banded = true;
-        let source = Source { problem, packed: &packed, step, contacts };
-        let deepest = self.tree().prepare(level, &source).most;
-        self.packed = packed;
-        self.halves.clone_from(&self.changes);
-        self.means.clone_from(&self.changes);
-        if step.length == 0.0 {
-            self.rebound(level, step, &mut report);
-            return report;
-        }
-        self.pass(level, step.iterations[0], step, &mut report);
-        self.means.clone_from(&self.changes);
-        if step.pushing_iterations > 0 && deepest > WORTH_PUSHING {
-            self.each(|region| region.turn_to_pushing());
-            self.pass(level, step.pushing_iterations, step, &mut report);
-            self.each(|region| region.restore_impulses());
-            std::mem::swap(&mut self.means, &mut self.changes);
-        }
-        let rebound = self.reduction(|region, bodies| region.turn_to_end(level, bodies)).most;
-        for (change, half) in self.changes.iter_mut().zip(&self.halves) {
-            *change = std::array::from_fn(|i| change[i] + half[i]);
-        }
-        if rebound > 0.0 {
-            self.rebound(level, step, &mut report);
-        } else {
-            self.pass(level, step.iterations[1], step, &mut report);
-        }
-        report
-    }
-
-    /// Newton's law at many points, or with friction, can make energy. Then the rebound is cut back until it doesn't.
-    fn rebound(&mut self, level: Level, step: &SolveOptions, report: &mut Report) {
-        let shares: &[f64] = if T::LANES == 4 { &[1.0, 0.95, 0.85, 0.7, 0.4, 0.0] } else { &[1.0, 0.6, 0.0] };
-        let residual = report.residual;
-        self.each(|region| region.keep_impulses());
-        self.halves.clone_from(&self.changes);
-        for &share in shares {
-            self.changes.clone_from(&self.halves);
-            report.residual = residual;
-            self.each(|region| {
-                region.restore_impulses();
-                region.aim_at_rebound(share);
-            });
-            self.pass(level, step.iterations[1], step, report);
-            let work = self.reduction(|region, bodies| region.work(level, bodies));
-            if work.sum <= work.most * if T::LANES == 4 { 1e-10 } else { 1e-5 } {
-                break;
-            }
-        }
-    }
-
-    fn pass(&mut self, level: Level, iterations: u32, step: &SolveOptions, report: &mut Report) {
-        let (mut momentum, mut before, mut residual) = (0.0, 0.0, 0.0);
-        for iteration in 1..=MAX_ITERATION_FACTOR * iterations {
-            let reduction = self.tree().walk(&|region, bodies, trails| {
-                trails.into_iter().for_each(|trails| press_on(bodies, trails, T::of(momentum)));
-                region.iterate(level, bodies, momentum)
-            });
-            (report.iterations, residual) = (report.iterations + 1, reduction.most);
-            if self.may_be_banded && iteration == PATIENCE.min(iterations) && residual > step.direct_above {
-                let batched = BatchedConstraints {
-                    regions: &mut self.regions[..2 * self.starts.len() - 3],
-                    places: &self.places,
-                };
-                self.may_be_banded = self.banded.finish(level, batched, &mut self.changes, residual, step.precision);
-                residual = if self.may_be_banded { step.precision } else { residual };
-            }
-            if residual <= step.precision || iteration >= iterations && residual <= step.tolerable {
-                break;
-            }
-            // Fletcher and Reeves's ratio, or a fresh start if the last iteration made things worse.
-            (momentum, before) = (if reduction.sum < before { reduction.sum / before } else { 0.0 }, reduction.sum);
-        }
-        report.residual = report.residual.max(residual);
-    }
-
-    fn tree(&mut self) -> Subtree<'_, T> {
-        let regions = &mut self.regions[..2 * self.starts.len() - 3];
-        Subtree { regions, changes: &mut self.changes, trails: &mut self.trails }
-    }
-
-    fn reduction(&mut self, visit: impl Fn(&mut Region<T>, &[Change<T>]) -> Reduction + Sync) -> Reduction {
-        let Subtree { regions, changes, .. } = self.tree();
-        each(regions, &|region| visit(region, &changes[region.slots.clone()]))
-    }
-
-    fn each(&mut self, visit: impl Fn(&mut Region<T>) + Sync) {
-        self.reduction(|region, _| {
-            visit(region);
-            Reduction::default()
-        });
-    }
-
-    /// Gives each body a slot in a leaf, and each contact the lowest region that has both its bodies.
-    fn lay_out(&mut self, Problem { bodies, constraints }: &Problem) {
-        let cuts = CUTS.partition_point(|&contacts| constraints.len() > contacts) as u32;
-        self.order.clear();
-        let origin = bodies.first().map_or(Vec3::zeros(), |body| body.position);
-        let spot =
-            |(body, each): (u32, &SolverBody)| Spot { body, at: (each.position - origin).map(|x| x as f32).into() };
-        self.order.extend((0..).zip(bodies).filter(|(_, body)| !body.driven).map(spot));
-        self.homes.clear();
-        self.homes.resize(bodies.len(), None);
-        self.starts.clear();
-        self.starts.push(0);
-        cut(&mut self.order, cuts);
-        each_leaf(&self.order, cuts, &mut |leaf| {
-            // A leaf's first slot is kept for bodies that don't move.
-            let (index, first) = (self.starts.len() as u32 - 1, self.starts[self.starts.len() - 1] + 1);
-            leaf.iter().zip(first..).for_each(|(spot, slot)| self.homes[spot.body as usize] = Some([index, slot]));
-            self.starts.push(first + leaf.len() as u32);
-        });
-        let slots = self.starts[1 << cuts] as usize;
-        self.changes.clear();
-        self.changes.resize(slots, Default::default());
-        self.trails.clear();
-        self.trails.resize(slots, Default::default());
-
-        if constraints.len() > self.room.max(REMADE_ABOVE) {
-            // Freed together, their lists leave one place for the new ones. One by one, each would leave a hole that is
-            // too small for the next.
-            self.regions.clear();
-            self.room = constraints.len() + constraints.len() / 16;
-        }
-        self.regions.resize_with(self.regions.len().max(2 << cuts), Region::default);
-        for (place, region) in self.regions.iter_mut().enumerate().take((2 << cuts) - 1) {
-            let leaves = 1 << place.trailing_ones();
-            let first_leaf = (place + 1 - leaves) / 2;
-            region.slots = self.starts[first_leaf] as usize..self.starts[first_leaf + leaves] as usize;
-            region.members.clear();
-        }
-        self.places.clear();
-        for (index, constraint) in constraints.iter().enumerate() {
-            let [a, b] = constraint.bodies.map(|body| self.homes[body as usize]);
-            let [leaf_a, leaf_b] = [a.or(b), b.or(a)].map(|home| home.map_or(0, |[leaf, _]| leaf));
-            let height = u32::BITS - (leaf_a ^ leaf_b).leading_zeros();
-            let first_leaf = leaf_a >> height << height;
-            let (region, first) = (2 * first_leaf + (1 << height) - 1, self.starts[first_leaf as usize]);
-            let members = &mut self.regions[region as usize].members;
-            self.places.push([region, members.len() as u32]);
-            members.push((index as u32, [a, b].map(|home| home.map_or(0, |[_, slot]| slot - first))));
-        }
+        std::mem::swap(&mut self.layout.homes, &mut other.layout.homes);
     }
 
     #[inline]
-    pub fn velocities(&self, problem: &Problem, index: u32) -> Velocities {
-        let body = &problem.bodies[index as usize];
-        let with = |share: f64, changes: &[Change<T>]| {
-            let change =
-                self.homes[index as usize].map_or([0.0; 8], |[_, slot]| changes[slot as usize].map(Into::into));
-            let (velocity, spin) = (Vec3::from_row_slice(&change[..3]), Vec3::from_row_slice(&change[3..6]));
-            body.twist.plus(share, &body.gain).plus(1.0, &Twist { velocity, spin: body.inverse_inertia_root * spin })
-        };
-        Velocities { mean: with(0.5, &self.means), last: with(1.0, &self.changes) }
+    pub fn velocities(&self, body: u32) -> &Velocities {
+        &self.velocities[body as usize]
     }
 
     #[inline]
     pub fn region(&self, body: u32) -> Option<u32> {
-        self.homes.get(body as usize)?.map(|[leaf, _]| leaf)
+        self.layout.homes.get(body as usize)?.map(|[leaf, _]| leaf)
     }
 
     #[inline]
-    pub fn impulses(&self, constraint: u32) -> Impulses {
-        let [region, member] = self.places[constraint as usize];
-        self.regions[region as usize].impulses(member)
+    pub fn impulses(&self, constraint: u32, factor: f64) -> Impulses {
+        let [region, member] = self.layout.places[constraint as usize];
+        self.regions[region as usize].impulses(member, factor * self.unit_impulse)
     }
 }
 
-/// Moves the bodies on along the conjugate direction, and turns that direction by what the last iteration did.
-fn press_on<T: Real>(changes: &mut [Change<T>], trails: &mut [[Change<T>; 2]], momentum: T) {
-    for (change, [before, heading]) in changes.iter_mut().zip(trails) {
-        let onward = heading.map(|each| each * momentum);
-        *heading = std::array::from_fn(|i| onward[i] + (change[i] - before[i]));
-        *change = std::array::from_fn(|i| change[i] + onward[i]);
-        *before = *change;
+/// Visits two lists of one length, each item with its place counted from `first`.
+fn in_pieces<A: Send, B: Send>(
+    (a, b): (&mut [A], &mut [B]),
+    first: usize,
+    visit: &(impl Fn(usize, &mut A, &mut B) + Sync),
+) {
+    if a.len() <= BODIES_PER_TASK {
+        return (first..).zip(a).zip(b).for_each(|((index, a), b)| visit(index, a, b));
+    }
+    let half = a.len() / 2;
+    let ((low_a, high_a), (low_b, high_b)) = (a.split_at_mut(half), b.split_at_mut(half));
+    fork(|| in_pieces((low_a, low_b), first, visit), || in_pieces((high_a, high_b), first + half, visit));
+}
+
+/// Packs the bodies as they are at the start.
+fn pack_all<T: Real>(
+    problem: &Problem,
+    purpose: Purpose,
+    packed: &mut Vec<Packed<T>>,
+    velocities: &mut Vec<Velocities>,
+) {
+    let &Problem { ref bodies, unit_mass, .. } = problem;
+    packed.resize(bodies.len(), Packed { dynamics: Default::default(), motion: Default::default() });
+    velocities.resize(bodies.len(), Velocities::default());
+    for ((body, packed), velocities) in bodies.iter().zip(packed).zip(velocities) {
+        *velocities = Velocities { mean: body.twist, last: body.twist, pushed: Vec3::zeros() };
+        let mut entry = BodyEntry { body, changes: Default::default(), packed, velocities };
+        entry.pack_dynamics(&body.inertia, unit_mass);
+        if let Purpose::Substep(&Substep { length, .. }) = purpose {
+            // The first guess is that each body goes on as it was going.
+            entry.drift(length, Twist { velocity: body.acceleration * (-0.5 * length), spin: Vec3::zeros() });
+        }
     }
 }
 
-/// A body, and roughly where it is.
-#[derive(Clone, Copy)]
-struct Spot {
-    body: u32,
-    at: [f32; 3],
-}
+impl<T: Real> BodyEntry<'_, T> {
+    /// Packs its masses, with the last of its velocities so far.
+    #[inline]
+    fn pack_dynamics(&mut self, inertia: &Inertia, unit_mass: f64) {
+        let (Twist { velocity, spin }, inverse) = (self.velocities.last, inertia.inverse() * unit_mass);
+        let others = Vec3::new(inverse.m12, inverse.m23, inverse.m31);
+        let vectors = [velocity, spin, self.body.inverse_mass * unit_mass, inverse.diagonal(), others];
+        (0..15).for_each(|i| self.packed.dynamics[i / 8][i % 8] = T::of(vectors[i / 3][i % 3]));
+    }
 
-/// Halves the bodies across their longest side, `cuts` times over.
-fn cut(bodies: &mut [Spot], cuts: u32) {
-    if cuts == 0 || bodies.len() < 2 {
-        return;
-    }
-    let (mut low, mut high) = (bodies[0].at, bodies[0].at);
-    for Spot { at, .. } in &*bodies {
-        low = std::array::from_fn(|i| if at[i] < low[i] { at[i] } else { low[i] });
-        high = std::array::from_fn(|i| if at[i] > high[i] { at[i] } else { high[i] });
-    }
-    let (axis, middle) = (Vec3::from_fn(|i, _| (high[i] - low[i]).into()).imax(), bodies.len() / 2);
-    // The bits of numbers that aren't below zero are in their order.
-    let key = |spot: &Spot| u64::from((spot.at[axis] - low[axis]).to_bits()) << 32 | u64::from(spot.body);
-    bodies.select_nth_unstable_by_key(middle, key);
-    let (low, high) = bodies.split_at_mut(middle);
-    if cuts > 1 {
-        fork(|| cut(low, cuts - 1), || cut(high, cuts - 1));
-    }
-}
+    /// Finds and packs the motion that a change of its first velocities gives, and the spin that it then ends with.
+    #[inline]
+    fn drift(&mut self, length: f64, change: Twist) {
+        let SolverBody { twist, acceleration, inertia, .. } = self.body;
+        let [spin, last_spin] = inertia.drift(twist.spin + change.spin, length, T::ROUNDING);
+        let velocity = twist.velocity + acceleration * (0.5 * length) + change.velocity;
+        (self.velocities.mean, self.velocities.last.spin) = (Twist { velocity, spin }, last_spin);
 
-/// Visits in order the pieces that [`cut`] has made.
-fn each_leaf(bodies: &[Spot], cuts: u32, visit: &mut impl FnMut(&[Spot])) {
-    if cuts == 0 {
-        return visit(bodies);
+        let (shift, angles) = (velocity * length, spin * length);
+        let (rotation, largest) = (turn(angles), angles.iamax());
+        let sine = if angles[largest] == 0.0 { 0.5 } else { rotation.imag()[largest] / angles[largest] };
+        let Twist { velocity: v, spin: w } = change;
+        self.packed.motion = [
+            [shift.x, shift.y, shift.z, angles.x, angles.y, angles.z, sine, rotation.w].map(T::of),
+            [v.x, v.y, v.z, w.x, w.y, w.z, 0.0, 0.0].map(T::of),
+        ];
     }
-    let (low, high) = bodies.split_at(bodies.len() / 2);
-    each_leaf(low, cuts - 1, visit);
-    each_leaf(high, cuts - 1, visit);
+
+    /// Moves it to the end of the substep, and packs it as it is there. It keeps none of the speed of any pushing.
+    #[inline]
+    fn reach_end(&mut self, length: f64, unit_mass: f64) {
+        let (SolverBody { twist, acceleration, inertia, .. }, [moving, kept]) = (self.body, self.changes);
+        self.drift(length, moving);
+        let turned = inertia.turned(self.velocities.mean.spin * length);
+        if moving.spin != kept.spin {
+            // Pushing turns the body with its spin, so that it changes no energy.
+            let [mean, last] = inertia.drift(twist.spin + kept.spin, length, T::ROUNDING);
+            let unpushed = inertia.turned(mean * length);
+            self.velocities.last.spin = if inertia.tumbles() && inertia.locked == [false; 3] {
+                turned.axes * unpushed.axes.tr_mul(&last)
+            } else {
+                last
+            };
+        }
+        self.velocities.last.velocity = twist.velocity + acceleration * length + kept.velocity;
+        self.velocities.pushed = moving.velocity - kept.velocity;
+        self.pack_dynamics(&turned, unit_mass);
+    }
 }

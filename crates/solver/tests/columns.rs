@@ -1,7 +1,7 @@
 //! The direct solver against closed forms, on columns that iterations would never finish.
 
-use carom_geometry::{Mat3, Vec3};
-use carom_solver::{Constraint, Contact, Point, Report, SolveOptions, Solver, SolverBody, Twist};
+use carom_geometry::Vec3;
+use carom_solver::{Constraint, Contact, Effort, Point, Report, Solver, SolverBody, Substep, Twist};
 
 const PRECISION: f64 = 1e-6;
 
@@ -10,40 +10,35 @@ fn column(masses: &[f64], gravity: Vec3, lid_speed: Option<f64>) -> (Solver, Rep
     let (mut solver, mut contacts) = (Solver::default(), Vec::new());
     solver.add_body(SolverBody { driven: true, ..SolverBody::default() });
     for (height, mass) in (1..).zip(masses) {
-        let (position, gain) = (Vec3::z() * f64::from(height), Twist { velocity: gravity, spin: Vec3::zeros() });
-        let inverse_mass = Vec3::repeat(1.0 / mass);
-        solver.add_body(SolverBody {
-            position,
-            gain,
-            inverse_mass,
-            inverse_inertia_root: Mat3::zeros(),
-            ..SolverBody::default()
-        });
+        let (position, inverse_mass) = (Vec3::z() * f64::from(height), Vec3::repeat(1.0 / mass));
+        solver.add_body(SolverBody { position, acceleration: gravity, inverse_mass, ..SolverBody::default() });
     }
     if let Some(speed) = lid_speed {
         let twist = Twist { velocity: Vec3::z() * speed, spin: Vec3::zeros() };
         solver.add_body(SolverBody { driven: true, twist, ..SolverBody::default() });
     }
     for upper in 1..solver.bodies().len() as u32 {
-        let corner = |[x, y]: [f64; 2]| Point { arm: Vec3::new(x, y, -0.5), gap: 0.0 };
+        let corner = |[x, y]: [f64; 2]| Point::over_face(Vec3::new(x, y, -0.5), Vec3::z(), 0.0);
         let points = [[0.5, 0.5], [-0.5, 0.5], [-0.5, -0.5], [0.5, -0.5]].map(corner);
         // The floor is the most slippery.
         let friction = if upper == 1 { 0.2 } else { 0.8 };
-        contacts.push(Contact { normal: Vec3::z(), points, yields: [true; 2], friction, ..Contact::default() });
+        contacts.push(Contact { points, friction, ..Contact::on_face(Vec3::z(), [true; 2]) });
         let key = [upper - 1, 0];
         solver.add_constraint(Constraint { bodies: [upper - 1, upper], points: 4, resists_turning: false, key });
     }
-    let (precision, tolerable) = (PRECISION, f64::INFINITY);
-    let step = SolveOptions {
-        length: 1.0,
-        push_share: 0.0,
-        precision,
-        tolerable,
+    let effort = Effort {
+        precision: PRECISION,
+        tolerable: f64::INFINITY,
         iterations: [30; 2],
-        pushing_iterations: 0,
-        direct_above: precision,
+        direct_precision: PRECISION,
+        direct_steps: 50,
+        direct_budget: [usize::MAX; 2],
     };
-    let report = solver.solve(&step, &contacts);
+    let report = solver.substep(
+        &Substep { length: 1.0, push_share: 0.0, exact: true, steadies: false, stops_short: false },
+        &effort,
+        &contacts,
+    );
     (solver, report)
 }
 
@@ -58,9 +53,9 @@ fn each_contact_of_a_column_bears_the_weight_above_it() {
     for masses in [10, 100, 700].map(loaded) {
         let (solver, _) = column(&masses, Vec3::new(0.1, 0.0, -1.0), None);
         for index in 0..masses.len() as u32 {
-            let (above, found) = (masses[index as usize..].iter().sum::<f64>(), solver.impulses(index));
+            let (above, found) = (masses[index as usize..].iter().sum::<f64>(), solver.impulses(index, 1.0));
             assert!((found.total() / above - 1.0).abs() < 2e-2, "{found:?} under {above}");
-            assert!((found.friction.x / above + 0.1).abs() < 2e-3, "{found:?} under {above}");
+            assert!((found.friction.iter().sum::<Vec3>().x / above + 0.1).abs() < 2e-3, "{found:?} under {above}");
             assert!(solver.velocities(index + 1).last.velocity.norm() < 2e-2);
         }
     }
@@ -77,5 +72,5 @@ fn a_column_that_friction_cannot_hold_slides_as_one_at_coulombs_rate() {
 #[test]
 fn a_column_in_a_press_is_not_called_solved() {
     let (solver, report) = column(&loaded(5), -Vec3::z(), Some(-1.0));
-    assert!(report.residual > 0.1 && solver.impulses(0).total() < 1e5, "{report:?}");
+    assert!(report.residual > 0.1 && solver.impulses(0, 1.0).total() < 1e5, "{report:?}");
 }

@@ -1,6 +1,8 @@
 //! What Carom's own tools see of the engine. The crate `carom` exports none of it, so it may change with the engine.
 
 pub use crate::costs::Costs;
+pub use crate::query::{Balance, balance};
+pub use crate::state::Ledger;
 pub use carom_narrowphase::Interrupt;
 
 use crate::costs::Stopwatch;

@@ -88,15 +88,21 @@ pub(crate) mod flight {
     pub const LONGEST_TURN: f64 = 0.1;
     /// A body whose moments of inertia differ by more than this factor takes shorter pieces still.
     pub const SLENDER: f64 = 30.0;
+    /// The longest piece of a body with a locked axis, in radians. Its energy is kept only to the square of this.
+    pub const LOCKED_TURN: f64 = 0.01;
 }
 
-/// Balls that roll in closed form.
+/// Balls on a floor.
 pub(crate) mod rolling {
     /// A plane is level if it is tilted by less than this, in radians, which only rounding does.
     pub const LEVEL: f64 = 1e-12;
     /// A ball that nothing slows is at rest under this many default skins a second. With less, the error that a solve
     /// leaves would roll on for ever.
-    pub const CREEP: f64 = 0.02;
+    pub const CREEP: f64 = 0.002;
+    /// A ball in an island rolls once it slips by less than this share of its speed, which covers the solver's error.
+    pub const NO_SLIP: f64 = 1e-4;
+    /// No phase cuts a substep to less than this share. On a slope its end is only estimated, and could recede for ever.
+    pub const SHORTEST_PHASE: f64 = 1e-3;
 }
 
 /// Pairs that pass through each other.
@@ -123,6 +129,8 @@ pub(crate) mod impacts {
     pub const RAPID_SHARE: f64 = 0.05;
     /// After this many rapid impacts in a row, a body is wedged, and stops bouncing. More costs events in every jam.
     pub const WEDGED: u32 = 256;
+    /// The same for impacts that lose nothing and have more than the slop between them. They don't crowd ever closer.
+    pub const WEDGED_ELASTIC: u32 = 50_000;
     /// After this many, a body that isn't bouncing anyway goes into lasting contact, where it rocks more cheaply.
     pub const CHATTERING: u32 = 3;
     /// Points within this many slops of the first to touch land with it, so that a face lands flat.
@@ -131,8 +139,8 @@ pub(crate) mod impacts {
     pub const CLOSING: f64 = 1e-9;
     /// A ball that leaves a plane at under this share of its speed stays on it, for the same reason.
     pub const STAYS_ON_PLANE: f64 = 1e-9;
-    /// The precision of an impact at several points, as a share of its speed.
-    pub const PRECISION: f64 = 1e-12;
+    /// The precision of an impact at several points, as a share of its speed: for a few constraints, and for more.
+    pub const PRECISION: [f64; 2] = [1e-12, 1e-4];
     /// The solver goes past its iterations while its residual is over this share of the speed.
     pub const TOLERABLE: f64 = 1e-3;
     /// The iterations times the constraints that an impact is given.
@@ -143,6 +151,12 @@ pub(crate) mod impacts {
     pub const FEW_CONSTRAINTS: usize = 50;
     /// If so few are still out by this share of the speed, they have no answer, and the guard takes over.
     pub const UNSOLVABLE: f64 = 0.01;
+    /// A direct solve aims at this share of the speed. Each hundredth costs about one more factoring.
+    pub const DIRECT_PRECISION: f64 = 1e-7;
+    /// The products of blocks that it may take, and may take if they aren't even tolerable. A million take about 50 ms.
+    pub const DIRECT_BUDGET: [usize; 2] = [5_000, 100_000];
+    /// An answer that adds more than this share to the kinetic energy is not used. It covers the rounding of f32.
+    pub const MOST_GAIN: f64 = 1e-5;
 }
 
 /// Contact pairs and their caches.
@@ -208,10 +222,17 @@ pub(crate) mod margins {
 
 /// Membership of islands.
 pub(crate) mod islands {
-    /// An island with more members than this is large. More keeps impacts exact in larger piles, which each one cuts.
+    /// An island with more members than this is large. Solving it again then costs more than avoiding that.
     pub const LARGE_ISLAND: usize = 24;
-    /// After this many cuts in one substep, a small island and a large one stop predicting impacts until its end.
-    pub const MAX_CUTS: [u32; 2] = [64, 3];
+    /// After this many cuts in one substep, an island stops predicting impacts until its end.
+    pub const MAX_CUTS: u32 = 64;
+    /// It also stops once its cuts have had this many members solved again, until it has repaid that. More keeps impacts
+    /// at their true instants in busier piles, each member at a few microseconds.
+    pub const CUT_CREDIT: usize = 20_000;
+    /// A substep repays the first number of members, and one for each second number that the island has.
+    pub const CUT_REPAYMENT: (usize, usize) = (200, 8);
+    /// Solving a member again costs about as much as this many iterations on one constraint, or products of blocks.
+    pub const WORK_OF_MEMBER: usize = 40;
     /// How often a large island takes in the bodies about to reach it, and then theirs, in one substep.
     pub const JOINING_ROUNDS: usize = 3;
     /// A member that nothing has held for this many substeps leaves. With one, a rattling body would come and go.
@@ -230,21 +251,24 @@ pub(crate) mod islands {
 pub(crate) mod substeps {
     /// No substep is planned with more halvings of the longest than this.
     pub const MAX_HALVINGS: u8 = 12;
-    /// The most that a member turns in one, in radians. Contact points are followed along straight lines.
+    /// The most that a member turns in one, in radians. Its manifolds hold only for the features that made them.
     pub const LONGEST_TURN: f64 = 0.25;
     /// The most phase of an oscillation under tension in one, in radians. From 2 on, the oscillation grows.
     pub const LONGEST_PHASE: f64 = 1.3;
     /// A blow reads as a great tension, so tension gets no more halvings than this.
     pub const MAX_HALVINGS_FOR_TENSION: u8 = 7;
-    /// An unconverged solve lets a body fall a share of `g h²`. That is kept under a skin over the square of these: for a
-    /// pile, for a few quiet bodies, and for a few lively ones.
-    pub const SAG_FACTORS: [f64; 3] = [1.0, 2.0, 4.0];
-    /// That rule gives no more halvings than this, or tiny bodies would be very slow.
+    /// An unconverged solve lets a body fall a share of `g h²`, so that is kept under a skin. The rule gives no more
+    /// halvings than this, or tiny bodies would be very slow.
     pub const MAX_HALVINGS_FOR_SAG: u8 = 3;
     /// A body is lively if it moves by this many default skins in the longest substep.
     pub const LIVELY: f64 = 0.5;
-    /// A few lively bodies get at least this many halvings. They would visibly lose energy in longer substeps.
-    pub const LIVELY_HALVINGS: u8 = 2;
+    /// The fewest and the most halvings for concave shapes in contact, except in a pile. A facet that is passed within a
+    /// substep loses more energy than the true facet would, so more are taken while most substeps pass one.
+    pub const FACETED_HALVINGS: [u8; 2] = [2, 4];
+    /// One fewer is taken under the first share of [lossy](super::energy::LOSSY) substeps, and one more over the second.
+    pub const LOSSY_SHARES: [f64; 2] = [0.1, 0.6];
+    /// The number of substeps over which that share is averaged.
+    pub const LOSSY_MEMORY: f64 = 16.0;
     /// The most halvings that trouble with the guard adds, in a small island and in a large one.
     pub const MAX_STRAIN: [u8; 2] = [3, 1];
     /// One of those is taken back after this many easy substeps.
@@ -253,32 +277,101 @@ pub(crate) mod substeps {
     pub const TRAVEL_RATE_DECAY: f64 = 0.5;
     /// A substep that starts off its grid is at least this share of its length, so that none is a sliver.
     pub const SHORTEST_SHARE: f64 = 0.25;
+    /// A substep stops this share of the way short of a landing. Less is more exact, but overshoots a point that gathers speed.
+    pub const LANDING_LEAD: f64 = 1.0 / 16.0;
+    /// The error asks for no more halvings than this. What is left after that isn't smooth, and more wouldn't help.
+    pub const MAX_HALVINGS_FOR_ERROR: u8 = 8;
+    /// One is taken back once the relative error has stayed under this. Twice the length gives eight times the error.
+    pub const COARSEN_BELOW: f64 = 0.06;
+    /// It must have stayed so for this many substeps. Fewer get over a blow sooner, and try more lengths that are too long.
+    pub const COARSEN_AFTER: u16 = 4;
+    /// That wait is doubled at most this many times, so that a motion which has died down is noticed in the end.
+    pub const MAX_RELAPSES: u8 = 9;
+    /// A force is steady if the mean velocity is within this share of the change from the mean of the first and the last.
+    pub const STEADY_FORCE: f64 = 0.1;
+    /// A path that bulges by less than this many default skins is taken as straight.
+    pub const UNSEEN_BULGE: f64 = 1e-5;
+}
+
+/// How an island's energy judges its substeps. Tighter values cost substeps.
+pub(crate) mod energy {
+    /// The error that one substep may have, as a share of the recent peak of the kinetic energy.
+    pub const STEP_ERROR: f64 = 5e-6;
+    /// It may also have this share of the work of gravity and forces. Over a swing that adds up to less than [`MOST_GAIN`].
+    pub const EXCHANGE_ERROR: f64 = 2e-4;
+    /// It may also have this share of the work of friction. Smooth sliding stays far below it.
+    pub const FRICTION_ERROR: f64 = 0.1;
+    /// A landing that might make an error of this share of that peak starts a new substep, which costs two more solves.
+    pub const LANDING_ERROR: f64 = 0.01;
+    /// A substep is lossy if its impacts take this share of the work of gravity, forces and moving bodies.
+    pub const LOSSY: f64 = 0.1;
+    /// The seconds in which that peak fades to about a third.
+    pub const PEAK_MEMORY: f64 = 2.0;
+    /// A substep whose error is this many times too large is taken again, and not just followed by shorter ones.
+    pub const REFUSED_ERROR: f64 = 8.0;
+    /// A solve has failed if it makes this share of the energy that is about.
+    pub const FAILURE: f64 = 0.02;
+    /// A substep is solved again at most this many times for those. After that, what it makes is taken back.
+    pub const REFUSALS: u32 = 4;
+    /// At most this share of the motion within an island is taken back first. More would make its lowest bodies slip.
+    pub const MOST_TAKEN_WITHIN: f64 = 0.1;
+    /// The most that the energy may rise, as a share of the greatest kinetic energy so far: half of what is promised.
+    pub const MOST_GAIN: f64 = 5e-4;
 }
 
 /// How hard the solver works on a substep. More iterations leave less overlap and less creep.
 pub(crate) mod effort {
     /// The iterations times the constraints that a pass is given.
     pub const ITERATION_BUDGET: usize = 8_000;
-    /// The fewest iterations, whatever that budget gives.
-    pub const MIN_ITERATIONS: usize = 4;
-    /// For a lively island: the most iterations, and the precision in allowances a second.
-    pub const LIVELY_SOLVE: (usize, f64) = (100, 0.1);
-    /// The same for a quiet pile, whose error shows as creep.
-    pub const QUIET_PILE_SOLVE: (usize, f64) = (400, 0.02);
-    /// The same for a few quiet bodies, which can afford to converge.
-    pub const QUIET_SOLVE: (usize, f64) = (400, 0.002);
+    /// The fewest and the most iterations, whatever that budget gives.
+    pub const ITERATIONS: [usize; 2] = [4, 100];
+    /// The fewest for a quiet structure. With fewer it sways sooner, and needs more direct solves.
+    pub const QUIET_ITERATIONS: usize = 10;
+    /// The finest precision is the greater of these shares: of the speed that gravity gives in a substep, and of an
+    /// allowance a second.
+    pub const FINEST_PRECISION: [f64; 2] = [1e-5, 1e-4];
+    /// A few bodies that move very slowly need it finer still: to the first share of their energy in each substep, but no
+    /// less than the second share of that precision.
+    pub const SLOW_PRECISION: [f64; 2] = [1e-5, 1e-3];
+    /// A pile that can't be solved exactly is solved to this many allowances a second. What is left shows as creep.
+    pub const ROUGHEST_PRECISION: f64 = 0.08;
+    /// Between the two, it is this share of the speed at which contacts slide or close, since they lose energy anyway.
+    pub const ROUGH_PRECISION: f64 = 0.1;
+    /// A landing counts as if it lost this share of the energy in each substep. Less solves falling bodies needlessly well.
+    pub const LANDING_LOSS: f64 = 1e-3;
+    /// The share of that last speed which is remembered after each substep. A fall is rough for longer than its impacts last.
+    pub const ROUGHNESS_DECAY: f64 = 0.9;
     /// The residual above which a pass takes further iterations, in allowances a substep: for a few bodies, and a pile.
     pub const TOLERABLE: [f64; 2] = [0.03, 0.3];
-    /// A solve has come near enough to an answer within this share of that.
-    pub const CONVERGED: f64 = 0.01;
-    /// A lively island is solved directly only if it is out by this many times its precision.
-    pub const LIVELY_DIRECT_ABOVE: f64 = 30.0;
-    /// It must also have no more constraints than this. Falling bodies are often in lines for a moment.
-    pub const MAX_LIVELY_DIRECT: usize = 200;
+    /// A solve has converged within this many times its precision.
+    pub const CONVERGED: f64 = 10.0;
+    /// The most steps of a direct solve, and of one that looks for an equilibrium, which it soon finds if there is one.
+    pub const DIRECT_STEPS: [u32; 2] = [50, 16];
+    /// One that doesn't is charged this many times its cost, so that a pile which is still settling is seldom tried.
+    pub const FAILED_STEADYING: usize = 16;
+    /// Contacts make about a tree if they close no more than one loop for each this many members.
+    pub const BRANCHING_LOOPS: usize = 8;
+    /// In a pile whose masses differ by more than this factor, the light members are given inertia by their loads.
+    pub const MIXED_MASSES: f64 = 10.0;
+    /// Such a member gets at least this share of its load times the substep squared, over its reach. A quarter keeps it
+    /// from quivering. More lets the iterations carry a load further, and makes the pile more sluggish.
+    pub const LOADED_INERTIA: f64 = 1.0;
+    /// The products of blocks that factoring may take, as a least number and a number for each member. The first is for
+    /// chains and towers, which cost less than iterations do. The second is for walls and small piles.
+    pub const DIRECT_BUDGET: [(usize, usize); 2] = [(300, 8), (50_000, 800)];
+    /// Each solve repays this many products for each constraint: in a quiet island, and in a lively one. It costs about 15
+    /// itself, so that direct solves take at most three quarters of the time, and a fifth.
+    pub const DIRECT_REPAYMENT: [usize; 2] = [48, 4];
+    /// A quiet island sways once its kinetic energy has grown by this factor. A pile that is settling seldom does that.
+    pub const SWAY_GROWTH: f64 = 100.0;
+    /// It must also be this share of the energy of a substep's fall. With more, it would be left to rock once it is stopped.
+    pub const SWAY_ENERGY: f64 = 1e-7;
+    /// Only what stands on faces can sway. It has at least this many points for each constraint, where a heap has fewer.
+    pub const STRUCTURE_POINTS: f64 = 2.5;
+    /// With a debt of more products than this, a direct solve is tried only once the substep has been refused.
+    pub const DIRECT_CREDIT: usize = 2_000_000;
     /// The share of an overlap that one substep undoes. More overshoots where overlaps are coupled.
     pub const PUSH_SHARE: f64 = 0.4;
-    /// An overlap of this many allowances gets a pass of its own, even among a few bodies.
-    pub const SUNK: f64 = 0.3;
     /// The fastest that an overlap of slow bodies is undone, in allowances a second. It mustn't grow as substeps shrink,
     /// or a jam would shrink them without end.
     pub const PUSH_SPEED: f64 = 50.0;
@@ -319,8 +412,12 @@ pub(crate) mod sleep {
     pub const CALM_DRIFT: f64 = 0.1;
     /// It may move no more than this in metres either, so that a large body's slow motion isn't stopped.
     pub const MAX_CALM_DRIFT: f64 = 2e-3;
-    /// A body glides, and so isn't calm, if it has gone this share of that way at a speed that is steady to this share.
-    pub const GLIDE: f64 = 0.01;
+    /// A body is under way, and so isn't calm, if a steady acceleration explains its drift to within this share.
+    pub const GLIDE: f64 = 0.02;
+    /// It is also under way if it goes on in the direction of its drift at this many times its mean speed.
+    pub const GATHERING_SPEED: f64 = 1.5;
+    /// Neither counts over less than this many default skins, which the error of a solve could give.
+    pub const LEAST_GLIDE: f64 = 1e-3;
     /// Bodies sleep on a carrier only if it tilts at under this many rad/s, since tilting changes their loads.
     pub const STEADY_CARRIER: f64 = 1e-12;
 }

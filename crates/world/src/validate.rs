@@ -79,13 +79,13 @@ fn validate_island(view: View, index: u32, island: &Island) {
     }
 }
 
-/// Each pair is sound and is in one island, and no overlap of an awake member's boxes lacks its pair.
+/// Each pair is sound and is indexed, and no overlap of an awake member's boxes lacks its pair.
 fn validate_pairs(view: View, islands: &Islands, broadphase: &SweepAndPrune) {
     let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
     for (index, island) in islands.iter() {
         for pair in islands.current_pairs(island) {
             assert!(
-                seen.insert(pair.colliders) && islands.has_pair(pair.colliders),
+                seen.insert((index, pair.colliders)) && islands.has_pair(index, pair.colliders),
                 "a pair is indexed, and only once"
             );
             validate_pair(view, index, pair);
@@ -100,7 +100,9 @@ fn validate_pairs(view: View, islands: &Islands, broadphase: &SweepAndPrune) {
             let is_pending = theirs.is_newcomer()
                 || theirs.index.is_some_and(|index| !islands[index.island].members[index.slot as usize].boxed);
             let is_needed = view.model.relation(colliders) != Relation::None && !is_pending;
-            assert!(!is_needed || seen.contains(&colliders), "the overlapping boxes {colliders:?} have a contact pair");
+            let index = view.state.body(view.model.collider(own).body).index;
+            let is_paired = index.is_some_and(|index| seen.contains(&(index.island, colliders)));
+            assert!(!is_needed || is_paired, "the overlapping boxes {colliders:?} have a contact pair");
         }
     }
 }

@@ -84,7 +84,12 @@ impl World {
 
     /// As [`Self::step_to`], but asks `go_on` every so often and ends the step early if it says no. That changes no
     /// later result, so it suits a deadline or a cancel button.
-    pub fn step_while(&mut self, time: f64, go_on: impl FnMut() -> bool) -> Result<(), Error> {
+    pub fn step_while(&mut self, time: f64, mut go_on: impl FnMut() -> bool) -> Result<(), Error> {
+        self.run_to(time, &mut go_on)
+    }
+
+    /// It isn't generic, so that it is compiled once, and as this crate is optimised.
+    fn run_to(&mut self, time: f64, go_on: &mut dyn FnMut() -> bool) -> Result<(), Error> {
         require(time >= self.time() && time <= LARGEST, "the time to step to", "finite and not in the past", time)?;
         self.prepare()?;
         self.begin_step(time);
@@ -98,7 +103,7 @@ impl World {
     }
 
     /// Handles the events that are due in this step, in order of time.
-    fn handle_events(&mut self, mut go_on: impl FnMut() -> bool) -> Result<(), Error> {
+    fn handle_events(&mut self, go_on: &mut dyn FnMut() -> bool) -> Result<(), Error> {
         let mut unchecked = 0;
         while !self.state.interrupt.is_due()
             && let Some(event) = self.next_event()

@@ -1,9 +1,11 @@
 //! The engine against closed forms, conservation laws and brute force.
 
+mod agreement;
 mod common;
 mod edits;
 mod flight;
 mod interrupts;
+mod mechanics;
 mod meetings;
 mod rest;
 mod snapshots;

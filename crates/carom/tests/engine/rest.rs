@@ -1,6 +1,6 @@
 //! Lasting contact: friction, stacks, piles and concave meshes.
 
-use crate::common::{Random, ball, cube, elastic, floor, mesh_box, ring, sheet, state, weightless};
+use crate::common::{Random, ball, cube, elastic, floor, kinetic_energy, mesh_box, ring, sheet, state, weightless};
 use carom::{Body, BodyId, Error, EventKind, Kind, Material, Quat, Settings, Shape, Status, TileMap, Vec3, World};
 
 fn awake() -> World {
@@ -149,8 +149,7 @@ fn a_stack_that_rattles_as_it_slides_uphill_makes_no_energy() {
             let body = body.velocity([6.0, 0.0, 0.1 * level * random.between(-1.0, 1.0)]).mass(1.0).material(elastic());
             world.add(body.angular_velocity(random.vector(-0.3, 0.3) * level)).unwrap();
         }
-        // Undoing an overlap may lift each by its skin.
-        let ceiling = world.energy() + 4.0 * 8.0 * 0.004;
+        let ceiling = world.energy() + 1e-3 * kinetic_energy(&world);
         for _ in 0..300 {
             world.step(0.002).unwrap();
             assert!(world.energy() <= ceiling);
@@ -171,7 +170,7 @@ fn a_tower_of_sixty_lands_stands_and_sleeps() {
 
 #[test]
 fn chains_swing_through_and_hold_however_long_or_loaded() {
-    // The last is a crowd. Each is stopped soon after it has passed through the bottom.
+    // The last is a large island. Each is stopped soon after it has passed through the bottom.
     for (count, load, seconds) in [(6, 100.0, 0.9), (12, 1000.0, 1.2), (30, 1.0, 1.8)] {
         let (mut world, link, oiled) = (World::default(), ring(0.1, 12, 6), Material::default().friction(0.1));
         let add = |index: u32| {
@@ -187,11 +186,11 @@ fn chains_swing_through_and_hold_however_long_or_loaded() {
         assert!(at(links[links.len() - 1]).x < -0.6 * length && world.time_lost() == 0.0, "{count} links");
         // It began with none, and would have this much less if it hung still.
         let drop = 9.81 * length * (load + 0.5 * f64::from(count - 2));
-        assert!((-0.2 * drop..=0.0).contains(&world.energy()), "{count} links have {} J", world.energy());
+        assert!((-0.06 * drop..=0.0).contains(&world.energy()), "{count} links have {} J", world.energy());
     }
 }
 
-/// A crowd of every convex shape, falling into a bin.
+/// A pile of every convex shape, falling into a bin.
 fn pile(count: u32) -> World {
     let (mut world, mut random) = (World::default(), Random::new(5));
     world.add(Body::stationary(mesh_box(Vec3::new(2.0, 2.0, 20.0), false)).position([0.0, 0.0, 10.0])).unwrap();
@@ -227,11 +226,11 @@ fn a_deep_pile_of_balls_makes_no_energy_after_it_has_landed() {
         let cell = Vec3::new(f64::from(index % 6) - 2.5, f64::from(index / 6 % 6) - 2.5, f64::from(index / 36) + 1.0);
         world.add(ball(0.1).position(cell * 0.25 + random.vector(-0.02, 0.02))).unwrap();
     }
-    let mut least = world.energy();
-    for _ in 0..20 {
-        world.step(0.1).unwrap();
-        assert!(world.energy() < 1.005 * least);
-        least = least.min(world.energy());
+    let (mut least, mut most_kinetic) = (world.energy(), 0.0_f64);
+    for _ in 0..100 {
+        world.step(0.02).unwrap();
+        (least, most_kinetic) = (least.min(world.energy()), most_kinetic.max(kinetic_energy(&world)));
+        assert!(world.energy() <= least + 1e-3 * most_kinetic);
     }
     assert!(world.time_lost() < 1e-3 * 2.0 * 1080.0);
 }

@@ -2,31 +2,31 @@
 //!
 //! `CAROM_STRESS=0..5000 cargo test --release --test engine stress -- --nocapture` runs any range of seeds.
 
-use carom::{EventKind, Kind, World};
+use crate::common::kinetic_energy;
+use carom::{EventKind, Kind};
 use carom_testbed::Random;
-use carom_testbed::stress::{Scene, any_scene};
+use carom_testbed::stress::{Energy, Scene, any_scene, volley};
 use rayon::prelude::*;
 
-/// Seeds that each showed a fault: a rebound within a substep that made energy, an overlap of two edges that was
+/// Seeds of volleys that each showed a fault: a rebound within a substep that made energy, an overlap of two edges that was
 /// measured too deep, a facet with no closing point, and a rebound that read as a dip in energy.
 const REGRESSIONS: [u64; 7] = [338, 537, 1931, 472, 1512, 3206, 3532];
 
+/// The share of the greatest kinetic energy so far by which the energy may rise.
+const PROMISED_GAIN: f64 = 1e-3;
+
+/// The share that may be lost where nothing dissipates.
+const MOST_LOST: f64 = 5e-3;
+
 /// Returns the seconds lost, and whether anything was crushed.
-fn run(seed: u64) -> Result<(f64, bool), String> {
-    let mut random = Random::new(seed);
-    let Scene { mut world, duration, driven, gravity } = any_scene(&mut random);
+fn run(Scene { mut world, duration, energy }: Scene, seed: u64) -> Result<(f64, bool), String> {
+    let mut random = Random::new(!seed);
     world.prepare().map_err(|error| error.to_string())?;
-    let dynamic = |world: &World| -> Vec<_> {
-        let bodies = world.bodies().filter(|body| body.kind() == Kind::Dynamic);
-        bodies.map(|body| (body.mass(), body.skin(), body.state().center_of_mass.z)).collect()
-    };
-    // Undoing an overlap lifts a body by up to its skin.
-    let lift: f64 = dynamic(&world).iter().map(|(mass, skin, _)| mass * gravity * skin).sum();
-    let (mut ceiling, mut crushed) = (f64::INFINITY, false);
+    let dynamic = world.bodies().filter(|body| body.kind() == Kind::Dynamic);
+    let rounding: f64 = dynamic.map(|body| 1e-9 * body.mass() * world.gravity().norm() * body.skin()).sum();
+    let (first, mut crushed) = (world.energy(), false);
+    let (mut least, mut most_kinetic) = (first, kinetic_energy(&world));
     while world.time() < duration {
-        let kinetic =
-            world.energy() - dynamic(&world).iter().map(|(mass, _, height)| mass * gravity * height).sum::<f64>();
-        ceiling = ceiling.min(world.energy() + 1e-3 * kinetic + lift + 1e-12);
         // The promise holds between steps too, so each is looked at in several places.
         let (from, until) = (world.time(), duration.min(world.time() + random.log_between(1e-3, 1.0)));
         let looks = (200.0 * (until - from) / duration).ceil();
@@ -37,15 +37,17 @@ fn run(seed: u64) -> Result<(f64, bool), String> {
             if let Some(overlap) = world.verify().filter(|overlap| overlap.broken) {
                 return Err(format!("at {time} s, {overlap:?}"));
             }
-            if !driven && world.energy() > ceiling {
-                return Err(format!(
-                    "at {time} s, {} J were made, with {kinetic} J of motion",
-                    world.energy() - ceiling
-                ));
+            let now = world.energy();
+            (least, most_kinetic) = (least.min(now), most_kinetic.max(kinetic_energy(&world)));
+            if energy != Energy::Driven && now - least > PROMISED_GAIN * most_kinetic + rounding {
+                return Err(format!("at {time} s, {} J were made, with {most_kinetic} J of motion", now - least));
             }
         }
     }
-    if crushed && !driven {
+    if energy == Energy::Kept && first - world.energy() > MOST_LOST * most_kinetic + rounding {
+        return Err(format!("{} J were lost, with {most_kinetic} J of motion", first - world.energy()));
+    }
+    if crushed && energy != Energy::Driven {
         return Err("a body was crushed by nothing".into());
     }
     Ok((world.time_lost(), crushed))
@@ -55,9 +57,8 @@ fn run(seed: u64) -> Result<(f64, bool), String> {
 fn random_scenes_keep_the_promise_and_make_no_energy() {
     let range = std::env::var("CAROM_STRESS").unwrap_or("0..60".into());
     let (first, end) = range.split_once("..").expect("CAROM_STRESS is a range such as 0..5000");
-    let regressions = REGRESSIONS.into_iter().filter(|_| std::env::var("CAROM_STRESS").is_err());
-    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).chain(regressions).collect();
-    let timed = |&seed: &u64| (seed, std::time::Instant::now(), run(seed));
+    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
+    let timed = |&seed: &u64| (seed, std::time::Instant::now(), run(any_scene(seed), seed));
     let results: Vec<_> = seeds
         .par_iter()
         .with_max_len(1)
@@ -82,6 +83,13 @@ fn random_scenes_keep_the_promise_and_make_no_energy() {
 #[test]
 fn fast_bodies_in_contact_are_pushed_out_as_fast_as_they_sink() {
     for seed in [54, 62, 82, 94, 125, 339] {
-        assert_eq!(run(seed), Ok((0.0, false)), "seed {seed}");
+        assert_eq!(run(volley(&mut Random::new(seed), 1e3), seed), Ok((0.0, false)), "seed {seed}");
+    }
+}
+
+#[test]
+fn volleys_that_are_hard_to_get_right_keep_the_promise() {
+    for seed in REGRESSIONS {
+        assert_eq!(run(volley(&mut Random::new(seed), 1e3), seed).err(), None, "seed {seed}");
     }
 }

@@ -1,6 +1,6 @@
 //! A kept sample of each version of each format, which must always open.
 
-use super::{DROP, Folder, assert_near, finished};
+use super::{DROP, Folder, assert_near, changed, finished};
 use carom_batch::{Batch, BatchOptions, Existing};
 use carom_io::Watch;
 use carom_run::{RunFiles, RunOptions, Simulation};
@@ -79,12 +79,14 @@ fn a_version_1_snapshot_carries_on() {
 /// Made by `carom run pile-1.toml --set world.duration=0.7 --save pile-1.bin`, and unsealed likewise.
 #[test]
 fn a_version_1_snapshot_of_lasting_contact_carries_on() {
-    let scene = Scene::open(sample("pile-1.toml")).unwrap();
+    // That version also slowed the ball's spin by rolling friction while it slid, which shows only once it has stopped sliding.
+    let scene = changed(&Scene::open(sample("pile-1.toml")).unwrap(), &[("world.duration", "2")]);
     let mut simulation = Simulation::load(&scene, &sample("pile-1.bin")).unwrap();
     assert!(simulation.world().contacts().count() >= 12);
     simulation.run(RunOptions::default(), &mut [], &Watch::new()).unwrap();
     let unbroken = finished(&scene).unwrap();
     for (loaded, unbroken) in simulation.world().bodies().zip(unbroken.world().bodies()) {
-        assert!((loaded.state().pose.position - unbroken.state().pose.position).norm() < 1e-3);
+        let [loaded, unbroken] = [loaded, unbroken].map(|body| body.state().pose.position);
+        assert!((loaded - unbroken).norm() < 1e-3, "{loaded:?} and {unbroken:?}");
     }
 }

@@ -6,7 +6,7 @@
 //! CAROM_PIN=1 cargo test --test command pinned
 //! ```
 
-use carom_testbed::{Random, benchmark, stress};
+use carom_testbed::{benchmark, stress};
 use carom_trial::{SCENES, Scene};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -45,7 +45,7 @@ fn small_benchmark(name: &str) -> String {
 }
 
 fn stress_scene(seed: u64) -> String {
-    let stress::Scene { mut world, duration, .. } = stress::any_scene(&mut Random::new(seed));
+    let stress::Scene { mut world, duration, .. } = stress::any_scene(seed);
     world.step(duration).unwrap();
     line(&format!("stress {seed}"), &format!("{:016x}", world.hash()), world.impacts())
 }

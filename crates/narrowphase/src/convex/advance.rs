@@ -1,12 +1,14 @@
 //! When two moving convex pieces first come within a given gap, by conservative advancement.
 //!
 //! Each round takes the best axis, bounds the gap along it from below by a parabola in time, and moves on to that
-//! parabola's root. No step can pass a touch, and near one the steps converge as Newton's do.
+//! parabola's root. No step can pass a touch. Near one the axis turns with the features that give it, so that the steps
+//! converge as Newton's do.
 
-use super::{Core, Piece, Witness, gap_again, gap_along};
+use super::{Core, Feature, Piece, Witness, gap_again, gap_along};
 use crate::parabola::positive_for;
 use crate::tuning::{
-    ADVANCE_ROUNDS, AT_ONCE, GAP_NOISE, GAP_NOISE_CURVED, STEP_TRIALS, STEP_TRIALS_UNHALVED, WHEEL_SPIN,
+    ADVANCE_ROUNDS, AT_ONCE, GAP_NOISE, GAP_NOISE_CURVED, SQUARE, STEP_TRIALS, STEP_TRIALS_UNHALVED,
+    TURNING_AXIS_WITHIN, WHEEL_SPIN,
 };
 use carom_geometry::{Frame, Motion, Vec3};
 
@@ -227,54 +229,120 @@ impl Probe for PieceProbe<'_> {
         self.gap
     }
 
-    fn safe_for(&self, room: f64, rounding: f64, mut limit: f64) -> (f64, bool) {
+    fn safe_for(&self, room: f64, rounding: f64, limit: f64) -> (f64, bool) {
         let ([a, b], [first, second]) = (&self.posed, self.motions);
         let axis = self.guess.axis.unwrap_or_else(Vec3::z);
         let velocity = second.velocity_at(self.time) - first.velocity_at(self.time);
-        let acceleration = second.acceleration - first.acceleration;
-        let (mut rate, pull) = (axis.dot(&velocity), -axis.dot(&acceleration));
-        let tilting_plane = matches!(a.piece.core, Core::Plane { .. }) && axis.cross(&first.spin) != Vec3::zeros();
-        if a.rim_speed + b.rim_speed == 0.0 && !tilting_plane {
+        let (rate, pull) = (axis.dot(&velocity), -axis.dot(&(second.acceleration - first.acceleration)));
+        let is_plane = matches!(a.piece.core, Core::Plane { .. });
+        if is_plane && axis.cross(&first.spin) != Vec3::zeros() {
+            return self.step_along(self.turning_axis(axis, first.spin, velocity, limit), room, rounding, 0.0);
+        }
+        if a.rim_speed + b.rim_speed == 0.0 {
             return (positive_for(room, rate, -0.5 * pull), rate <= 0.0);
         }
 
-        // To first order in h, the point r from a pivot is at height r·(axis + h lean) along the axis. So the lowest
-        // of all points at time h is one support query, and the least of their parabolas is concave.
-        let (mut lean_a, mut lean_b) = (axis.cross(&a.spin), axis.cross(&b.spin));
-        let mut bend = (a.bend(axis) + b.bend(axis) + pull).max(0.0);
-        let floor = self.gap - room + a.piece.radius + b.piece.radius;
-        let mut whole_turn = 0.0;
-        if tilting_plane {
-            // The axis turns with the plane, so this is the motion as the plane sees it.
-            let (turn, pull) = (first.spin.norm(), acceleration.norm());
-            limit = limit.min(1.0 / turn);
-            let speed = velocity.norm() + pull * limit;
-            let (middle, radius) = b.piece.core.sphere();
-            let arm = (middle - b.pivot).norm() + radius;
-            bend = pull + 2.0 * turn * speed + turn * turn * (b.pivot.norm() + speed * limit);
-            bend += (turn + second.spin.norm()).powi(2) * arm;
-            rate -= axis.dot(&first.spin.cross(&b.pivot));
-            (lean_a, lean_b) = (Vec3::zeros(), axis.cross(&(second.spin - first.spin)));
-        } else {
-            // However far it turns, a piece stays in its sphere about the pivot.
-            let top = |posed: &Posed, up: Vec3| {
-                if posed.rim_speed > 0.0 { posed.reach } else { up.dot(&(posed.piece.core.support(up) - posed.pivot)) }
-            };
-            let clear = axis.dot(&b.pivot) - top(a, axis) - top(b, -axis) - floor;
-            if clear > 0.0 {
-                whole_turn = positive_for(clear, rate, -0.5 * pull);
-            }
-        }
+        // However far it turns, a piece stays in its sphere about the pivot.
+        let top = |posed: &Posed, up: Vec3| {
+            if posed.rim_speed > 0.0 { posed.reach } else { up.dot(&(posed.piece.core.support(up) - posed.pivot)) }
+        };
+        let clear =
+            axis.dot(&b.pivot) - top(a, axis) - top(b, -axis) - (self.gap - room + a.piece.radius + b.piece.radius);
+        let whole_turn = if clear > 0.0 { positive_for(clear, rate, -0.5 * pull) } else { 0.0 };
+        let (leans, bend) = ([axis.cross(&a.spin), axis.cross(&b.spin)], (a.bend(axis) + b.bend(axis) + pull).max(0.0));
+        let fixed = self.step_along(Axis { axis, leans, rate, bend, limit }, room, rounding, whole_turn);
 
-        let (mut step, mut closing) = (limit, false);
+        // Along a fixed axis, the far end of a tilting face or edge seems to close, and the steps shrink with the gap.
+        if fixed.0 >= limit || is_plane || room > TURNING_AXIS_WITHIN * (a.reach + b.reach) {
+            return fixed;
+        }
+        let spin = self.spin_of_axis(axis);
+        if axis.cross(&spin) == Vec3::zeros() {
+            return fixed;
+        }
+        let (step, closing) = self.step_along(self.turning_axis(axis, spin, velocity, limit), room, rounding, 0.0);
+        (step.max(fixed.0), closing && fixed.1)
+    }
+}
+
+/// How the gap along a unit vector changes. To first order in `h`, the point `r` from a piece's pivot is at the height
+/// `r·(axis + h lean)` along it.
+struct Axis {
+    axis: Vec3,
+    leans: [Vec3; 2],
+    /// The speed at which the pivots part.
+    rate: f64,
+    /// A bound on the acceleration with which any two points close, for the next `limit` seconds.
+    bend: f64,
+    limit: f64,
+}
+
+impl PieceProbe<'_> {
+    /// The spin that keeps the axis square to the face or the edges which give it.
+    fn spin_of_axis(&self, axis: Vec3) -> Vec3 {
+        let ([a, b], [first, second]) = (&self.posed, self.motions.map(|motion| motion.spin));
+        let about = |edge: Vec3, spin: Vec3| axis.cross(&edge) * axis.cross(&edge).dot(&spin);
+        match (a.piece.core.facing(axis), b.piece.core.facing(-axis)) {
+            (Feature::Face(own), Feature::Face(other)) => {
+                if own.dot(&axis) >= -other.dot(&axis) {
+                    first
+                } else {
+                    second
+                }
+            }
+            (Feature::Face(_), _) => first,
+            (_, Feature::Face(_)) => second,
+            (Feature::Edge(own), Feature::Edge(other))
+                if let sine = axis.dot(&own.cross(&other))
+                    && sine.abs() > SQUARE =>
+            {
+                (other * axis.cross(&own).dot(&first) - own * axis.cross(&other).dot(&second)) / sine
+            }
+            (Feature::Edge(own), _) => about(own, first),
+            (_, Feature::Edge(other)) => about(other, second),
+            _ => Vec3::zeros(),
+        }
+    }
+
+    /// An axis that turns with a constant `spin`. A piece that turns at `u` against it moves a point along it with an
+    /// acceleration of `axis·(u × (u × r) + (u × spin) × r)`.
+    fn turning_axis(&self, axis: Vec3, spin: Vec3, velocity: Vec3, limit: f64) -> Axis {
+        let ([_, b], [first, second]) = (&self.posed, self.motions);
+        let (turn, swing, acceleration) =
+            (spin.norm(), spin.cross(&axis).norm(), second.acceleration - first.acceleration);
+        let (limit, pull) = (limit.min(1.0 / turn), acceleration.norm());
+        let speed = velocity.norm() + pull * limit;
+        let mut bend =
+            swing * (pull * limit + 2.0 * speed + turn * (b.pivot.norm() + speed * limit)) - axis.dot(&acceleration);
+        let leans = [0, 1].map(|side| {
+            let (posed, against) = (&self.posed[side], self.motions[side].spin - spin);
+            let (center, radius) = posed.piece.core.sphere();
+            bend += (against.norm_squared() + against.cross(&spin).norm()) * ((center - posed.pivot).norm() + radius);
+            axis.cross(&against)
+        });
+        Axis { axis, leans, rate: axis.dot(&(velocity - spin.cross(&b.pivot))), bend: bend.max(0.0), limit }
+    }
+
+    /// For how long the gap along an axis surely falls by less than `room`, which is at least `known` seconds, and whether
+    /// it is falling. The lowest of all points at one time is one support query, and the least of their parabolas is concave.
+    #[inline]
+    fn step_along(
+        &self,
+        Axis { axis, leans, rate, bend, limit }: Axis,
+        room: f64,
+        rounding: f64,
+        known: f64,
+    ) -> (f64, bool) {
+        let [a, b] = &self.posed;
+        let (floor, mut step, mut closing) = (self.gap - room + a.piece.radius + b.piece.radius, limit, false);
         for round in 0..STEP_TRIALS {
-            if step <= whole_turn {
-                return (whole_turn, false);
+            if step <= known {
+                return (known, false);
             }
             let (on_a, on_b) =
-                (a.piece.core.support(axis + lean_a * step), b.piece.core.support(-axis - lean_b * step));
+                (a.piece.core.support(axis + leans[0] * step), b.piece.core.support(-axis - leans[1] * step));
             let room = (axis.dot(&(on_b - on_a)) - floor).max(room);
-            let rate = rate + (on_b - b.pivot).dot(&lean_b) - on_a.dot(&lean_a);
+            let rate = rate + (on_b - b.pivot).dot(&leans[1]) - on_a.dot(&leans[0]);
             if room + step * (rate - 0.5 * bend * step) >= -0.25 * rounding {
                 return (step, closing);
             }

@@ -15,4 +15,5 @@ pub use advance::{Guess, Outcome, Span, advance, advance_ball};
 pub use clip::{Touching, clip, reduce};
 pub use gap::{Gap, gap, gap_again, gap_along};
 pub use gjk::Witness;
-pub use piece::{Core, Piece};
+pub(crate) use piece::outwards;
+pub use piece::{Core, Feature, Piece};

@@ -1,7 +1,8 @@
 //! The convex pieces that every shape is made of.
 
-use crate::tuning::{ALONG_AXIS, CYLINDER_ON_END, EDGE_ON};
+use crate::tuning::{ALONG_AXIS, CYLINDER_ON_END, EDGE_ON, SQUARE};
 use carom_geometry::{Frame, Hull, Mat3, Solid, Triangle, Vec3, farthest, highest_of_four, perpendiculars};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// A convex set with sharp edges.
@@ -48,6 +49,18 @@ pub struct Piece<'a> {
     pub core: Core<'a>,
     /// How much it is rounded, in metres.
     pub radius: f64,
+}
+
+/// The part of a core that is farthest along some direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Feature {
+    /// A corner, the centre of a ball, or a point of a cylinder's rim.
+    #[default]
+    Vertex,
+    /// A straight edge, or the side of something round, along this unit vector.
+    Edge(Vec3),
+    /// A flat side, with this unit normal.
+    Face(Vec3),
 }
 
 /// The corners of a point, an edge or a face, in order round it.
@@ -179,6 +192,28 @@ impl Core<'_> {
         Some(self.feature(direction, &mut corners)).filter(|_| corners.len() > 2)
     }
 
+    /// What is farthest along the unit vector `direction`.
+    #[inline]
+    pub(crate) fn facing(&self, direction: Vec3) -> Feature {
+        match *self {
+            Self::Plane { normal, .. } => return Feature::Face(normal),
+            Self::Point(_) | Self::Cloud(..) => return Feature::Vertex,
+            _ => {}
+        }
+        let mut corners = Outline::new();
+        let (normal, count) = (self.feature(direction, &mut corners), corners.len());
+        if count > 2 && normal.cross(&direction).norm_squared() < SQUARE * SQUARE {
+            return Feature::Face(normal);
+        }
+        if count > 2 && matches!(self, Self::Cylinder { .. }) {
+            return Feature::Vertex;
+        }
+        let top = farthest(&corners, direction);
+        let edges =
+            [1, count - 1].into_iter().filter_map(|on| (corners[(top + on) % count] - corners[top]).try_normalize(0.0));
+        edges.into_iter().find(|edge| edge.dot(&direction).abs() < SQUARE).map_or(Feature::Vertex, Feature::Edge)
+    }
+
     /// Adds to an empty outline the support feature along the unit vector `direction`: the corner, edge or face with
     /// which the core would touch something there. If that is a face, returns its outward normal.
     pub(super) fn feature(&self, direction: Vec3, corners: &mut Outline) -> Vec3 {
@@ -262,7 +297,7 @@ pub(super) fn corner_of_quad(corners @ [p, q, r, s]: &[Vec3; 4], direction: Vec3
 
 /// The unit vector across `axis` that is most along `direction`.
 #[inline]
-pub(super) fn outwards(axis: Vec3, direction: Vec3) -> Vec3 {
+pub(crate) fn outwards(axis: Vec3, direction: Vec3) -> Vec3 {
     // A second cross product leaves it across the axis even when the first is mostly rounding.
     axis.cross(&direction)
         .cross(&axis)

@@ -3,15 +3,19 @@
 //! A [`Geometry`] is one convex piece or a tree of them. If one of a pair is a plane, it must come first.
 
 mod distance;
+mod gather;
 mod geometry;
 mod manifold;
 mod placed;
 mod proximity;
 mod quads;
+mod surface;
 mod touch;
 
 pub use distance::{Closest, closest};
+pub use gather::Reach;
 pub use geometry::{Form, Geometry, Matter};
-pub use manifold::{Manifold, Manifolds, Point, Reach};
+pub use manifold::{Manifold, Manifolds, Point};
 pub use proximity::Proximity;
+pub use surface::Surface;
 pub use touch::{Mover, first_touch, relative_travel};

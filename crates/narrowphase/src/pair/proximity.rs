@@ -4,7 +4,7 @@
 //! *odometer* adds up that motion, and each gap is stored as the reading at which it could have closed. So one addition
 //! ages them all, and a pair is measured again only when its bound has run down.
 
-use super::manifold::{Following, Gatherer};
+use super::gather::{Following, Gatherer};
 use super::placed::{Pieces, Placer};
 use super::touch::of_pieces;
 use super::{Geometry, Manifolds, Mover, Reach, first_touch};
@@ -130,7 +130,7 @@ impl Proximity {
             let near = &mut self.near[place as usize];
             let pieces = [own.source.own_index(near.pieces[0]), other.source.own_index(near.pieces[1])];
             let ((first, _), (second, sphere)) = (own.get(near.pieces[0]), other.get(near.pieces[1]));
-            let following = gatherer.follow(first, second, *sphere, near.clear_until - self.odometer);
+            let following = gatherer.follow(first, second, pieces, *sphere, near.clear_until - self.odometer);
             if let Some((axis, bound, _)) = following.filter(|(_, bound, _)| bound + self.odometer > near.clear_until) {
                 (near.axis, near.clear_until) = (axis, bound + self.odometer);
             }

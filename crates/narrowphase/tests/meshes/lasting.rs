@@ -57,8 +57,8 @@ fn a_ring_of_quads_has_the_least_gap_of_its_triangles_and_a_point_there() {
             assert!(least <= truth.distance + 1e-12 && least >= truth.distance.min(margin) - slop, "seed {seed}");
             assert_eq!(manifolds.is_empty(), truth.distance > margin, "seed {seed}");
             if let Some(manifold) = manifolds.first() {
-                let gaps =
-                    manifold.points.iter().map(|point| manifold.normal.dot(&frame.to_world(point.on_b)) - point.floor);
+                let (_, points) = manifold.placed(&[Frame::from(Pose::default()), frame]);
+                let gaps = points.iter().map(|point| point.gap);
                 assert!((gaps.fold(f64::INFINITY, f64::min) - truth.distance).abs() <= slop, "seed {seed}");
                 met += 1;
             }

@@ -18,7 +18,7 @@ class Result:
     impacts: int
     hash: str
     bodies: Bodies
-    stats: dict[str, float] = field(repr=False)
+    stats: dict[str, Any] = field(repr=False)
     contact: Touch | None = field(repr=False)
     shot: Outcome | None = field(repr=False)
     verify: dict[str, Any] | None = field(repr=False)

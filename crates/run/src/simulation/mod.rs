@@ -5,12 +5,14 @@ mod game;
 mod inspect;
 mod summary;
 mod ticks;
+mod verify;
 
 pub use events::{Meeting, NamedEvent};
 pub use game::{Pot, ShotSummary};
 pub use inspect::SceneReport;
-pub use summary::{BodySummary, Overlap, Stats, Summary, Verification};
+pub use summary::{BodySummary, EnergyFlows, Stats, Summary};
 pub use summary::{hash_text, status_word};
+pub use verify::{Gain, Overlap, Verification};
 
 use carom::{BodyId, BodyRef, BodyState, Kind, Status, Warning, World};
 use carom_io::{Error, Result, Watch, limits, memory, refuse, text};

@@ -1,10 +1,11 @@
 //! How a run ended.
 
-use super::{Meeting, ShotSummary};
+use super::{Meeting, ShotSummary, Verification};
 use crate::Simulation;
 use carom::Status;
 use carom_io::readable::{Columns, counted, number, vector};
 use carom_scene::Stop;
+use carom_world::internal::{Ledger, balance};
 use serde::Serialize;
 use std::fmt::{self, Display};
 
@@ -40,7 +41,7 @@ pub struct Summary<'a> {
     pub bodies: Vec<BodySummary<'a>>,
 }
 
-/// What a run cost, in seconds.
+/// What a run cost, and where its energy went.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Stats {
@@ -50,6 +51,26 @@ pub struct Stats {
     pub simulate_seconds: f64,
     /// For how long bodies were held back so that none would pass through another, summed over the bodies.
     pub time_lost: f64,
+    /// How many times a body was so wedged that it stopped bouncing.
+    pub wedges: u64,
+    /// Where the energy went.
+    pub energy: EnergyFlows,
+}
+
+/// What has changed the kinetic and potential energy, in joules. Each is a gain above zero, and a loss below.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct EnergyFlows {
+    /// The work of torques, and of bodies that wouldn't yield.
+    pub driven: f64,
+    /// The work of friction, outside impacts.
+    pub friction: f64,
+    /// What impacts took.
+    pub impacts: f64,
+    /// What easing apart starting overlaps gave.
+    pub eased: f64,
+    /// The error of the substeps.
+    pub error: f64,
 }
 
 /// How a body ended.
@@ -70,36 +91,6 @@ pub struct BodySummary<'a> {
     pub velocity: [f64; 3],
     /// In world axes.
     pub angular_velocity: [f64; 3],
-}
-
-/// What checking a run by brute force found.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Verification {
-    /// At how many instants it was checked.
-    pub checks: u64,
-    /// At how many of them two meshes crossed, or another pair overlapped by more than its tolerance.
-    pub breaches: u64,
-    /// The overlap that was the greatest share of its tolerance.
-    pub worst: Option<Overlap>,
-}
-
-/// Two bodies that overlap at an instant.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Overlap {
-    /// One body's name.
-    pub a: String,
-    /// The other's.
-    pub b: String,
-    /// In seconds.
-    pub time: f64,
-    /// In metres.
-    pub depth: f64,
-    /// The most that the pair may overlap, in metres.
-    pub tolerance: f64,
-    /// Whether this breaks the promise.
-    pub broken: bool,
 }
 
 /// The word for a body's `state` in results.
@@ -133,6 +124,8 @@ impl Simulation {
             }
         });
         let Self { ref world, setup_seconds, simulate_seconds, .. } = *self;
+        let Ledger { driven, friction, impacts, eased, error, wedges } = balance(world).ledger;
+        let energy = EnergyFlows { driven, friction, impacts, eased, error };
         Summary {
             version: carom_io::FORMAT_VERSION,
             time: world.time(),
@@ -144,42 +137,10 @@ impl Simulation {
             shot: self.outcome().map(ShotSummary::of),
             impacts: world.impacts(),
             hash: hash_text(world.hash()).into(),
-            stats: Stats { setup_seconds, simulate_seconds, time_lost: world.time_lost() },
+            stats: Stats { setup_seconds, simulate_seconds, time_lost: world.time_lost(), wedges, energy },
             verify: self.verification.clone(),
             bodies: bodies.collect(),
         }
-    }
-
-    pub(super) fn verify(&mut self) {
-        let found = self.world.verify().map(|it| Overlap {
-            a: self.name(it.a).into(),
-            b: self.name(it.b).into(),
-            time: self.world.time(),
-            depth: it.depth,
-            tolerance: it.tolerance,
-            broken: it.broken,
-        });
-        let verification = self.verification.get_or_insert_default();
-        verification.checks += 1;
-        verification.breaches += u64::from(found.as_ref().is_some_and(|overlap| overlap.broken));
-        let badness = |overlap: &Option<Overlap>| overlap.as_ref().map(|it| (it.broken, it.depth / it.tolerance));
-        if badness(&found) > badness(&verification.worst) {
-            verification.worst = found;
-        }
-    }
-}
-
-impl Display for Verification {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.breaches {
-            0 => write!(f, "the promise held at all {} checks; ", self.checks)?,
-            breaches => write!(f, "the promise was broken at {breaches} of {} checks; ", self.checks)?,
-        }
-        let Some(Overlap { a, b, time, depth, tolerance, .. }) = &self.worst else {
-            return write!(f, "nothing overlapped");
-        };
-        let [time, depth, tolerance] = [*time, *depth, *tolerance].map(number);
-        write!(f, "the worst overlap was {depth} m of {tolerance} m allowed, between {a} and {b} at {time} s")
     }
 }
 
@@ -200,7 +161,7 @@ impl Display for Summary<'_> {
             write!(f, "\n{}", shot.story)?;
         }
 
-        let Stats { setup_seconds, simulate_seconds, time_lost } = self.stats;
+        let Stats { setup_seconds, simulate_seconds, time_lost, wedges, energy } = self.stats;
         let mut run = Columns::default();
         run.row(["time", &format!("{} s, stopped by {}", number(self.time), self.stopped.word())]);
         if let Some(Meeting { a, b: Some(b), point: Some(point), normal: Some(normal), .. }) = self.contact {
@@ -208,6 +169,24 @@ impl Display for Summary<'_> {
         }
         run.row(["impacts", &self.impacts.to_string()]);
         run.row(["time lost", &format!("{} s", number(time_lost))]);
+        if wedges > 0 {
+            run.row(["wedges", &wedges.to_string()]);
+        }
+        let flows = [
+            ("driven", energy.driven),
+            ("friction", energy.friction),
+            ("impacts", energy.impacts),
+            ("eased", energy.eased),
+            ("error", energy.error),
+        ];
+        let flows = flows
+            .iter()
+            .filter(|(_, joules)| *joules != 0.0)
+            .map(|(name, joules)| format!("{name} {} J", number(*joules)));
+        let flows: Vec<String> = flows.collect();
+        if !flows.is_empty() {
+            run.row(["energy", &flows.join(", ")]);
+        }
         run.row(["hash", &self.hash]);
         run.row([
             "took",

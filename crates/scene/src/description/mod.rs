@@ -50,6 +50,8 @@ table! {
         dt: Positive = Positive(1.0 / 60.0),
         /// The longest substep of bodies in lasting contact, in seconds. By default 1/60.
         substep: Option<Positive> = None => substep,
+        /// How closely lasting contact is followed: 10 aims at a tenth of the error. By default 1.
+        accuracy: Option<Positive> = None => accuracy,
         /// What ends the run before its duration: nothing, all bodies at rest, or the first touch. By default
         /// nothing, or rest with a table.
         stop: Option<Stop> = None,

@@ -1,7 +1,5 @@
 //! What a close pair keeps from one substep to the next: its manifolds, their forces and its separating axes.
 
-use super::WorldManifold;
-use crate::Pose;
 use crate::model::CombinedMaterial;
 use crate::tuning::contacts::{ALIKE_NORMALS, NORMAL_PENALTY};
 use carom_narrowphase::pair::{Manifold, Manifolds, Proximity};
@@ -47,15 +45,18 @@ impl ContactCache {
 }
 
 impl CachedManifold {
-    /// Gives each point's force to the nearest new point that faces the same way. Friction goes with the greatest.
+    /// Gives each point's forces to the nearest new point that faces the same way. The torque goes with the greatest.
     fn transfer_forces(&self, new: &[Manifold], forces: &mut [Impulses]) {
         let (mut greatest, mut most_loaded) = (0.0, None);
-        for (point, &force) in self.manifold.points.iter().zip(&self.forces.normal).filter(|(_, force)| **force > 0.0) {
+        for ((point, &force), friction) in
+            self.manifold.points.iter().zip(&self.forces.normal).zip(&self.forces.friction)
+        {
             let (mut nearest, mut distance) = (None, f64::INFINITY);
-            for (place, manifold) in new.iter().enumerate() {
+            for (place, manifold) in new.iter().enumerate().filter(|_| force > 0.0) {
                 let facing = manifold.normal.dot(&self.manifold.normal);
                 for (index, other) in manifold.points.iter().enumerate().filter(|_| facing > ALIKE_NORMALS) {
-                    let apart = (other.on_b - point.on_b).norm_squared() * (1.0 + NORMAL_PENALTY * (1.0 - facing));
+                    let apart =
+                        (other.anchors[1] - point.anchors[1]).norm_squared() * (1.0 + NORMAL_PENALTY * (1.0 - facing));
                     if apart < distance {
                         (nearest, distance) = (Some((place, index)), apart);
                     }
@@ -63,22 +64,12 @@ impl CachedManifold {
             }
             if let Some((place, index)) = nearest {
                 forces[place].normal[index] += force;
+                forces[place].friction[index] += friction;
                 if force > greatest {
                     (greatest, most_loaded) = (force, Some(place));
                 }
             }
         }
-        if let Some(place) = most_loaded {
-            forces[place].friction += self.forces.friction;
-            forces[place].torque += self.forces.torque;
-        }
-    }
-
-    /// The points whose gap is at most `level`, with the colliders at these poses.
-    pub fn in_world(&self, [first, second]: &[Pose; 2], level: f64) -> WorldManifold {
-        let normal = first.rotation * self.manifold.normal;
-        let placed = self.manifold.points.iter().map(|point| (second.to_world(point.on_b), point.floor));
-        let points = placed.filter(|(on_b, offset)| normal.dot(&(on_b - first.position)) - offset <= level);
-        WorldManifold { normal, pieces: self.manifold.pieces, points: points.map(|(on_b, _)| on_b).collect() }
+        most_loaded.into_iter().for_each(|place| forces[place].torque += self.forces.torque);
     }
 }

@@ -11,6 +11,7 @@ use crate::tuning::contacts::{
     CACHE_LIFE, CACHE_WITHIN_MARGINS, MAX_MATERIALS, NEGLIGIBLE_TRAVEL, OVERLAP_HEADROOM, OVERLAP_ONSET, QUAD_WARP,
 };
 use crate::{Touch, Vec3};
+use carom_narrowphase::convex::Touching;
 use carom_narrowphase::pair::{Manifolds, Proximity, Reach};
 use carom_solver::{Impulses, prefetch};
 use serde::{Deserialize, Serialize};
@@ -321,7 +322,9 @@ impl ContactPair {
             return self.manifolds()[manifold].forces;
         }
         let [normal, x, y, z, p, q, r] = self.ball_forces.map(f64::from);
-        Impulses { normal: [normal, 0.0, 0.0, 0.0], friction: Vec3::new(x, y, z), torque: Vec3::new(p, q, r) }
+        let mut forces = Impulses { torque: Vec3::new(p, q, r), ..Impulses::default() };
+        (forces.normal[0], forces.friction[0]) = (normal, Vec3::new(x, y, z));
+        forces
     }
 
     #[inline]
@@ -329,7 +332,7 @@ impl ContactPair {
         match self.cache.as_mut().filter(|_| self.kind != PairKind::Balls) {
             Some(cache) => cache.manifolds[manifold].forces = forces,
             None => {
-                let Impulses { normal: [normal, ..], friction, torque } = forces;
+                let Impulses { normal: [normal, ..], friction: [friction, ..], torque } = forces;
                 self.ball_forces =
                     [normal, friction.x, friction.y, friction.z, torque.x, torque.y, torque.z].map(|each| each as f32);
             }
@@ -340,15 +343,33 @@ impl ContactPair {
         (0..self.manifold_count.into()).for_each(|manifold| self.set_forces(manifold, Impulses::default()));
     }
 
+    /// The normal and the points of one of its manifolds at some time in the substep, in world axes.
+    pub fn placed(&self, view: View, manifold: usize, time: f64) -> (Vec3, SmallVec<[Touching; 4]>) {
+        match view.model.both(self.colliders).map(|collider| collider.ball) {
+            [Some(own), Some(other)] if self.kind == PairKind::Balls => {
+                let poses @ [first, second] = view.poses(self.colliders, time);
+                let WorldManifold { normal, points, .. } = ball_manifold(&poses, other);
+                let gap = (second.position - first.position).norm() - own - other;
+                (normal, smallvec![Touching { on_b: points[0], gap }])
+            }
+            _ => self.manifolds()[manifold].manifold.placed(&view.frames(self.colliders, time)),
+        }
+    }
+
     /// Each manifold's points whose gap is at most `level` now.
     pub fn world_manifolds(&self, view: View, level: f64) -> SmallVec<[WorldManifold; 2]> {
-        let poses = view.poses(self.colliders, view.state.time);
-        match view.model.collider(self.colliders[1]).ball {
-            Some(radius) if self.kind == PairKind::Balls && self.has_manifolds() && self.gap_bound <= level => {
-                smallvec![ball_manifold(&poses, radius)]
-            }
-            _ => self.manifolds().iter().map(|manifold| manifold.in_world(&poses, level)).collect(),
-        }
+        let in_world = |place: usize| {
+            let (normal, points) = self.placed(view, place, view.state.time);
+            let pieces = self.manifolds().get(place).map_or([0; 2], |cached| cached.manifold.pieces);
+            let points = points.iter().filter(|point| point.gap <= level).map(|point| point.on_b).collect();
+            WorldManifold { normal, pieces, points }
+        };
+        (0..self.manifold_count.into()).map(in_world).collect()
+    }
+
+    /// Whether any point closes fast enough to bounce.
+    pub fn is_struck(&self, view: View, material: &CombinedMaterial) -> bool {
+        self.fastest_point(view).is_some_and(|(_, _, speed)| speed > material.bounce_threshold)
     }
 
     /// The point that closes fastest, the second body's velocity there against the first's, and its speed of approach.

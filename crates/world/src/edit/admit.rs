@@ -6,15 +6,18 @@ use crate::model::{Pair, Relation};
 use crate::queue::{QueuedEvent, Task};
 use crate::state::{Mode, Trajectory, View, fly, twist_of, with_twist};
 use crate::tuning::admission::{FARTHEST, MAX_TOUCHING, SENSED_PER_TOUCH, TOUCHES_PER_COLLIDER, WARNED_OVERLAP};
-use crate::{Error, Kind, Warning};
+use crate::{Error, Kind, Vec3, Warning};
 use carom_broadphase::SweepAndPrune;
 use carom_geometry::Motion;
+use carom_narrowphase::convex::Gap;
 
 /// What the newcomers were found to be touching.
 #[derive(Default)]
 struct Findings {
     tasks: Vec<(Task, Pair)>,
     touching: Vec<Pair>,
+    /// Those in which a body stands on one that is driven.
+    standing: Vec<Pair>,
     /// Each with its depth.
     overlapping: Vec<(Pair, f64)>,
 }
@@ -69,6 +72,8 @@ pub(super) fn admit(predictor: &mut Predictor) -> Result<Vec<Warning>, Error> {
         predictor.state.began_touching.insert(model.bodies_of(pair));
         predictor.membership().join(pair);
     }
+    // Left to fall, each would first drop by the rounding of a search, and lose that energy.
+    findings.standing.iter().rev().for_each(|&pair| predictor.membership().join(pair));
     set_off(predictor, &newcomers, findings.tasks);
     let warn = |(pair, depth): (Pair, f64)| {
         let [a, b] = model.bodies_in_order(pair).map(|body| model.id(body));
@@ -177,7 +182,28 @@ fn examine(view: View, pair: Pair, findings: &mut Findings) {
             if tolerances.rest == 0.0 && depth > WARNED_OVERLAP * tolerances.slop() && can_move {
                 findings.overlapping.push((pair, depth));
             }
+            findings.standing.extend(is_standing(view, pair, &found.gap).then_some(pair));
             findings.touching.push(pair);
         }
     }
+}
+
+/// Whether a pair's solid is pressed on a driven body, and isn't leaving it or striking it. A ball on a level plane isn't
+/// counted, since it rolls there in closed form.
+fn is_standing(view: View, pair: Pair, gap: &Gap) -> bool {
+    let (bodies, [pose, _]) = (view.model.bodies_of(pair), view.poses(pair, view.state.time));
+    let ([a, b], normal, point) =
+        (bodies.map(|body| view.instant(body)), pose.rotation * gap.normal, pose.to_world(gap.on_b));
+    let parting = (twist_of(&b).at(point - b.position) - twist_of(&a).at(point - a.position)).dot(&normal);
+    let pressed = |side: usize, into: Vec3| {
+        view.trajectory(bodies[1 - side]).is_driven()
+            && !view.trajectory(bodies[side]).is_driven()
+            && view.state.body(bodies[side]).acceleration.dot(&into) > 0.0
+    };
+    let tolerances = view.model.tolerances(pair);
+    (pressed(0, normal) || pressed(1, -normal))
+        && parting.abs() * view.model.settings.substep <= tolerances.rounding()
+        && tolerances.rest == 0.0
+        && view.support(pair).is_none()
+        && !view.model.may_stop(pair)
 }

@@ -187,8 +187,11 @@ impl World {
     }
 
     fn set_twist(&mut self, body: u32, twist: Twist) {
-        let (properties, trajectory) = (self.model.body(body), self.view().trajectory(body));
+        let (properties, trajectory) = (self.model.body(body), *self.view().trajectory(body));
         let motion = with_twist(&self.view().instant(body), properties.unlocked(twist));
+        let energy = |twist: Twist| properties.kinetic_energy(&motion.rotation, &twist);
+        let work = energy(twist_of(&motion)) - energy(twist_of(&self.view().instant(body)));
+        self.state.ledger.driven += if properties.definition.kind == Kind::Dynamic { work } else { 0.0 };
         if properties.definition.kind == Kind::Kinematic {
             if twist != twist_of(&trajectory.motion) || trajectory.ends().is_finite() {
                 self.predictor().drive(body, twist, f64::INFINITY);

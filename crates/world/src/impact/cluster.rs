@@ -6,14 +6,20 @@ use super::Impacts;
 use super::hit::Hit;
 use super::lone::support_contact;
 use crate::Vec3;
-use crate::contact::{ContactPair, WorldManifold};
+use crate::contact::ContactPair;
+use crate::events::Predictor;
 use crate::island::{Island, Update};
 use crate::model::CombinedMaterial;
-use crate::state::{Mode, SupportPlane, Trajectory, View, twist_of, with_twist};
+use crate::queue::{QueuedEvent, Task};
+use crate::state::{Ledger, Mode, SupportPlane, Trajectory, View, twist_of, with_twist};
+use crate::tuning::effort::DIRECT_STEPS;
 use crate::tuning::impacts::{
-    FEW_CONSTRAINTS, ITERATION_BUDGET, ITERATIONS, PRECISION, STAYS_ON_PLANE, TOLERABLE, UNSOLVABLE,
+    DIRECT_BUDGET, DIRECT_PRECISION, FEW_CONSTRAINTS, ITERATION_BUDGET, ITERATIONS, LANDS_WITH, MOST_GAIN, PRECISION,
+    STAYS_ON_PLANE, TOLERABLE, UNSOLVABLE,
 };
-use carom_solver::{Constraint, Contact, Contacts, SolveOptions, Solver, SolverBody};
+use crate::tuning::islands::WORK_OF_MEMBER;
+use crate::union_find::UnionFind;
+use carom_solver::{Constraint, Contact, Contacts, Effort, Point, Solver, SolverBody, Twist};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -56,17 +62,33 @@ impl Cluster {
         self.points.extend(points);
     }
 
-    /// Adds an island's contacts that are closed, and that either bear load or wouldn't bounce. One that would is left
-    /// for an impact of its own.
-    fn add_island(&mut self, (view, solver): (View, &mut Solver), island: &Island, hits: &[Hit]) {
-        let is_hit = |pair: &ContactPair| hits.iter().any(|hit| hit.pair == pair.colliders);
-        for pair in island.pairs.iter().filter(|pair| pair.is_solved() && !is_hit(pair)) {
-            let material = pair.material(view.model, &island.materials, || [0.0; 2]);
-            if pair.loaded || island.is_large() || material.restitution == 0.0 {
-                let material = CombinedMaterial { restitution: 0.0, ..material };
-                let closed = pair.world_manifolds(view, pair.tolerances.rest + pair.tolerances.slop());
-                for WorldManifold { normal, points, .. } in closed.iter().filter(|each| !each.points.is_empty()) {
-                    self.add((view, solver), pair.bodies, *normal, points, &material);
+    /// Adds those of an island's contacts that the hits can reach: the ones that are closed, and that either bear load or
+    /// wouldn't bounce. One that would is left for an impact of its own.
+    fn add_island(&mut self, (view, solver): (View, &mut Solver), island: &Island, hits: &[Hit], sets: &mut UnionFind) {
+        let material = |pair: &ContactPair| pair.material(view.model, &island.materials, || [0.0; 2]);
+        let closed = |pair: &ContactPair| pair.tolerances.rest + pair.tolerances.slop();
+        let takes_part = |pair: &&ContactPair| {
+            pair.is_solved()
+                && pair.gap_bound <= closed(pair)
+                && (pair.loaded || island.is_overcut() || material(pair).restitution == 0.0)
+                && hits.iter().all(|hit| hit.pair != pair.colliders)
+        };
+        // The last place stands for the hits.
+        let struck = island.members.len() as u32;
+        sets.reset(island.members.len() + 1);
+        for (slot, _) in (0..).zip(&island.members).filter(|(_, member)| self.numbers.contains_key(&member.body)) {
+            sets.unite(slot, struck);
+        }
+        for ContactPair { slots: [a, b], .. } in island.pairs.iter().filter(takes_part) {
+            if *a.max(b) < struck {
+                sets.unite(*a, *b);
+            }
+        }
+        for pair in island.pairs.iter().filter(takes_part) {
+            if sets.root(pair.slots[0].min(pair.slots[1])) == sets.root(struck) {
+                let material = CombinedMaterial { restitution: 0.0, ..material(pair) };
+                for manifold in pair.world_manifolds(view, closed(pair)).iter().filter(|each| !each.points.is_empty()) {
+                    self.add((view, solver), pair.bodies, manifold.normal, &manifold.points, &material);
                 }
             }
         }
@@ -89,12 +111,13 @@ impl Cluster {
 
 /// A constraint's key is its contact's place, and that of its first point.
 impl Contacts for Cluster {
-    fn describe(&self, constraint: &Constraint, [_, second]: [&SolverBody; 2]) -> Contact {
+    fn describe(&self, constraint: &Constraint, [_, second]: [&SolverBody; 2], contact: &mut Contact) {
         let ClusterContact { normal, friction, restitution, yields } = self.contacts[constraint.key[0] as usize];
-        let mut contact = Contact { normal, friction, restitution, yields, ..Contact::default() };
+        *contact = Contact { friction, restitution, ..Contact::on_face(normal, yields) };
         let points = &self.points[constraint.key[1] as usize..][..constraint.points.into()];
-        points.iter().zip(&mut contact.points).for_each(|(point, slot)| slot.arm = point - second.position);
-        contact
+        for (point, slot) in points.iter().zip(&mut contact.points) {
+            *slot = Point::over_face(point - second.position, normal, 0.0);
+        }
     }
 }
 
@@ -107,28 +130,74 @@ impl Impacts<'_> {
                 cluster.add((view, self.solver), hit.bodies, manifold.normal, &manifold.points, &hit.material);
             }
         }
-        islands
-            .iter()
-            .for_each(|&island| cluster.add_island((view, self.solver), &self.predictor.islands[island], hits));
+        islands.iter().for_each(|&island| {
+            cluster.add_island((view, self.solver), &self.predictor.islands[island], hits, self.sets)
+        });
         cluster.add_supports((view, self.solver));
 
         let (count, speed) = (cluster.contacts.len().max(1), hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
-        let options = SolveOptions {
-            length: 0.0,
-            push_share: 0.0,
+        let iterations = (ITERATION_BUDGET / count).clamp(ITERATIONS[0], ITERATIONS[1]) as u32;
+        let precision = PRECISION[usize::from(count > FEW_CONSTRAINTS)] * speed;
+        let effort = Effort {
+            precision,
             tolerable: TOLERABLE * speed,
-            pushing_iterations: 0,
-            direct_above: f64::INFINITY,
-            precision: PRECISION * speed,
-            iterations: [0, (ITERATION_BUDGET / count).clamp(ITERATIONS[0], ITERATIONS[1]) as u32],
+            iterations: [iterations; 2],
+            direct_precision: precision.max(DIRECT_PRECISION * speed),
+            direct_steps: DIRECT_STEPS[0],
+            direct_budget: DIRECT_BUDGET,
         };
+        let report = (speed > 0.0).then(|| self.solver.impact(&effort, &cluster));
+        let work =
+            report.map_or(0, |report| (report.iterations as usize * count + report.direct_work) / WORK_OF_MEMBER);
+        for &island in islands {
+            let Island { control, members, .. } = &mut self.predictor.islands[island];
+            control.count_cut(members.len(), work);
+        }
         // A few contacts that don't converge have no answer: something is trapped, which is for the guard to find.
-        let solved = speed > 0.0
-            && (self.solver.solve(&options, &cluster).residual <= UNSOLVABLE * speed || count > FEW_CONSTRAINTS);
-        if solved {
+        let report = report.filter(|report| report.residual <= UNSOLVABLE * speed || count > FEW_CONSTRAINTS);
+        let entry = report.and_then(|report| self.audit(&cluster, report.work.driven));
+        if let Some(entry) = &entry {
+            self.predictor.state.ledger.add(entry, 1.0);
             self.report_cluster(hits);
         }
-        self.apply_cluster(&cluster, hits, solved);
+        self.apply_cluster(&cluster, hits, entry.is_some());
+        islands.iter().filter(|_| entry.is_some()).for_each(|&island| self.pass_on(island));
+    }
+
+    /// What the solver's answer does to the energy, given the work of the bodies that wouldn't yield. An answer that
+    /// would make energy has none, and is not used.
+    fn audit(&self, cluster: &Cluster, driven: f64) -> Option<Ledger> {
+        let (mut before, mut after) = (0.0, 0.0);
+        for ((number, &body), own) in
+            (0..).zip(&cluster.bodies).zip(self.solver.bodies()).filter(|(_, own)| !own.driven)
+        {
+            let mass = self.predictor.model.body(body).mass;
+            let energy = |twist: &Twist| {
+                mass * twist.velocity.norm_squared() + twist.spin.dot(&own.inertia.momentum(twist.spin))
+            };
+            (before, after) =
+                (before + 0.5 * energy(&own.twist), after + 0.5 * energy(&self.solver.velocities(number).last));
+        }
+        let impacts = after - before - driven;
+        (impacts <= MOST_GAIN * (before + driven.abs())).then_some(Ledger { driven, impacts, ..Ledger::default() })
+    }
+
+    /// Queues the impacts that one has set off within an island, so that a blow runs through it in one instant.
+    fn pass_on(&mut self, island: u32) {
+        let Predictor { model, state, islands, queue, .. } = &mut self.predictor;
+        let (view, island) = (state.view(model), &islands[island]);
+        for pair in island.pairs.iter().filter(|pair| pair.is_solved() && !pair.loaded && !island.is_overcut()) {
+            let material = pair.material(model, &island.materials, || [0.0; 2]);
+            let touches = pair.gap_bound <= pair.tolerances.rest + LANDS_WITH * pair.tolerances.slop();
+            if material.restitution > 0.0
+                && touches
+                && !island.forced.contains(&pair.colliders)
+                && pair.is_struck(view, &material)
+            {
+                let versions = pair.bodies.map(|body| state.body(body).version);
+                queue.push(QueuedEvent { time: state.time, task: Task::Touch, about: pair.colliders, versions });
+            }
+        }
     }
 
     /// Wakes the islands that are hit, ends their substeps now, and finds their contacts at this instant.
@@ -154,7 +223,7 @@ impl Impacts<'_> {
         for hit in hits {
             let constraints = first..first + hit.manifolds.len() as u32;
             first = constraints.end;
-            let impulse = constraints.map(|constraint| self.solver.impulses(constraint).total()).sum();
+            let impulse = constraints.map(|constraint| self.solver.impulses(constraint, 1.0).total()).sum();
             impacts.push((self.predictor.model.bodies_in_order(hit.pair), hit, impulse));
         }
         impacts.sort_by(|p, q| p.0.cmp(&q.0).then(q.1.approach.total_cmp(&p.1.approach)));

@@ -67,11 +67,10 @@ impl Hit {
         self.material.restitution > 0.0 && self.approach > self.material.bounce_threshold
     }
 
-    /// Whether it is at one point, between bodies that are in no island.
+    /// Whether it is at one point.
     #[inline]
-    pub fn is_lone(&self, view: View) -> bool {
-        let points: usize = self.manifolds.iter().map(|manifold| manifold.points.len()).sum();
-        (points == 1 || self.approach <= 0.0) && self.bodies.iter().all(|&body| view.state.body(body).index.is_none())
+    pub fn is_lone(&self) -> bool {
+        self.manifolds.iter().map(|manifold| manifold.points.len()).sum::<usize>() == 1 || self.approach <= 0.0
     }
 
     /// The plane that one side has landed on.
@@ -125,15 +124,11 @@ fn manifolds(view: View, pair: Pair) -> SmallVec<[WorldManifold; 1]> {
     let least = Proximity::default().measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut found);
     // Points this much higher than the first to touch land with it.
     let level = least.max(rest) + LANDS_WITH * tolerances.slop();
+    let frames = [first, second].map(Frame::from);
     let manifold = |local: &Manifold| {
-        let landed =
-            local.points.iter().filter(|point| local.normal.dot(&b_in_a.to_world(point.on_b)) - point.floor <= level);
-        let points: SmallVec<_> = landed.map(|point| second.to_world(point.on_b)).collect();
-        (!points.is_empty()).then(|| WorldManifold {
-            normal: first.rotation * local.normal,
-            pieces: local.pieces,
-            points,
-        })
+        let (normal, points) = local.placed(&frames);
+        let points: SmallVec<_> = points.iter().filter(|point| point.gap <= level).map(|point| point.on_b).collect();
+        (!points.is_empty()).then_some(WorldManifold { normal, pieces: local.pieces, points })
     };
     found.iter().filter_map(manifold).collect()
 }

@@ -13,7 +13,8 @@ use crate::events::Predictor;
 use crate::island::IslandScratch;
 use crate::model::Pair;
 use crate::queue::{QueuedEvent, Task};
-use crate::tuning::impacts::{CHATTERING, RAPID_SHARE, SAME_INSTANT, WEDGED};
+use crate::tuning::impacts::{CHATTERING, RAPID_SHARE, SAME_INSTANT, WEDGED, WEDGED_ELASTIC};
+use crate::tuning::tolerances::SLOP;
 use crate::union_find::UnionFind;
 use crate::{EventKind, Impact, Meeting};
 use carom_narrowphase::pair::Closest;
@@ -103,7 +104,12 @@ impl Impacts<'_> {
         }
         match &mut hits[..] {
             [] => {}
-            [hit] if hit.is_lone(self.predictor.view()) => self.resolve_lone(hit),
+            [hit]
+                if hit.is_lone()
+                    && let Some(supports) = self.supports(hit) =>
+            {
+                self.resolve_lone(hit, supports)
+            }
             hits => {
                 let islands = self.cut_islands(hits);
                 if self.predictor.state.interrupt.is_due() {
@@ -157,19 +163,22 @@ impl Impacts<'_> {
     fn classify(&mut self, hit: &mut Hit) {
         let (model, now) = (self.predictor.model, self.predictor.state.time);
         let (bounces, substep, tolerance) = (hit.bounces(), model.settings.substep, model.tolerance(hit.pair));
-        let (mut rapid_impacts, mut in_island) = (0, false);
+        let (mut rapid_impacts, mut in_island, mut travel) = (0, false, 0.0_f64);
         for body in hit.bodies {
             let state = self.predictor.state.body_mut(body);
             if !state.trajectory.is_driven() {
                 let since = now - std::mem::replace(&mut state.last_impact, now);
                 let is_rapid =
                     since < substep && (!bounces || hit.approach * since < tolerance && since < RAPID_SHARE * substep);
+                travel = travel.max(hit.approach * since);
                 state.rapid_impacts = if is_rapid { state.rapid_impacts.saturating_add(1) } else { 0 };
                 (rapid_impacts, in_island) =
                     (rapid_impacts.max(state.rapid_impacts), in_island || state.index.is_some());
             }
         }
-        if !bounces || rapid_impacts > WEDGED {
+        let has_room = || hit.material.restitution >= 1.0 && travel > SLOP * tolerance;
+        if !bounces || rapid_impacts > WEDGED && (rapid_impacts > WEDGED_ELASTIC || !has_room()) {
+            self.predictor.state.ledger.wedges += u64::from(bounces);
             hit.material.restitution = 0.0;
             let slow = hit.approach <= model.settings.bounce_threshold;
             hit.lasting = in_island || (slow || rapid_impacts > CHATTERING) && !self.lands(hit, rapid_impacts);

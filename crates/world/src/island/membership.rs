@@ -30,6 +30,11 @@ impl Membership<'_> {
         island.cuts = if now == until { 0 } else { island.cuts + 1 };
         if now == until {
             island.forced.clear();
+        } else if !slept {
+            island.control.count_cut(island.members.len(), island.members.len());
+        }
+        if until > from {
+            self.state.ledger.add(&std::mem::take(&mut island.entry), ((now - from) / (until - from)).min(1.0));
         }
         if slept {
             self.wake(index);
@@ -53,6 +58,11 @@ impl Membership<'_> {
         for member in &mut island.members {
             (member.boxed, member.calm_since, member.drift) = (false, now, Twist::default());
             self.state.set_resting(self.model, member.body, false);
+            if island.carrier.is_some() {
+                let (own, properties) = (self.state.body(member.body), self.model.body(member.body));
+                self.state.ledger.driven +=
+                    own.energy(properties, now) - own.energy(properties, own.trajectory.motion.start);
+            }
         }
     }
 
@@ -141,7 +151,6 @@ impl Membership<'_> {
     pub fn dissolve_if_empty(&mut self, island: u32) -> bool {
         let empty = self.islands[island].members.is_empty();
         if empty {
-            self.islands.remove_pairs(island, |_| true);
             self.islands.take(island);
         }
         empty
@@ -156,14 +165,14 @@ impl Membership<'_> {
         smaller.members.into_iter().for_each(|member| self.push_member(larger, member));
         let island = &mut self.islands[larger];
         island.unsorted += smaller.pairs.len();
-        for pair in smaller.pairs {
+        for pair in smaller.pairs.into_iter().filter(|pair| island.paired.insert(pair.colliders)) {
             let material = island.materials.place(self.model, pair.colliders);
             island.pairs.push(ContactPair { role: Role::New, material, ..pair });
         }
         island.forced.extend(smaller.forced);
-        island.neighbours.extend(smaller.neighbours);
         island.impacts.extend(smaller.impacts);
-        island.control.travel_rate = island.control.travel_rate.max(smaller.control.travel_rate);
+        island.control.take_in(&smaller.control);
+        island.account.take_in(&smaller.account);
         island.cuts = island.cuts.max(smaller.cuts);
         island.moved_boxes += smaller.moved_boxes;
         larger
@@ -178,7 +187,7 @@ impl Membership<'_> {
             for &other in &found {
                 let (view, pair) = (self.state.view(self.model), self.model.pair(own, other));
                 if let Some(index) = self.state.body(self.model.collider(other).body).index
-                    && self.islands.has_pair(pair)
+                    && self.islands.has_pair(index.island, pair)
                     && view.closest(pair, self.state.time, self.model.tolerance(pair)).is_some()
                 {
                     self.disturb(index);

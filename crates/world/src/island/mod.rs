@@ -1,15 +1,18 @@
-//! Islands: sets of bodies in lasting contact, whose boxes overlap.
+//! Islands: sets of bodies that contacts connect.
 //!
 //! An island has its own clock. It proposes a substep, has the guard check that, and leaves its members' trajectories
 //! for other bodies to be checked against. An impact cuts the substep short, and the rest is proposed again. An island
 //! that sleeps keeps its contact pairs, and has no event in the queue.
 
+mod energy;
+mod footing;
 mod membership;
 mod pairs;
 pub(crate) mod passes;
 mod step_control;
 mod update;
 
+pub(crate) use energy::{Account, Audit};
 pub(crate) use membership::{MemberIndex, Membership};
 pub(crate) use step_control::{StepControl, StepDemands, substep_end};
 pub(crate) use update::{Update, grounds};
@@ -17,10 +20,10 @@ pub(crate) use update::{Update, grounds};
 use crate::Vec3;
 use crate::contact::{BodyCache, ContactPair, MaterialTable};
 use crate::model::Pair;
-use crate::state::{DeferredImpact, SupportPlane};
+use crate::state::{DeferredImpact, Ledger, Phase, SupportPlane};
 use crate::tuning::islands::LARGE_ISLAND;
 use carom_solver::Twist;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
@@ -30,8 +33,12 @@ pub(crate) struct Island {
     /// Counts its substeps and its cuts. Its queued event names the version that it is for.
     pub version: u32,
     pub members: Vec<Member>,
-    /// Every pair of colliders whose boxes overlap, and of which at least one is a member's.
+    /// Every pair of colliders whose boxes overlap, and of which at least one is a member's. Two islands that are
+    /// near each other both have the pairs between them.
     pub pairs: Vec<ContactPair>,
+    /// The colliders of each of those.
+    #[serde(skip)]
+    pub paired: FxHashSet<Pair>,
     pub materials: MaterialTable,
     /// How many pairs have been added since they were last sorted.
     pub unsorted: usize,
@@ -48,14 +55,15 @@ pub(crate) struct Island {
     pub cuts: u32,
     /// Pairs that have touched since then, and are to be solved however they look.
     pub forced: BTreeSet<Pair>,
-    /// Members of other islands whose boxes have reached this one.
-    pub neighbours: Vec<u32>,
     pub impacts: Vec<DeferredImpact>,
     /// A moving kinematic body that bears some of its load.
     pub carrier: Option<u32>,
     /// When it is next split into its connected parts, and those that are calm put to sleep.
     pub next_split: f64,
     pub control: StepControl,
+    pub account: Account,
+    /// What the present substep does to the energy. The world's ledger gets it as that ends.
+    pub entry: Ledger,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -74,11 +82,15 @@ pub(crate) struct Member {
     /// How far it has moved and turned against the carrier since `calm_since`.
     pub drift: Twist,
     pub calm_since: f64,
+    /// Its velocities against the carrier at that time.
+    pub calm_twist: Twist,
+    /// How it last moved, if it is a ball that is alone on its footing.
+    pub phase: Option<Phase>,
 }
 
 impl Island {
-    /// Cutting a large island short is costly. So it takes in whatever is about to reach it, and resolves its impacts
-    /// within the substep.
+    /// Whether solving it again costs enough to be worth avoiding. It then takes in what is about to land on it without
+    /// a bounce, and has its breaches repaired where they are.
     pub fn is_large(&self) -> bool {
         self.members.len() > LARGE_ISLAND
     }
@@ -105,9 +117,6 @@ pub(crate) struct Islands {
     detachments: u32,
     /// By collider: that count just after its body was last detached.
     detached_at: Vec<u32>,
-    /// Every contact pair of every island, with the count of detachments when it was made.
-    #[serde(skip)]
-    paired: FxHashMap<Pair, u32>,
 }
 
 impl Islands {
@@ -121,7 +130,7 @@ impl Islands {
         island
     }
 
-    /// Empties an island's place, and returns what was there. Its pairs must be given to others, or forgotten.
+    /// Empties an island's place, and returns what was there.
     pub fn take(&mut self, island: u32) -> Island {
         self.free.push(island);
         let version = self[island].version.wrapping_add(1);

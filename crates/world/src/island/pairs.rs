@@ -18,39 +18,28 @@ fn is_detached_since(detached_at: &[u32], colliders: Pair, count: u32) -> bool {
 }
 
 impl Islands {
-    /// Gives an island a contact pair, unless some island has it already. Returns whether it is new.
+    /// Gives an island a contact pair, unless it has that already. Returns whether it is new.
     pub fn add_pair(&mut self, model: &Model, island: u32, colliders: Pair) -> bool {
-        if self.has_pair(colliders) {
+        if self.has_pair(island, colliders) {
             return false;
         }
         self.purge(island);
-        self.paired.insert(colliders, self.detachments);
         let island = &mut self[island];
+        island.paired.insert(colliders);
         island.unsorted += 1;
         island.pairs.push(ContactPair::new(model, colliders, &mut island.materials));
         true
     }
 
-    pub fn has_pair(&self, colliders: Pair) -> bool {
-        self.paired.get(&colliders).is_some_and(|&made| !is_detached_since(&self.detached_at, colliders, made))
-    }
-
-    /// Notes that a pair has been taken out of its island for good.
-    pub fn forget_pair(&mut self, colliders: Pair) {
-        self.paired.remove(&colliders);
+    pub fn has_pair(&self, island: u32, colliders: Pair) -> bool {
+        self[island].paired.contains(&colliders)
+            && !is_detached_since(&self.detached_at, colliders, self[island].purged_at)
     }
 
     /// Drops those of an island's pairs that are `unwanted`.
-    pub fn remove_pairs(&mut self, island: u32, mut unwanted: impl FnMut(&ContactPair) -> bool) {
+    pub fn remove_pairs(&mut self, island: u32, unwanted: impl FnMut(&ContactPair) -> bool) {
         self.purge(island);
-        let (pairs, mut index) = (&mut self.slots[island as usize].pairs, 0);
-        while let Some(pair) = pairs.get(index) {
-            if unwanted(pair) {
-                self.paired.remove(&pairs.swap_remove(index).colliders);
-            } else {
-                index += 1;
-            }
-        }
+        self[island].drop_pairs(unwanted);
     }
 
     /// Makes every pair of these colliders stale.
@@ -65,18 +54,10 @@ impl Islands {
     /// Drops an island's stale pairs. It costs nothing unless a body has been detached since the last time.
     #[inline]
     pub fn purge(&mut self, island: u32) {
-        let Island { pairs, purged_at, .. } = &mut self.slots[island as usize];
-        let (since, mut index) = (std::mem::replace(purged_at, self.detachments), 0);
-        while let Some(&ContactPair { colliders, .. }) = pairs.get(index).filter(|_| since != self.detachments) {
-            if !is_detached_since(&self.detached_at, colliders, since) {
-                index += 1;
-                continue;
-            }
-            pairs.swap_remove(index);
-            // Another island may have made the same pair anew.
-            if self.paired.get(&colliders).is_some_and(|&made| is_detached_since(&self.detached_at, colliders, made)) {
-                self.paired.remove(&colliders);
-            }
+        let island = &mut self.slots[island as usize];
+        let since = std::mem::replace(&mut island.purged_at, self.detachments);
+        if since != self.detachments {
+            island.drop_pairs(|pair| is_detached_since(&self.detached_at, pair.colliders, since));
         }
     }
 
@@ -96,34 +77,24 @@ impl Islands {
 
     /// Restores the index of pairs, which a snapshot leaves out.
     pub fn reindex(&mut self) {
-        let pairs = self.slots.iter().flat_map(|island| self.current_pairs(island));
-        self.paired = pairs.map(|pair| (pair.colliders, self.detachments)).collect();
+        for island in &mut self.slots {
+            island.paired = island.pairs.iter().map(|pair| pair.colliders).collect();
+        }
     }
 
     /// Drops the pairs that the narrowphase update has marked as dead, and lists the bodies that it has marked to join.
-    /// If there is no list, their pairs are predicted instead.
-    pub fn settle_marked_pairs(
-        &mut self,
-        island: u32,
-        scratch: &mut IslandScratch,
-        mut joining: Option<&mut Vec<u32>>,
-    ) {
-        let (pairs, notes) = (&mut self.slots[island as usize].pairs, &mut scratch.notes);
+    pub fn settle_marked_pairs(&mut self, island: u32, scratch: &mut IslandScratch, joining: &mut Vec<u32>) {
+        let (Island { pairs, paired, .. }, notes) = (&mut self[island], &mut scratch.notes);
         for index in (0..notes.len()).rev() {
             if !notes[index].marked {
                 continue;
             }
-            let pair = &mut pairs[index];
-            match (pair.role, &mut joining) {
-                (Role::Dead, _) => {
-                    self.paired.remove(&pairs.swap_remove(index).colliders);
-                    notes.swap_remove(index);
-                }
-                (_, Some(joining)) => joining.push(pair.bodies[usize::from(pair.slots[1] == OUTSIDE)]),
-                (_, None) => {
-                    pair.role = Role::Predicted;
-                    pair.clear_manifolds();
-                }
+            let pair = &pairs[index];
+            if pair.role == Role::Dead {
+                paired.remove(&pairs.swap_remove(index).colliders);
+                notes.swap_remove(index);
+            } else {
+                joining.push(pair.bodies[usize::from(pair.slots[1] == OUTSIDE)]);
             }
         }
     }
@@ -161,16 +132,27 @@ impl Islands {
         }
     }
 
-    /// Pairs a member's collider with one that its box has reached. If that is in another island that is awake, the two
-    /// islands will merge.
+    /// Pairs a member's collider with one that its box has reached. If that is in another island that is awake, each of
+    /// the two predicts the pair whenever it takes a substep.
     fn pair_with(&mut self, view: View, island: u32, own: u32, other: u32) {
-        let (colliders, body) = (view.model.pair(own, other), view.model.collider(other).body);
+        let (colliders, state) = (view.model.pair(own, other), view.state.body(view.model.collider(other).body));
         if view.model.relation(colliders) != Relation::None {
             self.add_pair(view.model, island, colliders);
-            let state = view.state.body(body);
             if let Some(index) = state.index.filter(|index| index.island != island && state.trajectory.is_solved()) {
-                self[island].neighbours.push(body);
-                self[index.island].neighbours.push(view.model.collider(own).body);
+                self.add_pair(view.model, index.island, colliders);
+            }
+        }
+    }
+}
+
+impl Island {
+    fn drop_pairs(&mut self, mut unwanted: impl FnMut(&ContactPair) -> bool) {
+        let mut index = 0;
+        while let Some(pair) = self.pairs.get(index) {
+            if unwanted(pair) {
+                self.paired.remove(&self.pairs.swap_remove(index).colliders);
+            } else {
+                index += 1;
             }
         }
     }

@@ -4,13 +4,15 @@
 //! that islands that are about to merge are usually in step already.
 
 use super::passes::Reduce;
-use super::{Island, Member};
-use crate::contact::{CachedBody, ContactPair};
+use super::{Audit, Island, Member};
+use crate::Settings;
+use crate::contact::CachedBody;
 use crate::state::View;
 use crate::tuning::effort::*;
+use crate::tuning::islands::{CUT_CREDIT, CUT_REPAYMENT, MAX_CUTS};
 use crate::tuning::substeps::*;
 use crate::tuning::threads::PAIRS_PER_TASK;
-use carom_solver::SolveOptions;
+use carom_solver::{Effort, Report, Substep};
 use serde::{Deserialize, Serialize};
 
 /// What earlier substeps have shown.
@@ -28,20 +30,142 @@ pub(crate) struct StepControl {
     pub lively: bool,
     /// Whether most members are under tension, as a chain's are.
     pub taut: bool,
+    /// The fewest halvings that its concave pairs ask for, which is zero if none is in contact.
+    facet_halvings: u8,
+    /// The share of its recent substeps that were [lossy](Audit::is_lossy).
+    lossy_share: f64,
+    /// Whether its contacts are so few that they make about a tree.
+    branching: bool,
     /// How many pairs are worth a thread.
     pub pairs_per_task: usize,
+    /// The fewest halvings at which the error has lately been small enough.
+    refinement: u8,
+    /// For how many substeps it has been small enough for one fewer.
+    over_refined: u16,
+    /// How many times one fewer has been tried in vain. Each doubles the wait for the next try.
+    relapses: u8,
+    /// Whether the last change was such a try.
+    coarsened: bool,
+    /// Whether it has yet to be solved.
+    cold: bool,
+    /// Whether the last solve converged.
+    pub exact: bool,
+    /// The speed at which its contacts have lately slid or closed, on average by their loads, in m/s.
+    rough_speed: f64,
+    /// The error in a contact's velocity that would tell on the members' motion, in m/s.
+    telling_speed: f64,
+    /// What direct solves have cost beyond their share of the time, in products of blocks.
+    direct_debt: usize,
+    /// How many members it had when its contacts were last found too dense for any direct solve.
+    too_dense_at: usize,
+    /// The least kinetic energy that it has had since it was lively, in joules.
+    least_kinetic: f64,
+    /// Whether that has grown again.
+    swaying: bool,
+    /// What cuts have cost beyond their share, in members.
+    cut_debt: usize,
+    /// Whether that has gone past its credit, and has yet to be repaid.
+    busy: bool,
 }
 
 impl Default for StepControl {
     fn default() -> Self {
-        let pairs_per_task = PAIRS_PER_TASK;
-        Self { travel_rate: 0.0, strain: 0, easy: 0, count: 0, lively: true, taut: false, pairs_per_task }
+        Self {
+            travel_rate: 0.0,
+            strain: 0,
+            easy: 0,
+            count: 0,
+            lively: true,
+            taut: false,
+            facet_halvings: 0,
+            lossy_share: 0.0,
+            branching: false,
+            pairs_per_task: PAIRS_PER_TASK,
+            refinement: 0,
+            over_refined: 0,
+            relapses: 0,
+            coarsened: false,
+            cold: true,
+            exact: true,
+            rough_speed: 0.0,
+            telling_speed: 0.0,
+            direct_debt: 0,
+            too_dense_at: usize::MAX,
+            least_kinetic: 0.0,
+            swaying: true,
+            cut_debt: 0,
+            busy: false,
+        }
     }
 }
 
 impl StepControl {
+    /// Takes over what another island has learnt, as that merges into this one. Their motion is new, and so is its error.
+    pub fn take_in(&mut self, other: &Self) {
+        self.travel_rate = self.travel_rate.max(other.travel_rate);
+        (self.refinement, self.relapses) = (self.refinement.min(other.refinement), 0);
+    }
+
+    /// Counts a cut of an island of this many members, or its impact, which costs as much as solving `work` members again.
+    pub fn count_cut(&mut self, members: usize, work: usize) {
+        (self.cut_debt, self.relapses) = (self.cut_debt + work, 0);
+        self.busy |= self.cut_debt > CUT_CREDIT + 2 * members;
+    }
+
+    /// Learns from a solve of this many members and constraints.
+    pub fn count_solve(&mut self, report: &Report, converged: bool, [members, constraints]: [usize; 2], audit: &Audit) {
+        let kinetic = audit.kinetic[1];
+        if report.over_budget > DIRECT_BUDGET[1].0 {
+            self.too_dense_at = members;
+        }
+        let (work, repaid) = (report.work, DIRECT_REPAYMENT[usize::from(self.lively)] * constraints);
+        (self.cold, self.exact, self.branching) =
+            (false, converged, constraints <= members + members / BRANCHING_LOOPS);
+        let dissipation_speed = if work.load > 0.0 { (work.friction + work.impacts).abs() / work.load } else { 0.0 };
+        self.rough_speed = dissipation_speed.max(ROUGHNESS_DECAY * self.rough_speed);
+        let cost = report.direct_work * if self.swaying && !converged { FAILED_STEADYING } else { 1 };
+        self.direct_debt = (self.direct_debt + cost).saturating_sub(repaid);
+        self.least_kinetic = if self.lively { f64::MAX } else { self.least_kinetic.min(kinetic) };
+        let is_structure = report.points as f64 >= STRUCTURE_POINTS * constraints as f64;
+        self.swaying = is_structure && kinetic / SWAY_GROWTH > self.least_kinetic && kinetic > SWAY_ENERGY * audit.fall;
+    }
+
+    /// Learns from the [relative error](super::Account::relative_error) of a substep of this length. Returns whether
+    /// the next is to be shorter.
+    ///
+    /// The energy of a reversible step stays bounded only while its length stays the same, so that is raised ever more
+    /// seldom while the error comes back, as it does in each swing of an oscillation.
+    pub fn count_error(&mut self, error: f64, length: f64, longest: f64) -> bool {
+        let halvings = (0..MAX_HALVINGS)
+            .find(|&halvings| (1.0 + 2.0 * SHORTEST_SHARE) * length * f64::from(1 << halvings) > longest);
+        let finer = halvings.map_or(MAX_HALVINGS, |halvings| halvings + 1);
+        let refines = error > 1.0 && finer <= MAX_HALVINGS_FOR_ERROR;
+        self.over_refined = if error < COARSEN_BELOW { self.over_refined.saturating_add(1) } else { 0 };
+        if refines {
+            self.relapses = (self.relapses + u8::from(std::mem::take(&mut self.coarsened))).min(MAX_RELAPSES);
+            self.refinement = self.refinement.max(finer);
+        } else if self.refinement > 0 && self.over_refined >= COARSEN_AFTER << self.relapses {
+            (self.refinement, self.over_refined, self.coarsened) = (self.refinement - 1, 0, true);
+        }
+        refines
+    }
+
+    /// Counts a substep in which concave pairs were in contact or not.
+    pub fn count_facets(&mut self, concave: bool, lossy: bool) {
+        let ([fewest, most], [low, high]) = (FACETED_HALVINGS, LOSSY_SHARES);
+        self.lossy_share += (f64::from(lossy) - self.lossy_share) / LOSSY_MEMORY;
+        let change = i8::from(self.lossy_share > high) - i8::from(self.lossy_share < low);
+        if change != 0 {
+            self.lossy_share = 0.5 * (low + high);
+        }
+        self.facet_halvings =
+            if concave { self.facet_halvings.saturating_add_signed(change).clamp(fewest, most) } else { 0 };
+    }
+
     /// Counts a substep that the guard has passed, with much trouble or with little.
-    pub fn count_substep(&mut self, strained: bool, large: bool) {
+    pub fn count_substep(&mut self, strained: bool, large: bool, members: usize) {
+        self.cut_debt = self.cut_debt.saturating_sub(CUT_REPAYMENT.0 + members / CUT_REPAYMENT.1);
+        self.busy &= self.cut_debt > 0;
         (self.easy, self.count) = (self.easy + 1, self.count.wrapping_add(1));
         if strained {
             (self.strain, self.easy) = ((self.strain + 1).min(MAX_STRAIN[usize::from(large)]), 0);
@@ -62,6 +186,8 @@ pub(crate) struct StepDemands {
     frequency: f64,
     under_tension: usize,
     lively: bool,
+    /// The greatest speed, in m/s.
+    speed: f64,
     /// The greatest acceleration, in m/s².
     pub acceleration: f64,
 }
@@ -79,6 +205,7 @@ impl StepDemands {
             frequency: if under_tension { (member.tension / properties.moments.min()).sqrt() } else { 0.0 },
             under_tension: under_tension.into(),
             lively: travel > LIVELY * properties.default_skin,
+            speed: cached.speed,
             acceleration: cached.free_acceleration,
         }
     }
@@ -93,64 +220,137 @@ impl Reduce for StepDemands {
             frequency: self.frequency.max(other.frequency),
             under_tension: self.under_tension + other.under_tension,
             lively: self.lively || other.lively,
+            speed: self.speed.max(other.speed),
             acceleration: self.acceleration.max(other.acceleration),
         }
     }
 }
 
 impl Island {
-    /// Whether it is a large island that can't be solved exactly, and needn't be. A long chain both can and must.
-    fn is_pile(&self) -> bool {
-        self.is_large() && !self.control.taut
+    /// Whether it is a large island that can't be solved exactly, and needn't be. A long chain or a standing tower
+    /// both can and must.
+    pub fn is_pile(&self) -> bool {
+        let StepControl { taut, lively, branching, .. } = self.control;
+        self.is_large() && !taut && (lively || !branching)
+    }
+
+    /// Whether it has been cut so often that it leaves its impacts to the solver, and predicts none that it needn't.
+    pub fn is_overcut(&self) -> bool {
+        self.control.busy || self.cuts >= MAX_CUTS
     }
 
     /// The length that the next substep should have, in seconds.
-    pub fn choose_length(&mut self, longest: f64, demands: &StepDemands) -> f64 {
+    pub fn choose_length(&mut self, settings: &Settings, demands: &StepDemands) -> f64 {
         let StepDemands { sag, frequency, under_tension, lively, .. } = *demands;
-        let rate = demands.turn_rate.max(self.control.travel_rate);
+        let (longest, fineness) = (settings.substep, settings.accuracy.sqrt());
+        let rate = (demands.turn_rate * fineness.max(1.0)).max(self.control.travel_rate);
         (self.control.lively, self.control.taut) = (lively, 2 * under_tension > self.members.len());
+        // An error of this speed in a contact that bears a body's weight changes its energy by about all that it has.
+        self.control.telling_speed =
+            demands.speed * demands.speed / (demands.acceleration * longest + demands.speed + f64::MIN_POSITIVE);
+        if !self.forced.is_empty() {
+            self.control.rough_speed = self.control.rough_speed.max(LANDING_LOSS * self.control.telling_speed);
+        }
         let halvings = |rate: f64, most: u8| {
             (0..most).find(|&halvings| rate * longest <= f64::from(1 << halvings)).unwrap_or(most)
         };
-        let for_sag = |factor: f64| halvings(factor * sag.sqrt(), MAX_HALVINGS_FOR_SAG);
-        let least = match (self.is_pile(), lively) {
-            (true, _) => for_sag(SAG_FACTORS[0]),
-            (false, false) => for_sag(SAG_FACTORS[1]),
-            (false, true) => for_sag(SAG_FACTORS[2]).max(LIVELY_HALVINGS),
-        };
+        let least = halvings(sag.sqrt(), MAX_HALVINGS_FOR_SAG).max(if self.is_pile() {
+            0
+        } else {
+            self.control.facet_halvings
+        });
+        let for_accuracy = halvings(fineness / longest, MAX_HALVINGS);
         let needed = halvings(frequency / LONGEST_PHASE, MAX_HALVINGS_FOR_TENSION).max(halvings(rate, MAX_HALVINGS));
-        longest / f64::from(1 << (least + self.control.strain).max(needed))
+        longest / f64::from(1 << (least + for_accuracy + self.control.strain).max(needed).max(self.control.refinement))
     }
 
-    /// How hard to solve the present substep. A few bodies can afford to converge. A pile relies on its warm start,
-    /// and takes further iterations only while its residual is too large to tolerate.
-    pub fn solve_options(&self, constraints: usize, allowance: f64, attempt: u32) -> SolveOptions {
-        let (length, pile) = (self.length(), self.is_pile());
-        let is_sunk = |pair: &ContactPair| {
-            pair.is_solved() && pair.gap_bound < pair.tolerances.rest - SUNK * pair.tolerances.allowance
-        };
-        let (most, precision) = match (self.control.lively, pile) {
-            (true, _) => LIVELY_SOLVE,
-            (false, true) => QUIET_PILE_SOLVE,
-            (false, false) => QUIET_SOLVE,
-        };
-        let iterations = (ITERATION_BUDGET / constraints.max(1)).clamp(MIN_ITERATIONS, most) as u32 * (1 + attempt);
-        let later = if pile { iterations / 2 } else { iterations };
+    /// The present substep, as the solver takes it.
+    pub fn substep(&self, attempt: u32, stops_short: bool) -> Substep {
         // A body that is wedged into two overlaps can't be pushed out of both, and trying deepens one. So every other
         // attempt asks only that nothing gets worse, which is always possible.
         let pushes = attempt.is_multiple_of(2);
-        SolveOptions {
-            length,
-            push_share: if pushes { PUSH_SHARE } else { 0.0 },
-            precision: precision * allowance,
-            tolerable: TOLERABLE[usize::from(pile)] * allowance / length,
-            iterations: [iterations, later],
-            pushing_iterations: if pushes && (pile || self.pairs.iter().any(is_sunk)) { later } else { 0 },
-            direct_above: match self.control.lively && !self.control.taut {
-                true if constraints > MAX_LIVELY_DIRECT => f64::INFINITY,
-                true => LIVELY_DIRECT_ABOVE * precision * allowance,
-                false => precision * allowance,
-            },
+        let (push_share, exact) = (
+            if pushes && !self.account.overdrawn { PUSH_SHARE } else { 0.0 },
+            self.control.exact && pushes && !self.is_pile(),
+        );
+        Substep { length: self.length(), push_share, exact, steadies: self.needs_steadying(), stops_short }
+    }
+
+    /// Iterations that don't converge make contacts springy, and a tall structure buckles on those. So a quiet pile is
+    /// given the forces of its equilibrium at first, and again whenever it begins to sway.
+    fn needs_steadying(&self) -> bool {
+        let StepControl { lively, swaying, direct_debt, .. } = self.control;
+        self.is_pile() && !lively && swaying && direct_debt <= DIRECT_CREDIT && !self.is_too_dense()
+    }
+
+    /// Finding that out takes as long as a substep, so it is remembered until much of the island has left.
+    fn is_too_dense(&self) -> bool {
+        self.members.len() > self.control.too_dense_at / 2
+    }
+
+    /// The [precision](Self::precision) for an island that is solved exactly.
+    pub fn finest_precision(&self, allowance: f64, acceleration: f64) -> f64 {
+        (FINEST_PRECISION[0] * acceleration * self.length()).max(FINEST_PRECISION[1] * allowance.min(f64::MAX))
+    }
+
+    /// The velocity that its contacts may be out by, in m/s. `allowance` is the least among them, and `acceleration` the
+    /// greatest of its members.
+    pub fn precision(&self, allowance: f64, acceleration: f64, accuracy: f64) -> f64 {
+        let (finest, roughest) =
+            (self.finest_precision(allowance, acceleration), ROUGHEST_PRECISION * allowance.min(f64::MAX));
+        let rough = roughest.min(ROUGH_PRECISION * self.control.rough_speed);
+        let precision = match self.is_pile() {
+            true if self.control.lively || self.is_too_dense() => roughest,
+            true => finest,
+            false if self.is_large() => finest.max(rough),
+            false => {
+                (SLOW_PRECISION[0] * self.control.telling_speed).clamp(SLOW_PRECISION[1] * finest, finest).max(rough)
+            }
+        };
+        precision / accuracy
+    }
+
+    /// How hard to solve it.
+    ///
+    /// Iterations go on from the last substep's forces, within a budget. Where they are slow, a direct solve finishes
+    /// the work. A pile gets one only when it needs it: when it sways, or when the iterations leave it
+    /// far out and it has been refused already or `is_mixed` in its masses.
+    pub fn effort(
+        &self,
+        constraints: usize,
+        [precision, allowance, accuracy]: [f64; 3],
+        is_mixed: bool,
+        tries: u32,
+    ) -> Effort {
+        let (length, pile, control, members) = (self.length(), self.is_pile(), &self.control, self.members.len());
+        let budget = (ITERATION_BUDGET as f64 * accuracy) as usize / constraints.max(1);
+        // What has been set down at rest has no forces to go on from.
+        let least = match (control.lively, control.cold) {
+            (false, true) => ITERATIONS[1],
+            (false, false) if !self.is_too_dense() => QUIET_ITERATIONS,
+            _ => ITERATIONS[0],
+        };
+        let iterations = budget.clamp(least, ITERATIONS[1]) as u32 * (1 + tries);
+        let [cheap, dear] =
+            DIRECT_BUDGET.map(|(least, each)| if self.is_too_dense() { 0 } else { least + each * members });
+        let (has_credit, steadies) = (control.direct_debt <= DIRECT_CREDIT, self.needs_steadying());
+        let for_precision = if steadies || tries > 1 {
+            dear
+        } else if pile {
+            0
+        } else {
+            cheap
+        };
+        Effort {
+            precision: if steadies { 0.0 } else { precision },
+            tolerable: (TOLERABLE[usize::from(pile)] * allowance / length / accuracy).max(precision),
+            iterations: [iterations, if pile { iterations / 2 } else { iterations }],
+            direct_precision: if control.lively && !control.taut { CONVERGED * precision } else { precision },
+            direct_steps: DIRECT_STEPS[usize::from(steadies)],
+            direct_budget: [
+                for_precision,
+                if tries > 1 || has_credit && (!pile || is_mixed || tries > 0) { dear } else { 0 },
+            ],
         }
     }
 }

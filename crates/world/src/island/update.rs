@@ -8,10 +8,11 @@ use super::{Island, IslandScratch, Member, StepDemands};
 use crate::contact::{
     CachedBodies, CachedBody, CachedPair, ContactPair, Grounds, Hook, MaterialTable, OUTSIDE, PairKind, Role,
 };
-use crate::model::{CombinedMaterial, Model, Pair, Relation};
-use crate::state::{State, View};
+use crate::model::{Model, Pair, Relation};
+use crate::state::{Mode, State, Trajectory, View};
 use crate::tuning::contacts::{DRIFT_AHEAD, SAME_GROUND};
-use crate::tuning::islands::{MAX_CUTS, PRUNE_EVERY, PRUNE_SHARE};
+use crate::tuning::impacts::LANDS_WITH;
+use crate::tuning::islands::{PRUNE_EVERY, PRUNE_SHARE};
 use crate::tuning::margins::{BASE, JOSTLE, NEAR_SHARES, SETTLED, SPARE};
 use crate::{Meeting, Vec3};
 use carom_broadphase::SweepAndPrune;
@@ -67,12 +68,12 @@ impl Update<'_> {
     /// Finds the manifolds as they are at this instant, with no speculative points.
     pub fn at_instant(&mut self) {
         let demands = self.cache_bodies(0);
-        self.update_pairs(0.0, &demands, true);
+        self.update_pairs(0.0, &demands, true, false);
     }
 
     /// Updates `all` the pairs for a substep of this length, or only those that aren't guarded yet. The body cache must
-    /// be filled.
-    pub fn update_pairs(&mut self, length: f64, demands: &StepDemands, all: bool) -> Updated {
+    /// be filled. If it `reaches` out, it takes in the bodies in flight that are about to land, as well as those that have.
+    pub fn update_pairs(&mut self, length: f64, demands: &StepDemands, all: bool, reaches: bool) -> Updated {
         let (large, island) = (self.island.is_large(), &mut *self.island);
         // A pair that has outlived its boxes costs little, so a large island waits until there may be many.
         let worth_pruning = !large || PRUNE_SHARE * island.moved_boxes > island.members.len();
@@ -91,7 +92,8 @@ impl Update<'_> {
             fall: 0.5 * demands.acceleration * length * length,
             all,
             large,
-            overcut: island.cuts >= MAX_CUTS[usize::from(large)],
+            reaches,
+            overcut: island.is_overcut(),
             // A body in flight has long boxes, so most of its pairs end when it joins.
             pruning: [pruning || large && length > 0.0, pruning],
             up: self.view.up(),
@@ -115,6 +117,7 @@ struct UpdatePass<'a> {
     /// Whether pairs that are guarded already are visited too.
     all: bool,
     large: bool,
+    reaches: bool,
     /// Whether the island has been cut so often that it solves every pair that it can, and predicts none.
     overcut: bool,
     /// Whether pairs whose boxes have parted are looked for: among those that weren't guarded, and those that were.
@@ -132,6 +135,8 @@ struct Approach {
     jostle: f64,
     /// Whether each is a member or is driven, so that the pair can be solved.
     solvable: bool,
+    /// Whether one is a member of another island that is awake.
+    neighbouring: bool,
 }
 
 impl PairPass for UpdatePass<'_> {
@@ -216,8 +221,16 @@ impl UpdatePass<'_> {
         };
         let solid =
             pair.ordinary || view.model.relation(pair.colliders) == Relation::Solid && !view.stops(pair.colliders);
-        let may_solve = solid && (approach.solvable || self.large) && !view.state.passing.contains(pair.colliders);
-        pair.role = if may_solve { self.choose_role(pair, cached, &approach) } else { Role::Predicted };
+        pair.role = if !solid || view.state.passing.contains(pair.colliders) {
+            Role::Predicted
+        } else if approach.solvable || approach.neighbouring || self.reaches {
+            match self.choose_role(pair, cached, &approach) {
+                Role::Predicted if !approach.solvable => self.role_in_flight(pair),
+                role => role,
+            }
+        } else {
+            self.role_in_flight(pair)
+        };
         if pair.role == Role::Predicted {
             pair.clear_manifolds();
             pair.gap_bound = pair.gap_bound.max(sphere_gap(view, pair, cached));
@@ -231,6 +244,7 @@ impl UpdatePass<'_> {
             fall: 0.5 * accelerations[0].max(accelerations[1]) * self.length * self.length,
             jostle: if self.large { JOSTLE * (speeds[0] + speeds[1]) * self.length } else { 0.0 },
             solvable: true,
+            neighbouring: false,
         }
     }
 
@@ -256,17 +270,18 @@ impl UpdatePass<'_> {
             states.map(|state| state.acceleration.norm()),
             [a, b].map(|each| each.motion.velocity_at(now).norm()),
         );
-        Approach { solvable: outsider.is_none_or(|state| state.trajectory.is_driven()), ..approach }
+        let solvable = outsider.is_none_or(|state| state.trajectory.is_driven());
+        Approach { solvable, neighbouring: outsider.is_some_and(|state| state.trajectory.is_solved()), ..approach }
     }
 
     /// Updates the manifolds, and chooses between speculative contacts and an impact at its true instant.
     #[inline]
     fn choose_role(&self, pair: &mut ContactPair, cached: Option<CachedPair>, approach: &Approach) -> Role {
-        let &Approach { expected, fall, jostle, solvable } = approach;
+        let &Approach { expected, fall, jostle, solvable, .. } = approach;
         let (view, furthest, tolerances) = (self.view, f64::from(pair.speculative_distance), pair.tolerances);
         let slow = expected <= furthest;
         let lasting = pair.loaded || solvable && (self.overcut || self.forced.contains(&pair.colliders));
-        let bouncy = (!self.large && !lasting)
+        let bouncy = (!self.overcut && !lasting)
             .then(|| pair.material(view.model, self.materials, || [0.0; 2]))
             .filter(|material| material.restitution > 0.0);
         let speculative = lasting || slow && bouncy.is_none();
@@ -279,25 +294,44 @@ impl UpdatePass<'_> {
         self.update_manifolds(pair, cached, [near, margin(fall + jostle + expected)]);
 
         match (solvable, speculative) {
-            (false, _) if pair.has_manifolds() && slow => Role::Joining,
+            (false, true) if pair.has_manifolds() && slow => Role::Joining,
             (false, _) => Role::Predicted,
             (true, true) if self.loaded_balls_bounce(pair) => Role::Predicted,
             (true, true) => Role::Guarded,
             (true, false) if !pair.has_manifolds() => Role::Predicted,
-            (true, false) if bouncy.is_some_and(|material| is_closing_fast(view, pair, &material)) => Role::Predicted,
+            (true, false) if bouncy.is_some_and(|material| pair.is_struck(view, &material)) => Role::Predicted,
             (true, false) => Role::Guarded,
         }
+    }
+
+    /// A body in flight that has been set down on a member joins at once. Otherwise a stack would be solved anew for each
+    /// layer, as that is found to fall onto the one below.
+    fn role_in_flight(&self, pair: &mut ContactPair) -> Role {
+        let (view, touching) = (self.view, pair.tolerances.rest + LANDS_WITH * pair.tolerances.slop());
+        let is_set_down = |&body: &u32| {
+            let Trajectory { motion, mode } = view.trajectory(body);
+            matches!(mode, Mode::Flying { .. })
+                && motion.start == view.state.time
+                && motion.acceleration != Vec3::zeros()
+        };
+        if self.length > 0.0 && pair.bodies.iter().any(is_set_down) {
+            self.update_manifolds(pair, None, [touching; 2]);
+            let is_still = |(_, _, speed): (_, _, f64)| speed.abs() <= view.model.settings.bounce_threshold;
+            if pair.gap_bound <= touching && pair.fastest_point(view).is_some_and(is_still) {
+                return Role::Joining;
+            }
+        }
+        Role::Predicted
     }
 
     /// Whether two balls that were pushing each other are now to bounce, which they do at an instant.
     #[inline]
     fn loaded_balls_bounce(&self, pair: &ContactPair) -> bool {
         let material = || pair.material(self.view.model, self.materials, || [0.0; 2]);
-        !self.large
-            && !self.overcut
+        !self.overcut
             && pair.kind == PairKind::Balls
             && material().restitution > 0.0
-            && is_closing_fast(self.view, pair, &material())
+            && pair.is_struck(self.view, &material())
     }
 
     /// Makes the pair's manifolds good for the margins, by the cheapest means that will do.
@@ -363,10 +397,6 @@ pub(crate) fn grounds(members: &[Member], pair: &ContactPair, up: Vec3) -> Groun
         }
     }
     grounds
-}
-
-fn is_closing_fast(view: View, pair: &ContactPair, material: &CombinedMaterial) -> bool {
-    pair.fastest_point(view).is_some_and(|(_, _, speed)| speed > material.bounce_threshold)
 }
 
 impl Island {

@@ -6,7 +6,7 @@ use crate::tuning::tolerances::{MESH_SKIN, SOLID_SKIN};
 use crate::{Body, Collides, Error, Kind, Mat3, Pose, Quat, Shape, TileMap, Vec3};
 use carom_geometry::MassProperties;
 use carom_narrowphase::pair::{Geometry, Matter};
-use carom_solver::Twist;
+use carom_solver::{Inertia, Twist};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -87,11 +87,11 @@ impl BodyProperties {
             inverse_mass: Vec3::from_fn(|i, _| if dynamic && !definition.locked[i] { 1.0 / matter.mass } else { 0.0 }),
             center: matter.center,
             reach: shape.leaves().iter().map(reach_of).fold(0.0, f64::max),
-            tumbles: !isotropic && definition.locked[3..] == [false; 3],
+            tumbles: !isotropic && definition.locked[3..].iter().filter(|locked| **locked).count() < 2,
             plain: matches!(shape.leaves(), [only] if only.pose == Pose::default() && only.geometry.ball() == ball),
             generation: 0,
             colliders: SmallVec::new(),
-            moments,
+            moments: if isotropic { Vec3::repeat(moments.x) } else { moments },
             axes,
             skin,
             default_skin,
@@ -115,26 +115,19 @@ impl BodyProperties {
 
     #[inline]
     pub fn momentum(&self, rotation: &Quat, spin: Vec3) -> Vec3 {
-        let basis = self.basis(rotation);
-        basis * basis.tr_mul(&spin).component_mul(&self.moments)
+        self.inertia(rotation).momentum(spin)
     }
 
-    /// An `S` for which `S Sᵀ` is the inverse inertia in world axes, with the locked axes taken out.
+    /// The inertia of the body when it is turned so.
     #[inline]
-    pub fn inverse_inertia_root(&self, rotation: &Quat) -> Mat3 {
-        let free = Vec3::from_fn(|i, _| f64::from(!self.definition.locked[3 + i]));
-        if free != Vec3::repeat(1.0) {
-            let (basis, keep) = (self.basis(rotation), Mat3::from_diagonal(&free));
-            let inertia = keep * basis * Mat3::from_diagonal(&self.moments) * basis.transpose() * keep;
-            let whole = inertia + (Mat3::identity() - keep) * self.moments.max();
-            let factor = whole.try_inverse().and_then(|inverse| inverse.cholesky());
-            factor.map_or(Mat3::zeros(), |factor| keep * factor.l())
-        } else if self.tumbles {
-            let (basis, scale) = (self.basis(rotation), self.moments.map(|moment| 1.0 / moment.sqrt()));
-            Mat3::from_fn(|row, column| basis[(row, column)] * scale[column])
+    pub fn inertia(&self, rotation: &Quat) -> Inertia {
+        let [.., x, y, z] = self.definition.locked;
+        let axes = if self.moments.x == self.moments.y && self.moments.x == self.moments.z {
+            Mat3::identity()
         } else {
-            Mat3::from_diagonal_element(1.0 / self.moments.x.sqrt())
-        }
+            self.basis(rotation)
+        };
+        Inertia { axes, moments: self.moments, locked: [x, y, z] }
     }
 
     #[inline]
@@ -142,8 +135,7 @@ impl BodyProperties {
         if self.ball.is_some() {
             return Mat3::from_diagonal_element(1.0 / self.moments.x);
         }
-        let inverse_inertia_root = self.inverse_inertia_root(rotation);
-        inverse_inertia_root * inverse_inertia_root.transpose()
+        self.inertia(rotation).inverse()
     }
 
     /// The velocities without their locked components.

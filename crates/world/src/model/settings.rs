@@ -24,6 +24,7 @@ pub struct Settings {
     pub(crate) bounce_threshold: f64,
     pub(crate) detection: Detection,
     pub(crate) substep: f64,
+    pub(crate) accuracy: f64,
     pub(crate) stop_at_rest: bool,
     pub(crate) stop_at_contact: bool,
     pub(crate) history: bool,
@@ -38,6 +39,7 @@ impl Default for Settings {
             bounce_threshold: 0.05,
             detection: Detection::Continuous,
             substep: 1.0 / 60.0,
+            accuracy: 1.0,
             stop_at_rest: false,
             stop_at_contact: false,
             history: true,
@@ -73,6 +75,12 @@ impl Settings {
         Self { substep, ..self }
     }
 
+    /// How closely lasting contact is followed, from 0.01 to 10,000. It is 1 by default, and 10 aims at a tenth of the
+    /// error, with shorter substeps and a finer solve.
+    pub fn accuracy(self, accuracy: f64) -> Self {
+        Self { accuracy, ..self }
+    }
+
     /// Whether a step ends early once nothing moves.
     pub fn stop_at_rest(self, stop_at_rest: bool) -> Self {
         Self { stop_at_rest, ..self }
@@ -99,6 +107,7 @@ impl Settings {
         finite("gravity", self.gravity)?;
         not_negative("bounce_threshold", self.bounce_threshold)?;
         require((1e-6..=1.0).contains(&self.substep), "substep", "from 1e-6 to 1 s", self.substep)?;
+        require((0.01..=1e4).contains(&self.accuracy), "accuracy", "from 0.01 to 10,000", self.accuracy)?;
         self.pairings.iter().try_for_each(Pairing::check)
     }
 }

@@ -1,5 +1,6 @@
 //! Reading a world, and questions about where things are, asked of a world or of a bare shape.
 
+mod balance;
 mod bsp;
 mod cast;
 mod found;
@@ -12,6 +13,7 @@ mod target;
 mod towards;
 mod verify;
 
+pub use balance::{Balance, balance};
 pub use bsp::{Bsp, BspHit};
 pub use found::{HitKind, Nearest, Place, RayHit, ShapeHit};
 pub use read::{BodyRef, BodyState, Status};

@@ -217,9 +217,7 @@ impl World {
     /// Bodies in lasting contact rebound over a substep, and what they have taken up meanwhile counts too.
     pub fn energy(&self) -> f64 {
         let energy = |body: BodyRef| {
-            let (properties, instant) = (self.model.body(body.index), self.view().instant(body.index));
-            self.view().trajectory(body.index).kinetic_energy(properties, self.time())
-                - properties.mass * self.model.settings.gravity.dot(&instant.position)
+            self.view().trajectory(body.index).energy(self.model.body(body.index), self.gravity(), self.time())
         };
         self.bodies().filter(|body| self.view().trajectory(body.index).is_in_play()).map(energy).sum()
     }

@@ -54,10 +54,16 @@ pub(super) struct Settings {
     pub bounce_threshold: f64,
     pub detection: Detection,
     pub substep: f64,
+    #[serde(default = "default_accuracy")]
+    pub accuracy: f64,
     pub stop_at_rest: bool,
     pub stop_at_contact: bool,
     pub history: bool,
     pub pairings: Vec<Pairing>,
+}
+
+fn default_accuracy() -> f64 {
+    crate::Settings::default().accuracy
 }
 
 #[derive(Serialize, Deserialize)]
@@ -197,7 +203,7 @@ pub(super) struct Load {
     /// Each point, with its force along the normal.
     pub points: Vec<(Vector, f64)>,
     pub friction: Vector,
-    /// Against rolling and spinning, and from friction about the normal, in N m.
+    /// Against rolling and spinning, in N m.
     pub torque: Vector,
 }
 

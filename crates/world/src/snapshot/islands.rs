@@ -43,7 +43,13 @@ pub(super) fn loads(view: View, islands: &Islands, island: &Island) -> Vec<Load>
         for (place, manifold) in pair.world_manifolds(view, f64::INFINITY).into_iter().enumerate() {
             let (forces, normal) = (pair.forces(place), manifold.normal);
             let points = manifold.points.into_iter().zip(forces.normal).filter(|(_, force)| *force > 0.0).collect();
-            loads.push(Load { pair: pair.colliders, normal, points, friction: forces.friction, torque: forces.torque });
+            loads.push(Load {
+                pair: pair.colliders,
+                normal,
+                points,
+                friction: forces.friction.iter().sum(),
+                torque: forces.torque,
+            });
         }
     }
     loads
@@ -61,12 +67,16 @@ fn apply_load(pair: &mut ContactPair, view: View, load: &Load) {
     let alike = (0..manifolds.len()).filter(|place| facing(place) > ALIKE_NORMALS);
     let Some(place) = alike.min_by(|a, b| aside(a).total_cmp(&aside(b))) else { return };
     let (points, mut forces) = (&manifolds[place].points, pair.forces(place));
-    for (at, force) in &load.points {
+    let total: f64 = load.points.iter().map(|(_, force)| force).sum();
+    for (at, force) in load.points.iter().filter(|(_, force)| *force > 0.0) {
         let apart = |point: &usize| (points[*point] - at).norm_squared();
         let nearest = (0..points.len()).min_by(|a, b| apart(a).total_cmp(&apart(b)));
-        nearest.into_iter().for_each(|point| forces.normal[point] += force);
+        if let Some(point) = nearest {
+            forces.normal[point] += force;
+            forces.friction[point] += load.friction * (force / total);
+        }
     }
-    (forces.friction, forces.torque) = (forces.friction + load.friction, forces.torque + load.torque);
+    forces.torque += load.torque;
     pair.set_forces(place, forces);
     pair.loaded = true;
 }

@@ -38,7 +38,7 @@ both_ways!(Pairing {
     restitution_by_speed
 });
 both_ways!(
-    Settings { sleep, bounce_threshold, substep, stop_at_rest, stop_at_contact, history }
+    Settings { sleep, bounce_threshold, substep, accuracy, stop_at_rest, stop_at_contact, history }
     gravity: converted, detection: converted, pairings: each
 );
 both_ways!(Impact { speed, impulse } touch: From::from);

@@ -43,6 +43,22 @@ impl MotionState {
         self.lookahead == 0.0
     }
 
+    /// Its kinetic energy at some time on its trajectory, and its potential energy under gravity and its force.
+    pub fn energy(&self, properties: &BodyProperties, time: f64) -> f64 {
+        self.trajectory.energy(properties, self.acceleration, time)
+    }
+
+    /// The work of friction on it up to `time`, if it is rolling in closed form.
+    #[inline]
+    pub fn rolling_loss(&self, properties: &BodyProperties, time: f64) -> f64 {
+        let Trajectory { motion, mode: Mode::Rolling(rolling) } = &self.trajectory else { return 0.0 };
+        let energy = |time: f64| {
+            let [spin, _] = rolling.spin_and_turn(time - motion.start);
+            properties.mass * motion.velocity_at(time).norm_squared() + properties.moments.x * spin.norm_squared()
+        };
+        0.5 * (energy(time) - energy(motion.start))
+    }
+
     /// Its slot, if it is a member of this island.
     #[inline]
     pub fn slot_in(&self, island: u32) -> Option<u32> {

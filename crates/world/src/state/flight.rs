@@ -4,9 +4,9 @@
 //! implicit midpoint of Euler's equations. A turn about that spin keeps the energy exactly too.
 
 use super::{Mode, Trajectory};
+use crate::Vec3;
 use crate::model::BodyProperties;
-use crate::tuning::flight::{ENERGY_DIP, LONGEST_TURN, SLENDER};
-use crate::{Quat, Vec3};
+use crate::tuning::flight::{ENERGY_DIP, LOCKED_TURN, LONGEST_TURN, SLENDER};
 use carom_geometry::Motion;
 
 /// The flight that begins as `motion` does. `momentum` carries on that of an earlier piece.
@@ -18,6 +18,9 @@ pub(crate) fn fly(properties: &BodyProperties, mut motion: Motion, momentum: Opt
     }
     let (basis, moments) = (properties.basis(&motion.rotation), properties.moments);
     let momentum = momentum.unwrap_or_else(|| properties.momentum(&motion.rotation, motion.spin));
+    if properties.definition.locked[3..] != [false; 3] {
+        return fly_with_lock(properties, motion, momentum);
+    }
     let spin = basis.tr_mul(&momentum).component_div(&moments);
     let (rate, speed) = (euler(moments, spin), spin.norm());
     if rate.norm() <= 1e-14 * speed * speed {
@@ -37,15 +40,18 @@ pub(crate) fn fly(properties: &BodyProperties, mut motion: Motion, momentum: Opt
     }
 }
 
-/// What a free body's spin gains in `length` seconds, as its present axes see it.
-#[inline]
-pub(crate) fn gyroscopic_gain(properties: &BodyProperties, rotation: &Quat, spin: Vec3, length: f64) -> Vec3 {
-    if !properties.tumbles || spin == Vec3::zeros() {
-        return Vec3::zeros();
+/// A lock takes up the torque about its axis, and the rest of the angular momentum is kept.
+#[cold]
+fn fly_with_lock(properties: &BodyProperties, mut motion: Motion, momentum: Vec3) -> Trajectory {
+    let (inertia, moments) = (properties.inertia(&motion.rotation), properties.moments);
+    let spin = inertia.inverse() * momentum;
+    if spin == Vec3::zeros() {
+        return Trajectory { motion, mode: Mode::Flying { ends: f64::INFINITY, momentum: None } };
     }
-    let (basis, length) = (properties.basis(rotation), length.min(0.5 / spin.norm()));
-    let spin = basis.tr_mul(&spin);
-    basis * (midpoint(properties.moments, spin, length) - spin) * 2.0
+    let length = LOCKED_TURN * (moments.min() / moments.max()).sqrt().sqrt() / spin.norm();
+    [motion.spin, _] = inertia.drift(spin, length, 0.0);
+    let ends = (motion.start + length).max(motion.start.next_up());
+    Trajectory { motion, mode: Mode::Flying { ends, momentum: Some(momentum) } }
 }
 
 /// The rate of change of the spin, in principal axes.

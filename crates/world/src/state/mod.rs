@@ -5,6 +5,7 @@ mod event;
 mod flight;
 mod history;
 mod journal;
+mod ledger;
 mod pair_set;
 mod rolling;
 mod trajectory;
@@ -12,8 +13,9 @@ mod view;
 
 pub(crate) use body::{IslandIndex, MotionState};
 pub use event::{Event, EventKind, Impact, Touch, Warning};
-pub(crate) use flight::{fly, gyroscopic_gain};
+pub(crate) use flight::fly;
 pub(crate) use journal::DeferredImpact;
+pub use ledger::Ledger;
 pub(crate) use rolling::{Phase, Rolling, SupportPlane};
 pub(crate) use trajectory::{Fate, Mode, Trajectory, placed, turn_between, twist_of, with_twist};
 pub(crate) use view::{View, who_yields};
@@ -46,6 +48,7 @@ pub(crate) struct State {
     /// The highest version that a removed body reached. A new body starts from it, so that no queued event of the old
     /// one can be taken for its own.
     pub retired_version: u32,
+    pub ledger: Ledger,
     /// A snapshot has what it needs of this in its lasting part.
     #[serde(skip)]
     pub journal: Journal,
@@ -85,6 +88,7 @@ impl State {
         if model.settings.history {
             self.history.record(body, &motion_state.trajectory);
         }
+        self.ledger.friction += motion_state.rolling_loss(model.body(body), self.time);
         if !motion_state.set_trajectory(model.body(body), trajectory, self.time) {
             self.journal.overflowed = Some(body);
         }

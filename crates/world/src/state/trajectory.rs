@@ -99,19 +99,19 @@ impl Trajectory {
         }
     }
 
-    /// The kinetic energy at one instant, with what a rebound that is under way has taken up and will give back.
-    pub fn kinetic_energy(&self, properties: &BodyProperties, time: f64) -> f64 {
-        let motion = &self.motion;
-        match self.mode {
-            // A body that is pushed moves along a chord, so its potential energy changes at a steady rate too.
-            Mode::Solved { ends, first, last } if time < ends && motion.acceleration == Vec3::zeros() => {
-                let [first, last] = [first, last].map(|twist| properties.kinetic_energy(&motion.rotation, &twist));
-                first + (last - first) * (time - motion.start) / (ends - motion.start)
+    /// The kinetic energy at one instant, and the potential energy under an `acceleration`. Over a substep their sum
+    /// changes steadily, so it counts what a rebound that is under way has taken up and will give back.
+    pub fn energy(&self, properties: &BodyProperties, acceleration: Vec3, time: f64) -> f64 {
+        let at = |time: f64| {
+            let instant = self.instant(properties, time);
+            properties.kinetic_energy(&instant.rotation, &twist_of(&instant))
+                - properties.mass * acceleration.dot(&instant.position)
+        };
+        match (self.mode, self.motion.start) {
+            (Mode::Solved { ends, .. }, start) if time < ends => {
+                at(start) + (at(ends) - at(start)) * (time - start) / (ends - start)
             }
-            _ => {
-                let instant = self.instant(properties, time);
-                properties.kinetic_energy(&instant.rotation, &twist_of(&instant))
-            }
+            _ => at(time),
         }
     }
 
@@ -126,10 +126,7 @@ impl Trajectory {
             velocity = motion.point_velocity(position, time);
         }
         match self.mode {
-            Mode::Flying { momentum: Some(momentum), .. } => {
-                let basis = properties.basis(&rotation);
-                spin = basis * basis.tr_mul(&momentum).component_div(&properties.moments);
-            }
+            Mode::Flying { momentum: Some(momentum), .. } => spin = properties.inverse_inertia(&rotation) * momentum,
             Mode::Rolling(ref rolling) => {
                 let turned;
                 [spin, turned] = rolling.spin_and_turn(time - motion.start);
@@ -138,9 +135,9 @@ impl Trajectory {
             Mode::Solved { ends, first, last } => {
                 let share = if time < ends { (time - motion.start) / (ends - motion.start) } else { 1.0 };
                 Twist { velocity, spin } = if share < 1.0 { first.plus(share, &last.plus(-1.0, &first)) } else { last };
-                // The solver works in the axes that the body had at the start.
-                if properties.tumbles {
-                    spin = rotation * motion.rotation.inverse_transform_vector(&spin);
+                if properties.tumbles && share > 0.0 && share < 1.0 {
+                    let ends = [(motion.rotation, first.spin), (motion.rotation_at(ends), last.spin)];
+                    spin = spin_between(properties, ends, share, &rotation);
                 }
             }
             _ => {}
@@ -158,6 +155,16 @@ impl Trajectory {
             spin,
         }
     }
+}
+
+/// The spin of a body that is turned to `rotation`, a `share` of the way between two rotations and spins. Its angular
+/// momentum and its energy both change steadily, so that a substep which is cut short makes none.
+fn spin_between(properties: &BodyProperties, ends: [(Quat, Vec3); 2], share: f64, rotation: &Quat) -> Vec3 {
+    let [first, last] = ends.map(|(rotation, spin)| properties.momentum(&rotation, spin));
+    let momentum = first.lerp(&last, share);
+    let spin = properties.inverse_inertia(rotation) * momentum;
+    let (has, most) = (spin.dot(&momentum), first.dot(&ends[0].1) * (1.0 - share) + last.dot(&ends[1].1) * share);
+    if has > most { spin * (most / has).sqrt() } else { spin }
 }
 
 /// The motion of a body that is at `pose` at `time`.

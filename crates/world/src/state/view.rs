@@ -6,7 +6,7 @@ use crate::tuning::rolling::LEVEL;
 use crate::{Kind, Pose, Touch, Vec3};
 use carom_geometry::{Frame, Motion};
 use carom_narrowphase::pair::{Closest, Mover, closest};
-use carom_solver::{SolverBody, Twist};
+use carom_solver::SolverBody;
 
 /// Whether each of two bodies with this [dominance](View::dominance) can be moved by the other.
 #[inline]
@@ -58,6 +58,11 @@ impl<'a> View<'a> {
     #[inline]
     pub fn poses(&self, [a, b]: Pair, time: f64) -> [Pose; 2] {
         [self.pose(a, time), self.pose(b, time)]
+    }
+
+    #[inline]
+    pub fn frames(&self, pair: Pair, time: f64) -> [Frame; 2] {
+        self.poses(pair, time).map(Frame::from)
     }
 
     /// The pair's closest pieces, in the first collider's axes, if their gap is under `limit`.
@@ -123,9 +128,9 @@ impl<'a> View<'a> {
         SolverBody {
             position,
             twist,
-            gain: Twist::default(),
+            acceleration: Vec3::zeros(),
             inverse_mass: properties.inverse_mass,
-            inverse_inertia_root: properties.inverse_inertia_root(&instant.rotation),
+            inertia: properties.inertia(&instant.rotation),
             driven: false,
         }
     }

@@ -2,13 +2,14 @@
 //! next substep's length should follow.
 
 use super::guard::{Verdict, needs_prediction};
+use super::sleep::against_carrier;
 use super::{Workspace, reorder};
 use crate::contact::{CachedManifold, ContactPair, PairKind};
 use crate::events::Predictor;
 use crate::island::passes::{Reduce, each_slot, marked};
 use crate::island::{Island, IslandScratch, Member};
 use crate::model::Model;
-use crate::state::{DeferredImpact, State, SupportPlane, View};
+use crate::state::{DeferredImpact, Mode, State, SupportPlane, View};
 use crate::tuning::contacts::{ALIKE_GROUNDS, UNDOING_OVERLAP};
 use crate::tuning::guard::EASY_ATTEMPTS;
 use crate::tuning::islands::IDLE_SUBSTEPS;
@@ -17,6 +18,7 @@ use crate::tuning::substeps::{LIVELY, TRAVEL_RATE_DECAY};
 use crate::tuning::threads::{CONCAVE_PAIRS_PER_TASK, PAIRS_PER_TASK};
 use crate::{Impact, Vec3};
 use carom_geometry::Motion;
+use carom_narrowphase::convex::Touching;
 use carom_solver::{Solver, Twist};
 
 pub(super) fn commit(
@@ -35,7 +37,7 @@ pub(super) fn commit(
     control.travel_rate = (verdict.travel_share / length).max(TRAVEL_RATE_DECAY * control.travel_rate);
     control.pairs_per_task =
         if verdict.concave >= CONCAVE_PAIRS_PER_TASK { CONCAVE_PAIRS_PER_TASK } else { PAIRS_PER_TASK };
-    control.count_substep(attempts > EASY_ATTEMPTS || large && island.cuts > 0, large);
+    control.count_substep(attempts > EASY_ATTEMPTS || large && island.cuts > 0, large, island.members.len());
 
     for &pair in &workspace.list {
         predictor.predict(predictor.islands[index].pairs[pair as usize].colliders);
@@ -93,10 +95,13 @@ fn record_members(model: &Model, state: &mut State, island: &mut Island, scratch
 fn add_drift(member: &mut Member, view: View, carrier: Option<&Motion>, length: f64) -> bool {
     let (now, properties, motion) =
         (view.state.time, view.model.body(member.body), &view.trajectory(member.body).motion);
+    if let (true, Mode::Solved { first, .. }) = (member.calm_since >= now, view.trajectory(member.body).mode) {
+        member.calm_twist = against_carrier(first, motion.position, carrier, now);
+    }
     let mut twist = Twist { velocity: motion.velocity_at(now + 0.5 * length), spin: motion.spin };
     if let Some(carrier) = carrier {
-        let carried = Twist { velocity: carrier.point_velocity(motion.position, now), spin: carrier.spin };
-        twist = twist.plus(-1.0, &carried);
+        let carried = carrier.pose_at(now + length).to_world(carrier.pose_at(now).to_local(motion.position));
+        twist = twist.plus(-1.0, &Twist { velocity: (carried - motion.position) / length, spin: carrier.spin });
     }
     member.drift = member.drift.plus(length, &twist);
     let drift = member.drift.velocity.norm() + member.drift.spin.norm() * properties.reach;
@@ -199,13 +204,13 @@ fn record_support(pair: &ContactPair, view: View, members: &mut [Member], large:
 
 /// Adds what a pair's forces do to pull each of its members apart.
 fn add_tension(pair: &ContactPair, view: View, members: &mut [Member]) {
-    let [first, second] = view.poses(pair.colliders, view.state.time);
+    let frames = view.frames(pair.colliders, view.state.time);
     let centers = pair.bodies.map(|body| view.trajectory(body).motion.position);
     let mut tensions = [0.0; 2];
     for CachedManifold { manifold, forces } in pair.manifolds() {
-        let normal = first.rotation * manifold.normal;
-        for (point, force) in manifold.points.iter().zip(forces.normal).filter(|(_, force)| *force > 0.0) {
-            let point = second.to_world(point.on_b);
+        let (normal, points) = manifold.placed(&frames);
+        for (Touching { on_b: point, .. }, force) in points.iter().zip(forces.normal).filter(|(_, force)| *force > 0.0)
+        {
             tensions[0] -= force * normal.dot(&(point - centers[0]));
             tensions[1] += force * normal.dot(&(point - centers[1]));
         }

@@ -8,39 +8,41 @@ use crate::tuning::islands::JOINING_ROUNDS;
 
 /// Takes in the islands and bodies that this one reaches, and updates its pairs. Returns the island that they all are in.
 pub(super) fn gather(predictor: &mut Predictor, workspace: &mut Workspace, mut index: u32) -> (u32, Plan) {
-    let (now, longest, scratch) = (predictor.state.time, predictor.model.settings.substep, &mut workspace.island);
+    let (now, settings, scratch) = (predictor.state.time, &predictor.model.settings, &mut workspace.island);
     let (mut length, mut demands, mut rounds) = (f64::INFINITY, StepDemands::default(), 0);
     // Members that join come after the rest, so the work on those is kept unless a larger island has taken this one in.
     let (mut cached, mut updated) = (None, None);
     loop {
-        while let Some(body) = predictor.islands[index].neighbours.pop() {
-            if predictor.view().trajectory(body).is_solved() {
-                index = predictor.membership().add_member(Some(index), body);
-            }
-        }
         demands = if cached.replace(index) == Some(index) {
             let first = scratch.cache.bodies.len();
             demands.and(update(predictor, scratch, index).cache_bodies(first))
         } else {
             update(predictor, scratch, index).cache_bodies(0)
         };
-        length = length.min(predictor.islands[index].choose_length(longest, &demands));
+        length = length.min(predictor.islands[index].choose_length(settings, &demands));
         let span = substep_end(now, length) - now;
         cover_outgrown(predictor, scratch, index, now + 2.0 * span);
-        if !predictor.islands[index].neighbours.is_empty() {
-            continue;
-        }
 
         let all = updated.replace(index) != Some(index);
-        let found = update(predictor, scratch, index).update_pairs(span, &demands, all);
+        let reaches = predictor.islands[index].is_large() && rounds < JOINING_ROUNDS;
+        let found = update(predictor, scratch, index).update_pairs(span, &demands, all, reaches);
         rounds += 1;
         let joining = &mut workspace.list;
         joining.clear();
         if found.has_marked {
-            predictor.islands.settle_marked_pairs(index, scratch, (rounds <= JOINING_ROUNDS).then_some(joining));
+            predictor.islands.settle_marked_pairs(index, scratch, joining);
         }
         if joining.is_empty() {
-            return (index, Plan { length, allowance: found.allowance });
+            return (
+                index,
+                Plan {
+                    length,
+                    until: f64::INFINITY,
+                    stops_short: false,
+                    allowance: found.allowance,
+                    acceleration: demands.acceleration,
+                },
+            );
         }
         index = joining.iter().fold(index, |index, &body| predictor.membership().add_member(Some(index), body));
     }

@@ -13,9 +13,8 @@ use crate::state::View;
 use crate::tuning::contacts::{DRIFT_AHEAD, FAST_TRAVEL, TRACE_OF_FORCE, UNDOING_OVERLAP};
 use carom_geometry::Frame;
 use carom_narrowphase::convex::Span;
-use carom_narrowphase::pair::{Manifold, Point, first_touch, relative_travel};
+use carom_narrowphase::pair::{Manifold, first_touch, relative_travel};
 use carom_solver::{Impulses, Solver, prefetch};
-use smallvec::smallvec;
 
 /// What the guard made of a substep. It marks the pairs that are breached, and those that the commit must look at.
 #[derive(Clone, Copy, Default)]
@@ -171,9 +170,9 @@ impl GuardPass<'_> {
     fn keep_impulses(&self, pair: &mut ContactPair, constraint: u32) {
         let (length, tolerances, mut total) = (self.span[1] - self.span[0], pair.tolerances, 0.0);
         for manifold in 0..pair.manifold_count {
-            let impulses = self.solver.impulses(constraint + u32::from(manifold));
-            total += impulses.total();
-            pair.set_forces(manifold.into(), impulses.scaled(1.0 / length));
+            let forces = self.solver.impulses(constraint + u32::from(manifold), 1.0 / length);
+            total += forces.total() * length;
+            pair.set_forces(manifold.into(), forces);
         }
         let moves = |slot: u32| {
             let mass = self.cached.summaries.get(slot as usize).map(|summary| f64::from(summary.mass));
@@ -229,14 +228,12 @@ fn add_breach_point(pair: &mut ContactPair, view: View, time: f64) {
     let Some(found) = view.closest(pair.colliders, time, pair.tolerances.rest + pair.tolerances.allowance) else {
         return;
     };
-    let [then, now] =
-        [time, view.state.time].map(|time| view.poses(pair.colliders, time)).map(|[a, b]| Frame::from(a.relative(&b)));
-    let (normal, on_b) = (found.gap.normal, then.to_local(found.gap.on_b));
-    let offset = normal.dot(&found.gap.on_b) - found.gap.distance;
+    let [first, second] = view.poses(pair.colliders, time);
+    let manifold = Manifold::at_gap(&found.gap, found.pieces, &Frame::from(first.relative(&second)));
+    let (_, points) = manifold.placed(&view.frames(pair.colliders, view.state.time));
     let cache = pair.cache.get_or_insert_default();
     // A pair that has come round a corner since the start isn't described by one plane.
-    if normal.dot(&now.to_world(on_b)) - offset >= found.gap.distance - pair.tolerances.slop() {
-        let manifold = Manifold { normal, pieces: found.pieces, points: smallvec![Point { on_b, floor: offset }] };
+    if points[0].gap >= found.gap.distance - pair.tolerances.slop() {
         cache.manifolds.push(CachedManifold { manifold, forces: Impulses::default() });
         pair.augmented = true;
         pair.count_manifolds();

@@ -5,9 +5,12 @@
 
 mod commit;
 mod constraints;
+mod energy;
 mod gather;
 mod guard;
 mod impact_zones;
+mod landing;
+mod lone_ball;
 mod reorder;
 mod repair;
 mod sleep;
@@ -19,13 +22,15 @@ use crate::contact::Hook;
 use crate::costs::Stopwatch;
 use crate::events::Predictor;
 use crate::island::passes::PairNote;
-use crate::island::{Island, IslandScratch, substep_end};
+use crate::island::{Audit, Island, IslandScratch, substep_end};
 use crate::state::Trajectory;
+use crate::tuning::energy::{REFUSALS, REFUSED_ERROR};
 use crate::tuning::guard::{ATTEMPTS, MAX_HALVINGS_FOR_CRUSH, REPAIRS};
 use crate::union_find::UnionFind;
 use carom_solver::{Solver, with_second_thread_awake};
 use guard::Verdict;
 use impact_zones::Holding;
+use solve::Solved;
 
 /// Working memory, which is used again for every substep and impact. A clone starts with none.
 #[derive(Default)]
@@ -53,8 +58,25 @@ impl Clone for Workspace {
 struct Plan {
     /// In seconds. The substep ends on a multiple of this.
     length: f64,
+    /// It ends no later than this.
+    until: f64,
+    /// Whether that is just before a landing.
+    stops_short: bool,
     /// The least among the pairs that are solved, in metres.
     allowance: f64,
+    /// The greatest that gravity and forces give a member, in m/s².
+    acceleration: f64,
+}
+
+/// How a substep came to stand.
+struct Passed {
+    /// How many times the guard was shown it.
+    attempts: u32,
+    verdict: Verdict,
+    /// Of the solver's motions.
+    audit: Audit,
+    /// Whether the guard has changed those.
+    guarded: bool,
 }
 
 /// The stages of a substep are given only the parts of this that they need.
@@ -91,12 +113,23 @@ impl Substep<'_> {
         if self.hook.is_some() {
             plan.allowance = self.revise_pairs();
         }
+        plan.until = lone_ball::follow_phase(&mut self.predictor, self.index, plan.length);
         self.stopwatch.charge(|costs| &mut costs.contacts);
 
         // 3. Solve and guard, until the guard passes the motions.
-        let Some((attempts, verdict)) = self.solve_until_safe(plan) else { return self.abandon() };
+        let Some(Passed { attempts, verdict, audit, guarded }) = self.solve_until_safe(plan) else {
+            return self.abandon();
+        };
 
         // 4. Keep what the substep has shown, predict the pairs that weren't solved, and queue the next substep.
+        energy::settle(
+            self.predictor.model,
+            self.predictor.state,
+            &mut self.predictor.islands[self.index],
+            &audit,
+            guarded,
+        );
+        self.predictor.islands[self.index].control.count_facets(verdict.concave > 0, audit.is_lossy());
         commit::commit(&mut self.predictor, self.workspace, self.index, attempts, &verdict);
         self.stopwatch.costs.substeps += 1;
         self.stopwatch.charge(|costs| &mut costs.guard);
@@ -116,22 +149,19 @@ impl Substep<'_> {
         self.predictor.islands.purge(self.index);
     }
 
-    /// Gives the members motions that the guard has passed. Returns how many attempts that took, and its last verdict.
+    /// Gives the members motions that the guard has passed.
     ///
     /// A breach is answered by ever stronger means: a local repair, the missing contacts, a shorter substep, rigid
     /// impact zones, and at last a crush. It gives up only for an interrupt.
-    fn solve_until_safe(&mut self, planned: Plan) -> Option<(u32, Verdict)> {
+    fn solve_until_safe(&mut self, planned: Plan) -> Option<Passed> {
         let (mut attempt, mut plan, index, large) = (0, planned, self.index, self.island().is_large());
         while !self.predictor.state.interrupt.is_due() {
-            let Predictor { model, state, islands, .. } = &mut self.predictor;
-            islands[index].span[1] = substep_end(state.time, plan.length);
-            let solved =
-                solve::solve(model, state, (index, &mut islands[index]), self.workspace, plan.allowance, attempt);
-            self.stopwatch.costs.iterations += u64::from(solved.iterations);
-            self.stopwatch.charge(|costs| &mut costs.solver);
+            let solved = self.solve_until_sound(&mut plan, attempt);
             attempt += 1;
 
             let mut verdict = guard::check(&mut self.predictor, self.workspace, index, None);
+            let passed = |verdict, guarded| Some(Passed { attempts: attempt, verdict, audit: solved.audit, guarded });
+            let repaired = verdict.breached;
             for _ in (0..REPAIRS).take_while(|_| large) {
                 if verdict.breached {
                     let Predictor { model, state, islands, .. } = &mut self.predictor;
@@ -143,7 +173,7 @@ impl Substep<'_> {
                 break;
             }
             if !verdict.breached {
-                return Some((attempt, verdict));
+                return passed(verdict, repaired);
             }
 
             // A body that won't yield can make a problem that has no answer, and then no effort helps.
@@ -156,7 +186,7 @@ impl Substep<'_> {
             } else {
                 let shortest = planned.length / f64::from(1 << MAX_HALVINGS_FOR_CRUSH);
                 match impact_zones::hold_back(&mut self.predictor, self.workspace, index, verdict) {
-                    Holding::Held(verdict) => return Some((attempt, verdict)),
+                    Holding::Held(verdict) => return passed(verdict, true),
                     Holding::Interrupted => break,
                     // Nothing is crushed before it is touched, so shorter substeps bring the press up to it first.
                     Holding::Crushing(press) if plan.length > shortest && !press.has_arrived(self.predictor.view()) => {
@@ -173,6 +203,41 @@ impl Substep<'_> {
             self.stopwatch.charge(|costs| &mut costs.guard);
         }
         None
+    }
+
+    /// Solves the substep again, with more effort or a shorter length, while its energy shows it to be wrong, or to
+    /// have a landing whose instant matters.
+    fn solve_until_sound(&mut self, plan: &mut Plan, attempt: u32) -> Solved {
+        let Predictor { model, state, islands, .. } = &mut self.predictor;
+        let (island, settings, mut refusals) = (&mut islands[self.index], &model.settings, 0);
+        loop {
+            island.span[1] = substep_end(state.time, plan.length).min(plan.until);
+            let solved = solve::solve(model, state, (self.index, island), self.workspace, plan, [attempt, refusals]);
+            self.stopwatch.costs.iterations += u64::from(solved.report.iterations);
+            self.stopwatch.charge(|costs| &mut costs.solver);
+            let is_jolted = !island.is_large() && island.account.is_jolted(&solved.audit, settings.accuracy);
+            if is_jolted && !plan.stops_short {
+                let (view, solver) = (state.view(model), &self.workspace.solver);
+                if let Some(end) = landing::end_before_landing(view, island, solver, plan.length) {
+                    (plan.until, plan.stops_short) = (plan.until.min(end), true);
+                    self.stopwatch.costs.retries += 1;
+                    continue;
+                }
+            }
+            // What an unfinished solve leaves over says nothing about the length.
+            let error =
+                if solved.converged { island.account.relative_error(&solved.audit, settings.accuracy) } else { 0.0 };
+            let too_long =
+                island.control.count_error(error, island.length(), settings.substep) && error > REFUSED_ERROR;
+            if refusals == REFUSALS || !too_long && !island.account.refuses(&solved.audit) {
+                return solved;
+            }
+            if solved.converged || refusals > 0 {
+                plan.length = 0.5 * plan.length.min(island.length());
+            }
+            refusals += 1;
+            self.stopwatch.costs.retries += 1;
+        }
     }
 
     /// Has the island wait for this substep again, as it did before it began.

@@ -4,18 +4,14 @@
 //! other body keeps its path, and all keep their last velocities, which the next substep corrects.
 
 use super::Workspace;
-use super::constraints::IslandContacts;
 use crate::Vec3;
 use crate::contact::ContactPair;
 use crate::island::Island;
 use crate::island::passes::{PairNote, marked};
 use crate::model::Model;
-use crate::state::{State, twist_of};
+use crate::state::{State, View};
 use crate::tuning::guard::{REPAIR_DEEPEST, REPAIR_ITERATIONS, REPAIR_LEEWAY, REPAIR_PRECISION};
-use carom_solver::{Constraint, Contact, Contacts, Point, SolveOptions, Solver, SolverBody, Twist};
-
-/// Faster than any overlap needs to be undone, in m/s, and still far from overflow in f32.
-const UNLIMITED_SPEED: f64 = 1e9;
+use carom_solver::{Constraint, Contact, Contacts, Effort, Point, Solver, SolverBody, Twist};
 
 /// The contacts of a repair. Their gaps are those left at the end of the substep, and their unknowns are changes of
 /// the mean velocities. One repair may take in much of a pile, so they are kept small.
@@ -23,17 +19,19 @@ const UNLIMITED_SPEED: f64 = 1e9;
 struct RepairContacts {
     /// Each one's normal, and which of its bodies yield.
     normals: Vec<(Vec3, [bool; 2])>,
-    points: Vec<Point>,
+    /// Each point from the second body's centre, and its gap.
+    points: Vec<(Vec3, f64)>,
 }
 
 /// A constraint's key is its place among the normals, and that of its first point.
 impl Contacts for RepairContacts {
-    fn describe(&self, constraint: &Constraint, _: [&SolverBody; 2]) -> Contact {
+    fn describe(&self, constraint: &Constraint, _: [&SolverBody; 2], contact: &mut Contact) {
         let ([place, first], count) = (constraint.key.map(|place| place as usize), usize::from(constraint.points));
         let (normal, yields) = self.normals[place];
-        let mut contact = Contact { normal, yields, push_speed: UNLIMITED_SPEED, ..Contact::default() };
-        contact.points[..count].copy_from_slice(&self.points[first..][..count]);
-        contact
+        *contact = Contact::on_face(normal, yields);
+        for (point, &(arm, gap)) in contact.points.iter_mut().zip(&self.points[first..][..count]) {
+            *point = Point::over_face(arm, normal, gap);
+        }
     }
 }
 
@@ -58,26 +56,25 @@ pub(super) fn repair(model: &Model, state: &mut State, island: &Island, workspac
     };
     let numbers = island.members.iter().zip(&freed).map(|(member, &free)| if free { number(member.body) } else { 0 });
     let mut repair = Repair { numbers: numbers.collect(), solver, contacts: RepairContacts::default() };
-    let (contacts, mut allowance) = (IslandContacts::new(view, island, workspace.island.cache.read()), f64::INFINITY);
-    for ((index, pair), note) in (0..).zip(&island.pairs).zip(notes) {
+    let mut allowance = f64::INFINITY;
+    for (pair, note) in island.pairs.iter().zip(notes) {
         if has_body_in(&freed, note) && (note.manifolds > 0 || pair.breached) {
             allowance = allowance.min(pair.tolerances.allowance);
-            repair.add_pair(&contacts, (index, pair), ends);
+            repair.add_pair(view, pair, ends);
         }
     }
 
-    let options = SolveOptions {
-        length: ends - now,
-        push_share: 1.0,
+    let effort = Effort {
         precision: REPAIR_PRECISION * allowance / (ends - now),
         tolerable: f64::INFINITY,
         iterations: [REPAIR_ITERATIONS, 0],
-        pushing_iterations: 0,
-        direct_above: f64::INFINITY,
+        direct_precision: 0.0,
+        direct_steps: 0,
+        direct_budget: [0; 2],
     };
     // The guard has kept the substep's impulses by now, so the first solver's memory can be borrowed.
     repair.solver.trade_memory(&mut workspace.solver);
-    repair.solver.solve(&options, &repair.contacts);
+    repair.solver.separate(ends - now, &effort, &repair.contacts);
     for (member, &number) in island.members.iter().zip(&repair.numbers).filter(|(_, number)| **number > 0) {
         let (motion, change) =
             (&mut state.body_mut(member.body).trajectory.motion, repair.solver.velocities(number).mean);
@@ -108,26 +105,18 @@ fn bodies_near_breaches(island: &Island, notes: &[PairNote]) -> Vec<bool> {
 
 impl Repair<'_> {
     /// A pair's contacts may not get much worse, and where it is breached it must get better.
-    fn add_pair(&mut self, contacts: &IslandContacts, (index, pair): (u32, &ContactPair), ends: f64) {
-        let (view, tolerances, now) = (contacts.view, pair.tolerances, contacts.view.state.time);
+    fn add_pair(&mut self, view: View, pair: &ContactPair, ends: f64) {
+        let (tolerances, now) = (pair.tolerances, view.state.time);
         let motions = pair.bodies.map(|body| &view.trajectory(body).motion);
-        let [a, b] = motions.map(|motion| SolverBody {
-            position: motion.position_at(now),
-            twist: Twist { velocity: motion.velocity_at(0.5 * (now + ends)), ..twist_of(motion) },
-            ..SolverBody::default()
-        });
-        let (offset, leeway) = (b.position - a.position, REPAIR_LEEWAY * (tolerances.rest - tolerances.least_gap()));
-        for place in 0..pair.manifold_count {
-            let points = pair.points(place);
-            let constraint =
-                Constraint { bodies: pair.slots, points, resists_turning: false, key: [index, place.into()] };
-            let mut contact = contacts.describe(&constraint, [&a, &b]);
-            for Point { arm, gap } in &mut contact.points[..points.into()] {
-                let left =
-                    *gap + (b.twist.at(*arm) - a.twist.at(*arm + offset)).dot(&contact.normal) * (ends - now) + leeway;
-                *gap = if pair.breached { left } else { left.max(0.0) };
-            }
-            self.add_contact(pair, &contact, points, offset);
+        let [first, second] = motions.map(|motion| motion.position_at(now));
+        let (offset, leeway) = (second - first, REPAIR_LEEWAY * (tolerances.rest - tolerances.least_gap()));
+        for place in 0..pair.manifold_count.into() {
+            let [(normal, before), (_, after)] = [now, ends].map(|time| pair.placed(view, place, time));
+            let points = before.iter().zip(&after).map(|(before, after)| {
+                let left = after.gap - tolerances.rest + leeway;
+                (before.on_b - second, if pair.breached { left } else { left.max(0.0) })
+            });
+            self.add_contact(view, pair, (normal, offset), points);
         }
 
         let Some(breach) = pair.cache.as_ref().map(|cache| cache.breach_time).filter(|_| pair.breached) else { return };
@@ -141,17 +130,21 @@ impl Repair<'_> {
             let [pose, _] = view.poses(pair.colliders, time);
             let (normal, point) = (pose.rotation * found.gap.normal, pose.to_world(found.gap.on_b));
             let rate = (motions[1].point_velocity(point, time) - motions[0].point_velocity(point, time)).dot(&normal);
-            let mut contact = Contact { normal, yields: view.yields(pair.bodies), ..Contact::default() };
             let gap = found.gap.distance + rate.min(0.0) * (ends - time) - tolerances.rest + leeway;
-            contact.points[0] = Point { arm: point - motions[1].position_at(time), gap };
-            self.add_contact(pair, &contact, 1, offset);
+            self.add_contact(view, pair, (normal, offset), [(point - motions[1].position_at(time), gap)].into_iter());
         }
     }
 
     /// `offset` is from the first body's centre to the second's.
-    fn add_contact(&mut self, pair: &ContactPair, contact: &Contact, points: u8, offset: Vec3) {
+    fn add_contact(
+        &mut self,
+        view: View,
+        pair: &ContactPair,
+        (normal, offset): (Vec3, Vec3),
+        points: impl ExactSizeIterator<Item = (Vec3, f64)>,
+    ) {
         let bodies = pair.slots.map(|slot| self.numbers.get(slot as usize).copied().unwrap_or(0));
-        let yields = [0, 1].map(|side| contact.yields[side] && bodies[side] > 0);
+        let yields = [0, 1].map(|side| view.yields(pair.bodies)[side] && bodies[side] > 0);
         // Arms are from the second body's centre, and the stand-in for bodies that keep their paths is elsewhere.
         let shift = match bodies {
             [first @ (1..), 0] => {
@@ -160,9 +153,8 @@ impl Repair<'_> {
             _ => Vec3::zeros(),
         };
         let key = [self.contacts.normals.len() as u32, self.contacts.points.len() as u32];
-        self.solver.add_constraint(Constraint { bodies, points, resists_turning: false, key });
-        self.contacts.normals.push((contact.normal, yields));
-        let shifted = |point: &Point| Point { arm: point.arm + shift, gap: point.gap };
-        self.contacts.points.extend(contact.points[..points.into()].iter().map(shifted));
+        self.solver.add_constraint(Constraint { bodies, points: points.len() as u8, resists_turning: false, key });
+        self.contacts.normals.push((normal, yields));
+        self.contacts.points.extend(points.map(|(arm, gap)| (arm + shift, gap)));
     }
 }

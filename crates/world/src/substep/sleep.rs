@@ -1,22 +1,22 @@
 //! Where bodies leave an island: idle ones go back to their own clocks, the island splits, and calm parts fall asleep.
 
-use super::Workspace;
-use crate::contact::ContactPair;
+use super::{Workspace, lone_ball};
+use crate::Vec3;
+use crate::contact::{ContactPair, Role};
 use crate::events::Predictor;
 use crate::island::{Island, Islands, Member, MemberIndex};
 use crate::model::Model;
-use crate::state::{IslandIndex, Mode, State, Trajectory, View, with_twist};
+use crate::state::{IslandIndex, Mode, State, Trajectory, View, twist_of, with_twist};
 use crate::tuning::islands::{IDLE_SUBSTEPS, SPLIT_EVERY};
-use crate::tuning::sleep::{CALM_DRIFT, CALM_TIME, GLIDE, STEADY_CARRIER};
+use crate::tuning::sleep::{CALM_TIME, GATHERING_SPEED, GLIDE, LEAST_GLIDE, STEADY_CARRIER};
 use crate::union_find::UnionFind;
+use carom_geometry::Motion;
 use carom_solver::Twist;
 
 #[derive(Default)]
 pub(super) struct SplitScratch {
     /// Each member's body, by slot.
     bodies: Vec<u32>,
-    /// The slots of members that are paired, but not in contact.
-    apart: Vec<[u32; 2]>,
     /// For each connected part, at its first slot.
     calm: Vec<bool>,
 }
@@ -52,23 +52,30 @@ fn release_idle(predictor: &mut Predictor, workspace: &mut Workspace, island: u3
     !dissolved
 }
 
-/// Every so often, finds the parts that contacts connect. Those that are calm fall asleep, and the rest stay together
-/// only where their boxes overlap. Returns whether the island is still whole and awake.
+/// Every so often, finds the parts that contacts connect. Each becomes an island, and those that are calm fall
+/// asleep. Returns whether the island is still whole and awake.
 fn split_or_sleep(predictor: &mut Predictor, workspace: &mut Workspace, index: u32) -> bool {
+    let stopped = lone_ball::has_stopped(predictor, index);
     let Predictor { model, state, islands, .. } = predictor;
-    let (island, sets, SplitScratch { bodies, apart, calm }) =
+    let (island, sets, SplitScratch { bodies, calm }) =
         (&mut islands[index], &mut workspace.sets, &mut workspace.split);
-    if state.time < island.next_split || !island.neighbours.is_empty() {
+    if stopped {
+        let ball = &mut island.members[0];
+        *ball = Member {
+            body: ball.body,
+            boxed: ball.boxed,
+            calm_since: state.time - 2.0 * CALM_TIME,
+            ..Member::default()
+        };
+    } else if state.time < island.next_split {
         return true;
     }
     island.next_split = state.time + SPLIT_EVERY;
     sets.reset(island.members.len());
     let members = MemberIndex::new(index, &island.members, bodies);
-    for pair in &island.pairs {
-        match [members.slot(state, pair, 0), members.slot(state, pair, 1)] {
-            [Some(a), Some(b)] if pair.has_manifolds() => sets.unite(a, b),
-            [Some(a), Some(b)] => apart.push([a, b]),
-            _ => {}
+    for pair in island.pairs.iter().filter(|pair| pair.has_manifolds()) {
+        if let [Some(a), Some(b)] = [members.slot(state, pair, 0), members.slot(state, pair, 1)] {
+            sets.unite(a, b);
         }
     }
     find_calm(state.view(model), (index, island), sets, calm);
@@ -77,11 +84,6 @@ fn split_or_sleep(predictor: &mut Predictor, workspace: &mut Workspace, index: u
         state.set_resting(model, member.body, calm[sets.root(slot) as usize] && island.carrier.is_none());
     }
     calm.iter_mut().for_each(|sleeps| *sleeps &= model.settings.sleep);
-    for [a, b] in apart.drain(..) {
-        if !calm[sets.root(a) as usize] && !calm[sets.root(b) as usize] {
-            sets.unite(a, b);
-        }
-    }
     let whole = !calm[0] && (0..island.members.len() as u32).all(|slot| sets.root(slot) == 0);
     if !whole {
         split(predictor, index, sets, calm);
@@ -95,12 +97,8 @@ fn find_calm(view: View, (index, island): (u32, &Island), sets: &mut UnionFind, 
     calm.clear();
     calm.resize(island.members.len(), island.carrier.is_none_or(is_steady));
     for (slot, member) in (0..).zip(&island.members) {
-        // A body that glides at a steady speed is slow, not calm.
-        let (lasted, drift) = (view.state.time - member.calm_since, member.drift.velocity);
-        let unsteadiness = (view.trajectory(member.body).motion.velocity * lasted - drift).norm();
-        let glides = drift.norm() > GLIDE * CALM_DRIFT * view.model.body(member.body).default_skin
-            && unsteadiness < GLIDE * drift.norm();
-        calm[sets.root(slot) as usize] &= lasted >= CALM_TIME && !glides;
+        let calm = &mut calm[sets.root(slot) as usize];
+        *calm = *calm && view.state.time - member.calm_since >= CALM_TIME && !is_under_way(view, island, member);
     }
     // What is carried along something else must stay awake, to notice where that ends.
     for pair in island.pairs.iter().filter(|pair| pair.has_manifolds() && island.carrier.is_some()) {
@@ -110,9 +108,36 @@ fn find_calm(view: View, (index, island): (u32, &Island), sets: &mut UnionFind, 
     }
 }
 
+/// Whether a member that has hardly moved is slow, and not in equilibrium.
+///
+/// A body that glides, or that a faint force moves or turns back, has gone just as far as its first and last velocities
+/// say. One that jitters or rocks hasn't. Where solves are exact there is no jitter, so one that is gathering speed
+/// along its way, as it does when it begins to topple, counts too.
+fn is_under_way(view: View, island: &Island, member: &Member) -> bool {
+    let (properties, instant, now) = (view.model.body(member.body), view.instant(member.body), view.state.time);
+    let carrier = island.carrier.map(|carrier| &view.trajectory(carrier).motion);
+    let (first, last) = (member.calm_twist, against_carrier(twist_of(&instant), instant.position, carrier, now));
+    let dot = |a: &Twist, b: &Twist| a.velocity.dot(&b.velocity) + a.spin.dot(&b.spin) * properties.reach.powi(2);
+    let (size, lasted, drift) = (|twist: &Twist| dot(twist, twist).sqrt(), now - member.calm_since, &member.drift);
+    let (way, least) = (0.5 * lasted * (size(&first) + size(&last)), LEAST_GLIDE * properties.default_skin);
+    let glides = way > least && size(&drift.plus(-0.5 * lasted, &first.plus(1.0, &last))) < GLIDE * way;
+    let gathers_speed = size(drift) > least && dot(&last, drift) * lasted > GATHERING_SPEED * dot(drift, drift);
+    glides || island.control.exact && gathers_speed
+}
+
+/// The velocities of a body at `position`, less those that a carrier would give it.
+#[inline]
+pub(super) fn against_carrier(twist: Twist, position: Vec3, carrier: Option<&Motion>, time: f64) -> Twist {
+    let carried = |carrier: &Motion| Twist { velocity: carrier.point_velocity(position, time), spin: carrier.spin };
+    carrier.map_or(twist, |carrier| twist.plus(-1.0, &carried(carrier)))
+}
+
 /// Makes an island of each set. Those that stay awake take their substeps at this same instant.
 fn split(predictor: &mut Predictor, index: u32, sets: &mut UnionFind, sleeps: &[bool]) {
     let (mut old, now) = (predictor.islands.take(index), predictor.state.time);
+    let model = predictor.model;
+    let mass = |members: &[Member]| members.iter().map(|member| model.body(member.body).mass).sum::<f64>();
+    let whole_mass = mass(&old.members);
     let mut parts: Vec<u32> = Vec::with_capacity(old.members.len());
     for (slot, member) in (0..).zip(old.members) {
         let root = sets.root(slot) as usize;
@@ -130,16 +155,27 @@ fn split(predictor: &mut Predictor, index: u32, sets: &mut UnionFind, sleeps: &[
     // The largest part keeps the list of pairs, so that a large island isn't copied whenever a few bodies leave it.
     let (view, islands) = (predictor.state.view(predictor.model), &mut *predictor.islands);
     let largest = parts.iter().copied().max_by_key(|&part| islands[part].members.len()).unwrap_or(index);
+    for &part in &parts {
+        islands[part].account = old.account.part(mass(&islands[part].members) / whole_mass);
+    }
     old.pairs.retain_mut(|pair| {
-        let owner = owner_of(view, islands, pair, &parts);
-        match owner {
-            Some(owner) if owner == largest => {}
-            Some(owner) => islands[owner].pairs.push(ContactPair { cache: pair.cache.take(), ..*pair }),
-            None => islands.forget_pair(pair.colliders),
+        let owners = owners_of(view, islands, pair, &parts);
+        if owners[1].is_some() {
+            // Each now has the other's body as an outsider.
+            pair.role = Role::New;
         }
-        owner == Some(largest)
+        for owner in owners.into_iter().flatten().filter(|&owner| owner != largest) {
+            let cache = if owners[1].is_none() { pair.cache.take() } else { pair.cache.clone() };
+            islands[owner].paired.insert(pair.colliders);
+            islands[owner].pairs.push(ContactPair { cache, ..*pair });
+        }
+        let stays = owners.contains(&Some(largest));
+        if !stays {
+            old.paired.remove(&pair.colliders);
+        }
+        stays
     });
-    islands[largest].pairs = old.pairs;
+    (islands[largest].pairs, islands[largest].paired) = (old.pairs, old.paired);
 
     let (asleep, awake): (Vec<u32>, Vec<u32>) = parts.into_iter().partition(|&part| islands[part].asleep);
     let sleepers: Vec<u32> = asleep.iter().flat_map(|&part| &islands[part].members).map(|member| member.body).collect();
@@ -148,15 +184,17 @@ fn split(predictor: &mut Predictor, index: u32, sets: &mut UnionFind, sleeps: &[
     sleepers.into_iter().for_each(|body| predictor.look_ahead(body));
 }
 
-/// Which of the islands that a split has made takes a pair. `parts` lists them in order.
-fn owner_of(view: View, islands: &Islands, pair: &ContactPair, parts: &[u32]) -> Option<u32> {
+/// Which of the islands that a split has made take a pair. `parts` lists them in order.
+fn owners_of(view: View, islands: &Islands, pair: &ContactPair, parts: &[u32]) -> [Option<u32>; 2] {
     let part_of =
         |body: u32| Some(view.state.body(body).index?.island).filter(|island| parts.binary_search(island).is_ok());
     let ends = pair.bodies.map(part_of);
-    let awake = ends.into_iter().flatten().find(|&part| !islands[part].asleep);
     // A sleeping island keeps only its own contacts, and those with what it leans on.
     let is_own = || ends[0] == ends[1] || pair.bodies.iter().any(|&body| view.trajectory(body).is_driven());
-    awake.or_else(|| ends[0].or(ends[1]).filter(|_| is_own()))
+    match ends.map(|end| end.filter(|&part| !islands[part].asleep || is_own())) {
+        [Some(a), Some(b)] if a != b => [Some(a), Some(b)],
+        [a, b] => [a.or(b), None],
+    }
 }
 
 /// Stops a body, or fixes it to the kinematic body that carries it.

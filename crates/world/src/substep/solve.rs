@@ -1,59 +1,99 @@
 //! Handing an island to the solver, and turning its answer into the members' trajectories.
 
-use super::Workspace;
 use super::constraints::IslandContacts;
+use super::energy::audit;
+use super::{Plan, Workspace};
 use crate::Vec3;
 use crate::error::OVERFLOW;
-use crate::island::Island;
 use crate::island::passes::{PairNote, each_body, each_slot};
+use crate::island::{Audit, Island};
 use crate::model::Model;
-use crate::state::{Mode, MotionState, State, View, gyroscopic_gain, twist_of, with_twist};
-use crate::tuning::effort::{CONVERGED, RECENT_DRIVEN};
-use carom_solver::{Constraint, Solver, SolverBody, Twist, Velocities};
+use crate::state::{Mode, MotionState, State, View, twist_of, with_twist};
+use crate::tuning::effort::{CONVERGED, LOADED_INERTIA, MIXED_MASSES, RECENT_DRIVEN};
+use crate::tuning::substeps::{STEADY_FORCE, UNSEEN_BULGE};
+use carom_geometry::Motion;
+use carom_solver::{Constraint, Report, Solver, SolverBody, Twist, Velocities};
 
 pub(super) struct Solved {
-    pub iterations: u32,
-    /// Whether the solver came near enough to an answer.
+    pub report: Report,
+    /// Whether the solver reached the precision that it was asked for.
     pub converged: bool,
+    pub audit: Audit,
 }
 
-/// Gives every member a trajectory for the island's span. `allowance` is the least among its contacts.
+/// Gives every member a trajectory for the island's span. The guard has refused `attempt` solves of this substep so far,
+/// and the island's account `refusals`.
 pub(super) fn solve(
     model: &Model,
     state: &mut State,
     (index, island): (u32, &mut Island),
     Workspace { solver, island: scratch, driven, .. }: &mut Workspace,
-    allowance: f64,
-    attempt: u32,
+    plan: &Plan,
+    [attempt, refusals]: [u32; 2],
 ) -> Solved {
-    let (view, length, ends) = (state.view(model), island.length(), island.span[1]);
-    each_slot((solver.restart(island.members.len()), &mut island.members), 0, |_, body, member, ()| {
-        *body = forced_body(view, member.body, length);
-    });
+    let (view, ends) = (state.view(model), island.span[1]);
+    let bodies = solver.restart(island.members.len());
+    each_slot((bodies, &mut island.members), 0, |_, body, member, ()| *body = forced_body(view, member.body));
+    let is_mixed = island.is_pile() && has_mixed_masses(bodies);
+    if is_mixed {
+        add_inertia(model, island, bodies);
+    }
     add_constraints(view, island, &mut scratch.notes, solver, driven);
 
-    let options = island.solve_options(solver.constraint_count(), allowance, attempt);
-    let report = solver.solve(&options, &IslandContacts::new(view, island, scratch.cache.read()));
+    let (constraints, substep) = (solver.constraint_count(), island.substep(attempt, plan.stops_short));
+    let precision = island.precision(plan.allowance, plan.acceleration, model.settings.accuracy);
+    let effort =
+        island.effort(constraints, [precision, plan.allowance, model.settings.accuracy], is_mixed, attempt + refusals);
+    let report = solver.substep(&substep, &effort, &IslandContacts::new(view, island, scratch.cache.read()));
+    let converged = report.residual <= CONVERGED * precision;
+    let finest = precision.min(island.finest_precision(plan.allowance, plan.acceleration));
+    let audit = audit(view, island, solver, &report, [precision, finest]);
+    island.control.count_solve(&report, converged, [island.members.len(), constraints], &audit);
 
     let overflowed =
         each_body(&mut state.bodies, (index, &island.members), |body, slot, state, last: &mut Option<u32>| {
-            if !follow(state, &solver.bodies()[slot as usize], solver.velocities(slot), ends) {
+            let unseen = UNSEEN_BULGE * model.body(body).default_skin;
+            if !follow(state, solver.bodies()[slot as usize].twist, solver.velocities(slot), ends, unseen) {
                 *last = Some(body).max(*last);
             }
         });
     state.journal.overflowed = overflowed.or(state.journal.overflowed);
-    let converged = report.residual <= options.precision.max(CONVERGED * options.tolerable);
-    Solved { iterations: report.iterations, converged }
+    Solved { report, converged, audit }
 }
 
-/// A member as the solver sees it at the start of a substep, with what gravity and its own spin would add.
+/// A member as the solver sees it at the start of a substep.
 #[inline]
-fn forced_body(view: View, body: u32, length: f64) -> SolverBody {
+fn forced_body(view: View, body: u32) -> SolverBody {
     let state = view.state.body(body);
     let motion = &state.trajectory.motion;
     let twist = if let Mode::Solved { first, .. } = state.trajectory.mode { first } else { twist_of(motion) };
-    let spin = gyroscopic_gain(view.model.body(body), &motion.rotation, twist.spin, length);
-    SolverBody { twist, gain: Twist { velocity: state.acceleration * length, spin }, ..view.solver_body(body, motion) }
+    SolverBody { twist, acceleration: state.acceleration, ..view.solver_body(body, motion) }
+}
+
+fn has_mixed_masses(bodies: &[SolverBody]) -> bool {
+    let inverses = bodies.iter().map(|body| body.inverse_mass.max()).filter(|&inverse| inverse > 0.0);
+    let [least, most] = inverses.fold([f64::INFINITY, 0.0], |[least, most], each| [each.min(least), each.max(most)]);
+    most > MIXED_MASSES * least
+}
+
+/// Gives a light member of a pile more inertia while it bears a heavy one.
+///
+/// Under a load `F`, a body of reach `r` tips or rolls aside as if on a spring of stiffness `F / r`. Where that is far
+/// quicker than the substep, the step can't follow it, and the iterations can't pass the load on. Taking that stiffness
+/// implicitly adds `h² F / r` to the mass (Andrews, Teichmann and Kry, 2017). Weights and equilibria stay as they are.
+fn add_inertia(model: &Model, island: &Island, bodies: &mut [SolverBody]) {
+    let masses = || island.members.iter().map(|member| model.body(member.body).mass);
+    let mut loads = vec![0.0; bodies.len()];
+    for pair in island.pairs.iter().filter(|pair| pair.is_solved()) {
+        let load: f64 = (0..pair.manifold_count.into()).map(|manifold| pair.forces(manifold).total()).sum();
+        pair.slots.iter().for_each(|&slot| loads.get_mut(slot as usize).into_iter().for_each(|sum| *sum += load));
+    }
+    let share = LOADED_INERTIA * island.length().powi(2) / model.settings.accuracy;
+    for (((body, member), load), mass) in bodies.iter_mut().zip(&island.members).zip(loads).zip(masses()) {
+        let factor = (share * load / (model.body(member.body).reach * mass)).max(1.0);
+        (body.inverse_mass, body.acceleration) = (body.inverse_mass / factor, body.acceleration / factor);
+        body.inertia.moments *= factor;
+    }
 }
 
 /// Tells the solver of every manifold, and of the driven bodies that they lean on.
@@ -89,21 +129,24 @@ fn add_constraints(
 }
 
 /// Gives a body the trajectory that the solver has found, unless that overflows. Then it is stopped, and the answer is
-/// false.
+/// false. A path that bulges from its chord by less than `unseen` metres is left straight, which is quicker to check.
 #[inline]
-fn follow(state: &mut MotionState, body: &SolverBody, Velocities { mean, mut last }: Velocities, ends: f64) -> bool {
-    let (first, motion) = (body.twist, &mut state.trajectory.motion);
+fn follow(state: &mut MotionState, first: Twist, velocities: &Velocities, ends: f64, unseen: f64) -> bool {
+    let (motion, &Velocities { mean, mut last, .. }) = (&mut state.trajectory.motion, velocities);
+    let (length, gained) = (ends - motion.start, last.velocity - first.velocity);
     (motion.velocity, motion.acceleration, motion.spin) = (mean.velocity, Vec3::zeros(), mean.spin);
-    // A body that nothing has pushed follows its parabola, and not the chord of it.
-    let falls = |share: f64, twist: Twist| first.plus(share, &body.gain).velocity == twist.velocity;
-    if falls(0.5, mean) && falls(1.0, last) {
-        (motion.velocity, motion.acceleration) = (first.velocity, state.acceleration);
+    // A steady force gives a parabola, whose mean velocity is that of its ends. A blow doesn't, and keeps the chord.
+    let (unsteadiness, size) = ((first.velocity + gained * 0.5 - mean.velocity).amax(), gained.amax());
+    if unsteadiness < STEADY_FORCE * size && size * length > 8.0 * unseen {
+        (motion.velocity, motion.acceleration) = (mean.velocity - gained * 0.5, gained / length);
     }
     let finite = (mean.at(Vec3::repeat(1.0)) + last.at(Vec3::repeat(1.0))).iter().all(|part| part.abs() <= OVERFLOW);
     if !finite {
         last = Twist::default();
-        *motion = with_twist(motion, last);
+        *motion = Motion { acceleration: Vec3::zeros(), ..with_twist(motion, last) };
     }
+    // Another island may have bounded its gap to this body by the motion that it was waiting with.
+    state.version = state.version.wrapping_add(1);
     (state.trajectory.mode, state.until) = (Mode::Solved { ends, first, last }, ends);
     finite
 }

@@ -4,12 +4,8 @@
 //! impulse gives back e² of the work that it took in. The two agree when the impact is frictionless or central.
 
 use crate::Twist;
+use crate::tuning::{CENTRAL, IMPACT_STEP_GROWTH, IMPACT_STEPS, MAX_IMPACT_STEPS, PRESSED};
 use carom_geometry::{Mat3, Vec3, perpendiculars};
-
-/// Steps of normal impulse in an impact of the expected length.
-const STEPS: usize = 16;
-/// Steps grow once there have been twice as many. An impact that outlasts this many is jammed.
-const MAX_STEPS: usize = 96;
 
 /// A plane that a ball stays on while it is struck.
 #[derive(Clone, Copy, Debug)]
@@ -89,8 +85,8 @@ impl Compliance {
         let [first, second] = tangents.map(answer);
         let (direct, coupled @ [x, y]) = (answer(normal).dot(&normal), [first.dot(&normal), second.dot(&normal)]);
         let across @ [p, q, r] = [first.dot(&tangents[0]), first.dot(&tangents[1]), second.dot(&tangents[1])];
-        let is_central = x.abs() + y.abs() + q.abs() + (p - r).abs() <= 1e-12 * (direct + p);
-        let central = is_central.then(|| (normal, if p > 1e-12 * direct { 1.0 / p } else { 0.0 }));
+        let is_central = x.abs() + y.abs() + q.abs() + (p - r).abs() <= CENTRAL * (direct + p);
+        let central = is_central.then(|| (normal, if p > CENTRAL * direct { 1.0 / p } else { 0.0 }));
         Self { normal: direct, tangents, coupled, across, central }
     }
 
@@ -122,9 +118,10 @@ pub fn collide(a: &mut ImpactBody, b: &mut ImpactBody, normal: Vec3, friction: f
     if !(newton > 0.0 && newton.is_finite()) {
         return None;
     }
-    let pressed = |body: &ImpactBody, push: Vec3| body.support.is_some_and(|support| push.dot(&support.normal) < -1e-6);
+    let pressed =
+        |body: &ImpactBody, push: Vec3| body.support.is_some_and(|support| push.dot(&support.normal) < -PRESSED);
     if pressed(a, -normal) || pressed(b, normal) || friction > 0.0 && compliance.central.is_none() {
-        return integrate(a, b, normal, &compliance, [friction, restitution], newton / STEPS as f64);
+        return integrate(a, b, normal, &compliance, [friction, restitution], newton / IMPACT_STEPS as f64);
     }
     let impulse = normal * newton + compliance.friction(velocity, 0.0, friction * newton);
     a.twist = a.twist.plus(-1.0, &a.response(impulse, a.arm));
@@ -147,7 +144,7 @@ fn integrate(
     let mut parting = velocity.dot(&normal);
     // Scenery comes first in its pairs.
     let a_yields = a.inverse_mass != Vec3::zeros() || a.inverse_inertia != Mat3::zeros();
-    for count in 0..MAX_STEPS {
+    for count in 0..MAX_IMPACT_STEPS {
         let grip = compliance.friction(velocity, step, friction * step);
         let on_a = if a_yields { a.supported(-normal * step - grip) } else { Twist::default() };
         let on_b = b.supported(normal * step + grip);
@@ -172,7 +169,7 @@ fn integrate(
         if ends || turns && stored <= 0.0 {
             return Some(total);
         }
-        step *= if count < 2 * STEPS { 1.0 } else { 1.2 };
+        step *= if count < 2 * IMPACT_STEPS { 1.0 } else { IMPACT_STEP_GROWTH };
     }
     None
 }

@@ -1,0 +1,152 @@
+//! The solver's thresholds. How hard it works on a problem is its caller's choice: see [`Effort`](crate::Effort).
+
+// Layout
+
+/// From this many constraints, changes of velocity are found in f32, eight at a time and in half the memory. That is
+/// still a thousand times finer than any precision that a substep asks for.
+pub const SINGLE_PRECISION_FROM: usize = 96;
+
+/// That is so only while no mass is more than this many times another. The rounding of a heavy body's load would move a
+/// light one.
+pub const SINGLE_PRECISION_RATIO: f64 = 300.0;
+
+/// A problem is halved once for each of these that its constraints outnumber. Threads share small regions more evenly,
+/// but each cut leaves more batches part empty.
+pub const CUTS: [usize; 5] = [256, 600, 2400, 9600, 153_600];
+
+/// With more constraints than this the regions take megabytes, so they are freed and grown all at once.
+pub const REMADE_ABOVE: usize = 9600;
+
+/// How many batches of each width may be filling at once. More fills lanes better, and reorders contacts further.
+pub const OPEN_BATCHES: usize = 16;
+
+/// Slots that are a multiple of this apart are taken for one body in colouring. That parts a few contacts which could
+/// have shared a batch, and keeps a long cut from needing a table as long as the pile.
+pub const SLOTS_TOLD_APART: usize = 2048;
+
+/// This many constraints stay in the processor's cache from one substep to the next, so they need no prefetching.
+pub const CACHED: usize = 500;
+
+/// Up to this many bodies are not worth a second thread.
+pub const BODIES_PER_TASK: usize = 400;
+
+// Iterations
+
+/// A pass may take this many times its iterations while its residual is intolerable. More spares the guard, slowly.
+pub const OVERRUN: u32 = 3;
+
+/// The iterations after which a pass may be solved directly. A direct solve of a few bodies costs about as many again.
+pub const PATIENCE: u32 = 24;
+
+/// The most times that the mean velocities are solved, each with the contacts followed to the newest end poses. Each
+/// shrinks the error by about the angle turned.
+pub const MAX_ROUNDS: u32 = 6;
+
+/// There are no more of those once direct solves have cost this many products of blocks, or about a millisecond.
+pub const MAX_ROUNDS_WORK: usize = 20_000;
+
+/// The overlap, in slops, from which a pass is spent on undoing overlaps: where solves converge, and where they don't.
+/// In the second case some overlap is always there, and less would spend that pass on every substep.
+pub const WORTH_PUSHING: [f64; 2] = [0.4, 4.0];
+
+/// That pass is solved to this share of the tolerable residual. It only moves the bodies, and by little.
+pub const PUSH_PRECISION: f64 = 0.02;
+
+/// Newton's law at several points, or with friction, can make energy. These shares of the rebound are tried in turn,
+/// until one doesn't. More shares lose less, and each costs a pass.
+pub const REBOUND_SHARES: [f64; 6] = [1.0, 0.95, 0.85, 0.7, 0.4, 0.0];
+
+// Geometry
+
+/// The most that a normal follows curved surfaces in one substep, as the tangent of its turn. Beyond that other features
+/// are closer. Any normal gives a safe gap, so less only loses accuracy.
+pub const MAX_NORMAL_TURN: f64 = 0.3;
+
+/// Features are followed only if they give the normal that the caller found to within this, in radians. It covers the turn
+/// since the manifold was last renewed.
+pub const MAX_NORMAL_ERROR: f64 = 0.05;
+
+/// Sliding is steady if the slip keeps its direction to this cosine through half a substep. Friction then opposes the
+/// mean slip, which is of second order. Otherwise it opposes the last, which can't overshoot a stop.
+pub const STEADY_SLIDING: f64 = 0.9;
+
+/// The slip must also keep this share of its speed, so that it isn't about to stop.
+pub const STEADY_SPEED: f64 = 0.6;
+
+/// A body has stopped sliding, and feels rolling friction, if this share of a substep's friction would end its slip.
+pub const NEARLY_ROLLING: f64 = 0.05;
+
+// Rotation
+
+/// A body's spin changes in a substep as if it turned by no more than this, in radians. The midpoint rule converges up
+/// to 1. A body that turns further keeps its energy, but not the direction of its angular momentum.
+pub const MAX_GYROSCOPIC_TURN: f64 = 0.5;
+
+/// The most steps towards that midpoint. At the greatest turn they reach 1e-14.
+pub const MIDPOINT_STEPS: usize = 32;
+
+/// The same for a body with a locked axis, each step of which inverts its inertia.
+pub const LOCKED_STEPS: usize = 6;
+
+// The direct solve
+
+/// More constraints than this are not even ordered for it, since that alone would cost more than a substep.
+pub const MAX_DIRECT_CONSTRAINTS: usize = 50_000;
+
+/// A step costs about this many products of blocks for each point, besides its factoring.
+pub const PRODUCTS_PER_CONE: usize = 10;
+
+/// A step may be out by this share of its size, from the rounding of a factor whose rows are that stiff.
+pub const FACTOR_ERROR: f64 = 0.01;
+
+/// A slip may be this many times the precision. Points that stick side by side ask for slightly different things.
+pub const SLIP_LEEWAY: f64 = 10.0;
+
+/// An answer that falls short of the precision is still used if its residual is under this share of the iterations'.
+pub const WORTH_KEEPING: f64 = 0.1;
+
+/// A step goes at most this share of the way to where an impulse or a parting would be zero. More takes fewer steps, but
+/// may leave a point so close to zero that the next is short.
+pub const TO_BOUNDARY: f64 = 0.99;
+
+/// A step aims at no less than this share of the barrier, since friction's limits lag a step behind.
+pub const LEAST_BARRIER_SHARE: f64 = 0.01;
+
+/// No row is stiffer than this many times its mass, which leaves the factor four digits of f64.
+pub const STIFFEST: f64 = 1e12;
+
+/// Friction is right once it is within this share of its limit from what Coulomb's law gives.
+pub const FRICTION_ERROR: f64 = 0.005;
+
+/// Friction's limits follow the loads until the points hold to this many times the precision. Where points share a load,
+/// friction may shift it between them without end, so after that the limits are fixed and the problem is convex.
+pub const SETTLED: f64 = 4.0;
+
+/// The steps end once they change no velocity by more than this share of the precision, whatever is left.
+pub const STALLED: f64 = 0.05;
+
+/// A point that bears no load is left out if it parts at this many times the residual. That keeps the matrix sparse.
+pub const LEFT_OUT_ABOVE: f64 = 3.0;
+
+/// Points that were left out wrongly are taken in, and it is solved again, up to this many times in all.
+pub const SELECTIONS: usize = 4;
+
+/// Friction's limits follow the loads for this many steps at most.
+pub const SETTLING_STEPS: u32 = 28;
+
+// One impact at one point
+
+/// The steps of normal impulse in an impact of the expected length. More follow a turning slip more closely.
+pub const IMPACT_STEPS: usize = 16;
+
+/// Steps grow by this factor once there have been twice as many, so that a long impact still ends.
+pub const IMPACT_STEP_GROWTH: f64 = 1.2;
+
+/// An impact that outlasts this many steps is jammed.
+pub const MAX_IMPACT_STEPS: usize = 96;
+
+/// An impact is central if friction's coupling to the approach is under this share of the compliance: just rounding.
+pub const CENTRAL: f64 = 1e-12;
+
+/// A ball is pressed on its plane if the blow points into it by this sine. A level blow then has a closed form.
+pub const PRESSED: f64 = 1e-6;

@@ -1,0 +1,29 @@
+//! Ending a substep just short of a landing, so that the next begins with it.
+//!
+//! A substep has one set of contact forces. When a block rocks onto its other edge in the middle of one, the first edge
+//! bears nothing for the whole of it, which is an error of first order.
+
+use crate::island::Island;
+use crate::state::View;
+use crate::tuning::substeps::LANDING_LEAD;
+use carom_solver::Solver;
+
+/// When a substep of this length should end instead, if a point is on its way to land. The solver must hold its bodies.
+#[cold]
+pub(super) fn end_before_landing(view: View, island: &Island, solver: &Solver, length: f64) -> Option<f64> {
+    let (now, mut soonest) = (view.state.time, f64::INFINITY);
+    for pair in island.pairs.iter().filter(|pair| pair.is_solved()) {
+        let bodies = pair.slots.map(|slot| &solver.bodies()[slot as usize]);
+        for manifold in 0..pair.manifold_count.into() {
+            let (normal, points) = pair.placed(view, manifold, now);
+            for (point, _) in points.iter().zip(pair.forces(manifold).normal).filter(|&(_, force)| force == 0.0) {
+                let [first, second] = bodies.map(|body| body.twist.at(point.on_b - body.position));
+                let (gap, speed) = (point.gap - pair.tolerances.rest, (first - second).dot(&normal));
+                if speed > 0.0 && gap > speed * LANDING_LEAD * length {
+                    soonest = soonest.min(gap / speed);
+                }
+            }
+        }
+    }
+    Some(now + (1.0 - LANDING_LEAD) * soonest).filter(|&end| end > now && end.is_finite())
+}
