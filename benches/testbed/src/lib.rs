@@ -8,5 +8,5 @@ mod meshes;
 mod random;
 pub mod stress;
 
-pub use meshes::{mesh_box, ring, sheet};
+pub use meshes::{lathed, mesh_box, ring, sheet};
 pub use random::Random;

@@ -4,7 +4,8 @@ use carom_world::{Shape, TriMesh, Vec3};
 use std::f64::consts::TAU;
 
 fn of_quads(vertices: Vec<Vec3>, quads: impl IntoIterator<Item = [u32; 4]>) -> Shape {
-    let faces = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    let faces = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+    let faces = faces.filter(|[a, b, c]: &[u32; 3]| a != b && b != c && c != a).collect();
     Shape::mesh(TriMesh::new(vertices, faces).unwrap()).unwrap()
 }
 
@@ -19,6 +20,20 @@ pub fn ring(radius: f64, around: u32, across: u32) -> Shape {
     let quad = |(i, j): (u32, u32)| {
         [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(a, b)| (i + a) % around * across + (j + b) % across)
     };
+    of_quads(cells().map(vertex).collect(), cells().map(quad))
+}
+
+/// A part that is turned about z from an anticlockwise loop of `[radius, z]`.
+pub fn lathed(profile: &[[f64; 2]], facets: u32) -> Shape {
+    let count = profile.len() as u32;
+    let cells = || (0..facets).flat_map(|i| (0..count).map(move |j| (i, j)));
+    let vertex = |(i, j): (u32, u32)| {
+        let ([radius, z], (y, x)) = (profile[j as usize], libm::sincos(TAU * f64::from(i) / f64::from(facets)));
+        Vec3::new(radius * x, radius * y, z)
+    };
+    let index = |i: u32, j: u32| if profile[j as usize][0] == 0.0 { j } else { i * count + j };
+    let quad =
+        |(i, j): (u32, u32)| [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(a, b)| index((i + a) % facets, (j + b) % count));
     of_quads(cells().map(vertex).collect(), cells().map(quad))
 }
 

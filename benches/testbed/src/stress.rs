@@ -1,9 +1,9 @@
 //! The random scenes of the stress test.
 
-use crate::{Random, mesh_box, ring, sheet};
+use crate::{Random, lathed, mesh_box, ring, sheet};
 use carom_geometry::turn;
-use carom_world::{Body, Material, Part, Settings, Shape, Vec3, World};
-use std::f64::consts::FRAC_PI_2;
+use carom_world::{Body, Kind, Material, Part, Settings, Shape, Vec3, World};
+use std::f64::consts::{FRAC_PI_2, PI};
 
 const GRAVITY: f64 = 9.81;
 
@@ -80,7 +80,8 @@ pub enum Energy {
 pub fn any_scene(seed: u64) -> Scene {
     let random = &mut Random::new(seed);
     match seed % 10 {
-        0..5 => volley(random, 1e3),
+        0..4 => volley(random, 1e3),
+        4 => fit(random),
         5 => volley(random, 1e7),
         6 => heap(random),
         7 | 8 => rollers_and_spinners(random),
@@ -123,6 +124,52 @@ pub fn volley(random: &mut Random, ratio: f64) -> Scene {
     // Long enough to settle, or for the fastest to cross the room forty times.
     let duration = (80.0 * half / (fastest + 0.2 * fastest_spin * largest)).min(1.0 + 2.0 * largest.sqrt());
     Scene { world, duration, energy: if driven { Energy::Driven } else { Energy::Dissipated } }
+}
+
+/// Up to three bushes are threaded on a shaft that leans any way, with very little clearance. They slide and spin on it.
+fn fit(random: &mut Random) -> Scene {
+    let mut world = World::new(Settings::default().sleep(random.chance(0.7))).unwrap();
+    let (radius, lean) =
+        (random.log_between(0.002, 1.0), turn(Vec3::y() * [0.0, FRAC_PI_2, random.between(0.0, 1.5)][random.below(3)]));
+    let (rate, mut facets) = ((GRAVITY / radius).sqrt(), 6 + random.below(20) as u32);
+    let scaled = |profile: &[[f64; 2]], facets| {
+        lathed(&profile.iter().map(|at| at.map(|x| x * radius)).collect::<Vec<_>>(), facets)
+    };
+    let shaft = scaled(&[[0.0, -1.0], [3.0, -1.0], [3.0, 0.0], [1.0, 0.0], [1.0, 12.0], [0.0, 12.0]], facets);
+    // Facets that line up leave room to slide but none to turn, as a spline does.
+    let turns = random.chance(0.6);
+    let (kind, spin) = if turns && random.chance(0.3) {
+        (Kind::Kinematic, rate * random.between(0.1, 1.0))
+    } else {
+        (Kind::Static, 0.0)
+    };
+    world
+        .add(
+            Body::new(kind, shaft)
+                .rotation(lean)
+                .angular_velocity(lean * Vec3::z() * spin)
+                .material(any_material(random)),
+        )
+        .unwrap();
+    for level in 0..1 + random.below(3) {
+        facets = if turns { 6 + random.below(20) as u32 } else { facets };
+        let corners = if turns { 1.0 / libm::cos(PI / f64::from(facets)) } else { 1.0 };
+        let (bore, length) = (corners * (1.0 + random.log_between(5e-4, 0.05)), random.log_between(0.1, 3.0));
+        let outer = bore + random.log_between(0.1, 2.0);
+        let bush = Body::dynamic(scaled(&[[bore, 0.0], [outer, 0.0], [outer, length], [bore, length]], facets));
+        let height = radius * (3.5 * level as f64 + [0.0, 0.4][random.below(2)]);
+        let bush = bush
+            .position(lean * Vec3::z() * height)
+            .rotation(lean)
+            .velocity(random.vector(-0.3, 0.3) * (rate * radius));
+        let bush = bush.angular_velocity(lean * Vec3::z() * (rate * random.between(-1.0, 1.0)));
+        world.add(bush.material(any_material(random)).mass(random.log_between(1.0, 100.0))).unwrap();
+    }
+    Scene {
+        world,
+        duration: 10.0 / rate,
+        energy: if kind == Kind::Kinematic { Energy::Driven } else { Energy::Dissipated },
+    }
 }
 
 /// The middles of the first `count` cells of a cube that has `side` unit cells each way and its centre at the origin.

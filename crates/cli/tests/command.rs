@@ -67,6 +67,22 @@ fn a_vector_may_start_with_a_minus() {
 }
 
 #[test]
+fn a_part_in_millimetres_leaves_its_seat_and_tells_how_close_it_came() {
+    let place = Place::new();
+    place.write("floor.obj", "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
+    place.write("part.obj", "v 0 0 0\nv 10 0 0\nv 0 10 0\nv 0 0 10\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n");
+    let ask =
+        |flags: &str| place.json(&format!("contact floor.obj part.obj --scale-b 0.001 {flags}"))["contacts"].take();
+    let lifted = &ask("--position 0,0,0 --velocity 0,0,1 --from-touch")[0];
+    assert!(lifted["hit"] == false && lifted["start"] == "touching", "{lifted}");
+    let pressed = &ask("--position 0,0,0 --velocity 0,0,-1 --from-touch")[0];
+    assert!(pressed["time"].as_f64().unwrap() < 1e-6, "{pressed}");
+    // Its tip, 10 mm high, passes under the floor.
+    let passing = &ask("--position 0,0,-0.025 --velocity 1,0,0 --clearance")[0];
+    assert!((passing["clearance"]["distance"].as_f64().unwrap() - 0.015).abs() < 1e-9, "{passing}");
+}
+
+#[test]
 fn bad_input_has_status_2_and_a_cause() {
     let faults = [
         ("run gone.toml", "gone.toml: there is no such file"),

@@ -116,6 +116,11 @@ impl Frame {
     pub const IDENTITY: Frame =
         Frame { basis: Mat3::new(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0), origin: Vec3::new(0.0, 0.0, 0.0) };
 
+    /// Its basis as a quaternion.
+    pub fn rotation(&self) -> Quat {
+        Quat::from_rotation_matrix(&nalgebra::Rotation3::from_matrix_unchecked(self.basis))
+    }
+
     /// Takes a point from the shape's axes to the world's.
     #[inline]
     pub fn to_world(&self, point: Vec3) -> Vec3 {

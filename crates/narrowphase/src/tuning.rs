@@ -20,6 +20,9 @@ pub const GJK_PRECISION_CURVED: f64 = 1e-12;
 /// first moved apart, which costs a second search. With less, rounding would show in the normals of resting bodies.
 pub const CLEARLY_APART: f64 = 1e-7;
 
+/// The same for two pieces of meshes. A small part rests far closer than that to a triangle of a large floor.
+pub const FLATS_APART: f64 = 1e-12;
+
 /// Cores that touch or overlap are moved apart until their gap is this share of the smaller one's size. More would give
 /// a cleaner axis, but could bring other features closest than those that touch.
 pub const SEPARATION: f64 = 1e-3;
@@ -121,6 +124,13 @@ pub const LEVEL_WITH_DEEPEST: f64 = 0.1;
 /// places, and cost the solver more. Continuous collision still guards the rest.
 pub const MOST_MANIFOLDS: usize = 48;
 
+/// Points are looked for over this many times the expected drift, since the solve will change it a little.
+pub const DRIFT_AHEAD: f64 = 1.2;
+
+/// With more manifolds than this, two pieces get their closest points before they are tried on each. It changes the speed,
+/// and which of several equal points are kept.
+pub const FEW_LEADERS: usize = 6;
+
 /// Distant pieces join a manifold only if a face of theirs has this cosine with its normal: 6 degrees. A wider angle
 /// would mean fewer manifolds, and give parts of a curved surface a normal that isn't theirs.
 pub const FACING: f64 = 0.995;
@@ -128,6 +138,9 @@ pub const FACING: f64 = 0.995;
 /// A piece within this many of its own radii of a manifold's closest point may join it whichever way it faces, since it
 /// is a neighbour. It trades the same things.
 pub const NEARBY_RADII: f64 = 2.0;
+
+/// Between meshes that is so only where a normal may be out by the angle of this cosine, since they travel little.
+pub const ANY_NEIGHBOUR: f64 = 0.9;
 
 /// Pieces that join a manifold add points only within this many slops of its closest point's gap. More would foresee
 /// more of a tilt, and clip more pieces.
@@ -154,6 +167,25 @@ pub const SHALLOW_CREASE: f64 = 0.85;
 /// from changing the normal at every step. A larger share could put them before pieces that really are closer.
 pub const TIE_BREAK: f64 = 1e-6;
 
+/// Ghost collisions are looked for where two meshes may travel this many rest gaps. Under that, the gap rounds them off.
+pub const GHOST_TRAVEL: f64 = 4.0;
+
+/// Pieces of meshes that aren't expected to touch are left to a closer manifold nearby, if their normals have this cosine:
+/// 20 degrees. That one lets them close by 6% too much at most. A wider angle leaves the solver less, and the guard more.
+pub const STANDS_IN: f64 = 0.94;
+
+/// Two pieces are advanced towards their coming contact at most this many times. Each costs a search for closest points.
+pub const ENCOUNTER_ROUNDS: usize = 8;
+
+/// They are advanced towards this share of their rest gap. Less gets past an edge in fewer rounds, with a noisier normal.
+pub const ENCOUNTER_DEPTH: f64 = 0.25;
+
+/// A closest point is at a corner or on a side of its piece within this share of the piece's size, which covers rounding.
+pub const AT_CORNER: f64 = 1e-9;
+
+/// A facet is narrow if the one that it slides on is this many times as wide. With less, rounding would choose.
+pub const NARROW_FACET: f64 = 2.0;
+
 // The cache of near pieces
 
 /// Near pieces are listed out to the margin and this share of it more. A longer list lasts for more steps before the
@@ -164,6 +196,14 @@ pub const SPARE_MARGIN: f64 = 0.2;
 /// same things.
 pub const SPARE_SLOPS: f64 = 12.0;
 
+/// A pair lists only what its drift brings near once that is this many times the near gap. The search costs twice as much
+/// for each volume.
+pub const WORTH_SWEEPING: f64 = 2.0;
+
+/// It then lists this share of that drift further. With less, the guard would more often
+/// find that the solver had strayed from the drift, and search the trees again.
+pub const SPARE_DRIFT: f64 = 0.05;
+
 /// One measurement of a pair keeps up to this many of each shape's pieces, moved into place. More would move fewer of
 /// them twice, and take longer to clear. It changes only the speed.
 pub const PLACED_PIECES: usize = 256;
@@ -171,7 +211,7 @@ pub const PLACED_PIECES: usize = 256;
 /// Two triangles are joined into a quadrilateral if they are flat to within this share of the mesh's diagonal, which
 /// allows for a file's rounding. A larger share would join more, but a pair whose slop is under the warp can use none
 /// of them.
-pub const QUAD_FLATNESS: f64 = 1e-5;
+pub const QUAD_FLATNESS: f64 = 1e-6;
 
 /// A mesh gets a second tree, of quadrilaterals, only if that leaves at most this share of its pieces. A larger share
 /// would spend the time and the memory on meshes that gain little.
@@ -228,6 +268,28 @@ pub const MESH_TOUCH_GAP: f64 = 1e-9;
 /// The same for the leaves of two sphere trees, whose normal needs no room. It is the smaller, so that the spheres are
 /// not said to touch when they only pass close.
 pub const LEAF_TOUCH_GAP: f64 = 1e-11;
+
+/// Meshes that are within this share of a diagonal are touching. It covers six decimals of a part that is 25 cm long, and
+/// f32 at 30 diagonals from the origin. A larger share would pass more real interference as a touch.
+pub const HAIR: f64 = 2e-6;
+
+/// A vertex is moved by at most this many times as far as its faces are to be. More would clear a sharper spike.
+pub const LONGEST_OFFSET: f64 = 3.0;
+
+/// The least gap over a motion is found to this share of itself. Each hundredth of it makes a close spin ten times as slow.
+pub const CLEARANCE_PRECISION: f64 = 1e-4;
+
+/// That search starts from the gaps at the ends of this many equal spans. More leave fewer records to be broken in turn.
+pub const CLEARANCE_SAMPLES: usize = 8;
+
+/// The time of each record is narrowed this many times, to 1e-10 of its span.
+pub const GOLDEN_SECTIONS: usize = 48;
+
+/// The most that is turned in one of its searches, in radians. Beyond that a tree prunes nothing.
+pub const TURN_AT_A_TIME: f64 = 2.0;
+
+/// A search over more than this many radians may be cut down to what the turn can reach. A shorter one passes few facets.
+pub const LONG_TURN: f64 = 0.3;
 
 /// One query takes up a search that ran out of rounds at most this many times, which is some seconds' work. More would
 /// follow a longer close slide to its end, and let a query take longer.

@@ -5,7 +5,7 @@ use crate::error::{Result, refused};
 use crate::work::{Manner, launch};
 use carom::TriMesh;
 use carom_io::Warned;
-use carom_run::{Course, LeafSphere, MeshPair, Touch};
+use carom_run::{Clearance, Course, LeafSphere, MeshPair, Question, Touch};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -37,9 +37,12 @@ pub enum Motions<'py> {
     File(PathBuf),
 }
 
-/// For each motion: its time, point and normal; its two triangles; whether it is unsure; and its two leaf spheres, if a
-/// depth was given.
-type Answers<'py> = (Array<'py>, Array<'py, i64>, Array<'py, bool>, Array<'py>);
+/// For each motion: its time, point and normal; its two triangles; whether it is unsure; its two leaf spheres, if a
+/// depth was given; how it starts, if from a touch; and its clearance's distance, time and points, if that was asked for.
+type Answers<'py> = (Array<'py>, Array<'py, i64>, Array<'py, bool>, Array<'py>, Vec<&'static str>, Array<'py>);
+
+/// The tree, the depth, the scale of both meshes and of each, and whether to go on from a touch and to find clearances.
+type Asked = (Option<String>, Option<u64>, [Option<f64>; 3], bool, bool);
 
 #[pyfunction]
 pub fn contact<'py>(
@@ -47,10 +50,11 @@ pub fn contact<'py>(
     meshes: [(Flat, Flat<u32>); 2],
     motions: Motions,
     duration: f64,
-    tree: Option<String>,
-    depth: Option<u64>,
+    asked: Asked,
     manner: Manner,
 ) -> Result<Answers<'py>> {
+    let (tree, depth, [scale, scales @ ..], from_touch, clearance) = asked;
+    let question = Question { tree, depth, scale, scales, from_touch, clearance };
     let [a, b] = meshes.map(|(vertices, faces)| TriMesh::new(points(&vertices)?, rows(&faces)?).map_err(refused));
     let courses = match motions {
         Motions::Rows(flat) => rows(&flat)?.into_iter().map(Course::from_row).collect(),
@@ -59,9 +63,8 @@ pub fn contact<'py>(
         }
         Motions::File(path) => heed(py, launch(py, |_| Ok(Course::read_all(path)?))?)?,
     };
-    let report = manner.launch(py, move |watch| {
-        Ok(MeshPair::new(a?, b?, tree.as_deref(), depth)?.contacts(&courses, duration, watch)?)
-    })?;
+    let report =
+        manner.launch(py, move |watch| Ok(MeshPair::new(a?, b?, question)?.contacts(&courses, duration, watch)?))?;
 
     let touches = || report.contacts.iter().map(|contact| contact.touch);
     let numbers = touches().map(|touch| hit_row(touch.map(|it| (it.time, it.point.into(), it.normal.into()))));
@@ -71,10 +74,16 @@ pub fn contact<'py>(
     let leaf = |LeafSphere { center: [x, y, z], radius }| [x, y, z, radius];
     let leaves = |touch: Option<Touch>| touch.and_then(|it| it.spheres).map_or([[f64::NAN; 4]; 2], |it| it.map(leaf));
     let spheres = if depth.is_some() { touches().flat_map(leaves).collect() } else { Vec::new() };
+    let gaps = report.contacts.iter().filter(|_| clearance).map(|contact| match contact.clearance {
+        Some(Clearance { distance, time, points: [[x, y, z], [p, q, r]] }) => [distance, time, x, y, z, p, q, r],
+        None => [f64::NAN; 8],
+    });
     Ok((
         flattened(py, numbers.collect()),
         PyArray1::from_iter(py, triangles),
         PyArray1::from_iter(py, unsure),
         flattened(py, spheres),
+        report.contacts.iter().filter_map(|contact| contact.start).map(Into::into).collect(),
+        flattened(py, gaps.collect()),
     ))
 }

@@ -77,3 +77,21 @@ def test_deforming_meshes():
     both = ccd.DeformingMesh([*TRIANGLE, *spike], [[0, 1, 2], [3, 4, 5]])
     both.set_step([*TRIANGLE, *spike], [*TRIANGLE, *fallen])
     assert both.first_self_impact().time == impact.time
+
+
+def test_a_seated_part_is_drawn_out_and_a_near_miss_says_how_near(root):
+    post, wheel = root / "meshes/geneva-post.obj", root / "meshes/geneva-wheel.obj"
+    assert carom.contact(post, wheel, velocity=[0, 0, 1]).time == 0
+    drawn = carom.contact(post, wheel, velocity=[0, 0, 1], from_touch=True)
+    assert not drawn and drawn.start == "touching" and drawn.clearance is None
+    pushed = carom.contact(post, wheel, velocity=[0, 0, -1], from_touch=True)
+    assert [pushed.time, *pushed.normal] == pytest.approx([0, 0, 0, 1], abs=1e-6)
+
+    # In millimetres, the wheel's underside passes 2 mm over the top of the post.
+    motions = [[-200, 0, height, 0, 0, 0, 1, 400, 0, 0, 0, 0, 0] for height in (18, 10)]
+    passes = carom.contact(post, wheel, motions=motions, scale=1000, clearance=True)
+    assert passes.hit.tolist() == [False, True] and passes.clearance[1] is None
+    assert passes.clearance[0].distance == pytest.approx(2)
+    assert passes.clearance[0].points[:, 2] == pytest.approx([16, 18])
+    with pytest.raises(carom.InputError, match="scale of B"):
+        carom.contact(post, wheel, scale_b=0)

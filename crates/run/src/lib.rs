@@ -11,7 +11,7 @@ mod record;
 pub mod rows;
 mod simulation;
 
-pub use contact::{Contact, ContactReport, Course, LeafSphere, MeshPair, Touch};
+pub use contact::{Clearance, Contact, ContactReport, Course, LeafSphere, MeshPair, Question, Start, Touch};
 pub use plot::Plot;
 pub use record::RunFiles;
 pub use rows::{DataFrame, Series};

@@ -34,6 +34,9 @@ impl<T: Real> System<T> {
             if residual <= precision {
                 break;
             }
+            if iteration == iterations {
+                report.iterated_residual = report.iterated_residual.max(residual);
+            }
             let (is_last, is_tolerable) = (iteration == OVERRUN * iterations, residual <= effort.tolerable);
             let budget = match iteration == PATIENCE.min(iterations) {
                 _ if is_last && !is_tolerable => effort.direct_budget[1],
@@ -41,6 +44,7 @@ impl<T: Real> System<T> {
                 _ => 0,
             };
             if budget > 0 {
+                report.iterated_residual = report.iterated_residual.max(residual);
                 let regions = &mut self.regions[..self.layout.region_count()];
                 let rows = (self.level, regions, &mut self.changes[..]);
                 if let Some(residual) = self.direct.finish(rows, base, (residual, budget), effort, report) {

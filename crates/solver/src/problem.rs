@@ -170,6 +170,8 @@ pub struct Substep {
     /// Whether solves of these bodies have been converging. Then points land at their true surfaces, and are pushed
     /// back to those if they stray. Otherwise the slop counts as closed, which keeps a pile from rattling.
     pub exact: bool,
+    /// Whether it is so large that its first answer will have to do.
+    pub rough: bool,
     /// Whether it is to find the forces of an equilibrium. The impulses are then reported as twice those of the last pass.
     /// What it took to stop the bodies would set them going again, if that were a guess at the next substep's.
     pub steadies: bool,
@@ -236,6 +238,12 @@ pub struct Report {
     pub over_budget: usize,
     /// The most that a contact's velocity was out at the end of a pass, in m/s.
     pub residual: f64,
+    /// The most that iterations alone left one out by, when they had gone on for as long as they were asked to.
+    pub iterated_residual: f64,
+    /// How far the contacts' straight rows were from their true motion when the solver gave up following that, in m/s.
+    pub misfit: f64,
+    /// Whether some overlaps could not all be undone at once.
+    pub is_jammed: bool,
     /// What the contacts did.
     pub work: Work,
 }

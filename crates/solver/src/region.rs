@@ -130,7 +130,7 @@ impl<T: Real> Region<T> {
             let mut rows = self.rows(index);
             deepest = deepest.max(rows.begin(simd, source.packed));
             match source.purpose {
-                Purpose::Substep(substep) => _ = rows.aim_at_end_pose(simd, source.packed, substep, true),
+                Purpose::Substep(substep) => _ = rows.aim_at_end_pose(simd, source.packed, substep, substep.rough),
                 Purpose::Separation(length) => rows.aim_at_gaps(simd, length),
                 Purpose::Impact => {}
             }
@@ -258,8 +258,7 @@ impl<T: Real> Region<T> {
     /// Asks every point that was struck for this much more of its rebound.
     pub fn add_rebound(&mut self, share: f64) {
         for (block, detail) in self.blocks.iter_mut().zip(&self.block_details) {
-            (0..T::LANES)
-                .for_each(|lane| block.bias[0][lane] = block.bias[0][lane] - detail.bounce[lane] * T::of(share));
+            (0..T::LANES).for_each(|lane| block.bias[0][lane] -= detail.bounce[lane] * T::of(share));
         }
     }
 

@@ -276,9 +276,9 @@ impl<T: Real> Rows<'_, T> {
         let chord = shared.cross(offset).times(shared.dot(shared).min(T::splat(simd, 0.25)) * T::of(1.0 / 12.0));
         let (common, turn) = (b.shift - a.shift - a.turn.cross(offset) - chord, b.turn - a.turn);
         let mut slips = [[zero; 2]; 4];
-        for index in 0..self.point_count() {
+        for (index, along_tangents) in slips.iter_mut().enumerate().take(self.point_count()) {
             let slip = common + turn.cross((Vector::load(simd, &self.blocks[index].arm) + end.arms[index]) * 0.5);
-            slips[index] = [slip.dot(tangents[0]), slip.dot(tangents[1])];
+            *along_tangents = [slip.dot(tangents[0]), slip.dot(tangents[1])];
         }
         slips
     }
@@ -286,7 +286,8 @@ impl<T: Real> Rows<'_, T> {
     /// Makes the rows ask that the true gaps at the end of the substep be closed or open, and the true slips be zero, as
     /// far as the bodies' present motions show them. Returns how much that changes what any row needs, in m/s.
     ///
-    /// The first motions are only `guessed`. Then a point that bears no load yet is not trusted to curve out of the way.
+    /// Motions that are only `guessed`, and may not be followed again, aren't trusted to curve a point that bears no load
+    /// out of the way.
     #[inline(always)]
     pub fn aim_at_end_pose<S: Simd>(
         &mut self,
@@ -301,10 +302,10 @@ impl<T: Real> Rows<'_, T> {
         let (slips, mut shift) = (self.slips(simd, &motions, &end), zero);
         let changed = BodyPair::new(simd, self.batch, [a.change, b.change]);
         let moved = BodyPair::new(simd, self.batch, [[a.shift, a.turn], [b.shift, b.turn]]);
-        for index in 0..self.point_count() {
+        for (index, slip) in slips.into_iter().enumerate().take(self.point_count()) {
             let (block, gap) = (&mut self.blocks[index], T::load(simd, &self.block_details[index].gap));
             let (arm, load) = (Vector::load(simd, &block.arm), T::load(simd, &block.impulse[0]));
-            let mut travel = Vector::<S, T>([end.gaps[index] - gap, slips[index][0], slips[index][1]]);
+            let mut travel = Vector::<S, T>([end.gaps[index] - gap, slip[0], slip[1]]);
             if guessed {
                 let Vector([along, x, y]) = moved.velocity_at(arm);
                 travel = travel.when(simd, load, Vector([along.min(travel.0[0]), x, y]));
@@ -376,10 +377,10 @@ impl<T: Real> Rows<'_, T> {
             let (block, detail) = (&mut self.blocks[index], &mut self.block_details[index]);
             let (impulse, mut bias) = (Vector::<S, T>::load(simd, &block.impulse), velocity);
             let mut guess = Vector::load(simd, &detail.carried);
-            if index < points {
+            if let Some(&[x, y]) = slips[..points].get(index) {
                 let (load, open) = (impulse.0[0], end.gaps[index] - closed);
                 let free = T::when(simd, load, zero, T::when(simd, open, T::splat(simd, T::FAR), zero));
-                let mean = Vector([zero, slips[index][0], slips[index][1]]) * (1.0 / length);
+                let mean = Vector([zero, x, y]) * (1.0 / length);
                 bias = bias
                     + Vector([free, zero, zero])
                     + steady_slip(simd, Vector::load(simd, &detail.first_velocity), mean);

@@ -90,11 +90,16 @@ impl<T: Real> System<T> {
         // 1. The mean velocities. The rows are linear, so they are aimed again at what each answer really does.
         for round in 1..=MAX_ROUNDS {
             report.residual = self.pass(effort.iterations[0], Base::Unused, effort, &mut report);
-            if report.residual > effort.precision || round == MAX_ROUNDS || report.direct_work > MAX_ROUNDS_WORK {
+            if report.residual > if substep.rough { effort.precision } else { effort.tolerable } {
                 break;
             }
             self.each_body(problem, &|entry| entry.drift(length, entry.changes[0]));
-            if self.perform(Task::AimAtEndPose(substep)).most <= effort.precision {
+            let misfit = self.perform(Task::AimAtEndPose(substep)).most;
+            if misfit <= effort.precision {
+                break;
+            }
+            if report.residual > effort.precision || round == MAX_ROUNDS || report.direct_work > MAX_ROUNDS_WORK {
+                report.misfit = misfit;
                 break;
             }
         }
@@ -105,7 +110,11 @@ impl<T: Real> System<T> {
             let direct_budget = if substep.exact { effort.direct_budget } else { [0; 2] };
             let precision = effort.precision.max(PUSH_PRECISION * effort.tolerable);
             let effort = Effort { precision, direct_precision: precision, direct_budget, ..*effort };
-            self.pass(effort.iterations[1], Base::Unused, &effort, &mut report);
+            // How hard that is says nothing about the substep's own solve.
+            let Report { iterated_residual, factorings, .. } = report;
+            let left = self.pass(effort.iterations[1], Base::Unused, &effort, &mut report);
+            report.iterated_residual = iterated_residual;
+            report.is_jammed = substep.exact && report.factorings > factorings && left > effort.tolerable;
             self.regions.iter_mut().take(self.layout.region_count()).for_each(Region::restore_impulses);
         }
 

@@ -35,7 +35,7 @@ fn column(masses: &[f64], gravity: Vec3, lid_speed: Option<f64>) -> (Solver, Rep
         direct_budget: [usize::MAX; 2],
     };
     let report = solver.substep(
-        &Substep { length: 1.0, push_share: 0.0, exact: true, steadies: false, stops_short: false },
+        &Substep { length: 1.0, push_share: 0.0, exact: true, rough: false, steadies: false, stops_short: false },
         &effort,
         &contacts,
     );

@@ -42,6 +42,6 @@ pub use error::Error;
 pub use model::{Axis, Body, BodyId, Collides, Detection, Kind, Material, Pairing, Settings, Sink};
 pub use model::{Part, Shape, ShapeKind, TileMap};
 pub use query::{BodyRef, BodyState, Overlap, Status};
-pub use query::{Bsp, BspHit, HitKind, Nearest, Place, Query, RayHit, ShapeHit, Slide, Trace};
+pub use query::{Bsp, BspHit, Clearance, HitKind, Nearest, Place, Query, RayHit, ShapeHit, Slide, Trace};
 pub use state::{Event, EventKind, Impact, Touch, Warning};
 pub use world::{Stop, World};

@@ -19,10 +19,40 @@ pub(crate) mod tolerances {
     pub const SOLID_LEAST_GAP: f64 = -0.9;
     /// A gap or an overlap too small to act on, in allowances. Less makes piles jitter, and more makes them sink.
     pub const SLOP: f64 = 0.03;
-    /// Meshes that are put in place within this many allowances are touching. It covers coordinates rounded to f32.
-    pub const MESH_ROUNDING: f64 = 1e-4;
-    /// The same for solids, whose sizes are exact.
+    /// Solids that are put in place within this many allowances are touching. Their sizes are exact.
     pub const SOLID_ROUNDING: f64 = 1e-7;
+}
+
+/// The allowance of two meshes, which rest at half of it. A wider one allows longer substeps, but takes up clearance.
+pub(crate) mod fits {
+    /// It starts at this share of the smaller diagonal, so the gaps on two sides take 40% of the least promised clearance.
+    pub const NARROWEST: f64 = 4e-5;
+    /// At rest it is at most this share of the thinner mesh's width, which keeps the promise with a margin.
+    pub const RESTING_OF_WIDTH: f64 = 0.036;
+    /// The same for a flat sheet, as a share of its diagonal.
+    pub const RESTING_OF_SHEET: f64 = 1.5e-3;
+    /// A mesh is a sheet if its width is under this share of its diagonal, which a file's rounding could give.
+    pub const SHEET: f64 = 1e-5;
+    /// The most that it grows at once, as a factor. More takes fewer retries, and overshoots what is needed by more.
+    pub const WIDENING: f64 = 4.0;
+    /// The seconds in which it fades to about a third. Any longer, and a body could sleep before it had settled.
+    pub const NARROWING_TIME: f64 = 0.07;
+    /// It is at least this many times the distance by which the last solve was out. Less leaves more to the guard.
+    pub const OF_SOLVER_ERROR: f64 = 10.0;
+    /// A pair with this many manifolds is two surfaces that fit, whose gap is widened only by the guard.
+    pub const CONFORMING: u8 = 12;
+    /// A pair in contact is widened to that only if it has this many times less, so that gaps don't follow every solve.
+    pub const WIDEN_BELOW: f64 = 2.0;
+    /// Room is looked for within a move of this many allowances. So a groove has none if its sides meet at under 30 degrees.
+    pub const ROOM_WITHIN: f64 = 8.0;
+    /// It is at most this share of that room, so that three quarters of the play is left. Less needs shorter substeps.
+    pub const SHARE_OF_ROOM: f64 = 0.5;
+    /// A substep that loses this share of the kinetic energy may have been stopped by a gap, and not by the true surfaces.
+    pub const SUDDEN_LOSS: f64 = 0.1;
+    /// That is suspected where a pair presses along two normals with less than this cosine, as in a mouth or a bore.
+    pub const PINCHING: f64 = 0.2;
+    /// The most steps of that search. With fewer, it would overstate the room.
+    pub const ROOM_STEPS: usize = 64;
 }
 
 /// Bodies that have just been put in place.
@@ -39,12 +69,9 @@ pub(crate) mod admission {
     pub const TOUCHES_PER_COLLIDER: usize = 16;
     /// This many pairs that start in a sensor take as much memory as one pair of solids.
     pub const SENSED_PER_TOUCH: usize = 4;
-    /// The shifts that are tried to part touching meshes, in skins. A larger one clears more rounding, but shows.
-    pub const PARTING_SHIFTS: [f64; 3] = [0.002, 0.02, 0.2];
-    /// The first shift that is tried shares this many skins among all the bodies, since a stack adds their shifts up.
-    pub const PARTING_TOTAL: f64 = 0.5;
-    /// That first shift is at most this many skins, so that a lone mesh isn't moved visibly.
-    pub const MAX_FIRST_SHIFT: f64 = 0.1;
+    /// The shifts that are tried to part touching meshes, in skins, after that of their narrowest gap. A larger one clears
+    /// more rounding, but needs more room.
+    pub const PARTING_SHIFTS: [f64; 4] = [0.002, 0.006, 0.02, 0.2];
 }
 
 /// The event queue and the step.
@@ -133,6 +160,8 @@ pub(crate) mod impacts {
     pub const WEDGED_ELASTIC: u32 = 50_000;
     /// After this many, a body that isn't bouncing anyway goes into lasting contact, where it rocks more cheaply.
     pub const CHATTERING: u32 = 3;
+    /// Up to this many, a pair that is said to touch while it parts is only predicted again.
+    pub const FALSE_TOUCHES: u32 = 16;
     /// Points within this many slops of the first to touch land with it, so that a face lands flat.
     pub const LANDS_WITH: f64 = 0.1;
     /// A point that approaches at under this share of the fastest one's speed isn't closing, but for rounding.
@@ -162,14 +191,14 @@ pub(crate) mod impacts {
 /// Contact pairs and their caches.
 pub(crate) mod contacts {
     /// A mesh's speculative distance is its radius times this over the root of its triangle count: a few triangles.
-    pub const MESH_DETAIL: f64 = 4.0;
+    pub const MESH_DETAIL: f64 = 10.0;
     /// It is at least this share of the radius. Less would make fine meshes take very short substeps.
-    pub const FINEST_DETAIL: f64 = 0.1;
+    pub const FINEST_DETAIL: f64 = 0.25;
     /// Manifolds are found again after this many allowances of travel. More saves time, but they stray from the truth.
     pub const CACHE_LIFE: f64 = 0.15;
     /// A pair gets a cache once it is within this many margins. Further off, it may not be measured again for long.
     pub const CACHE_WITHIN_MARGINS: f64 = 4.0;
-    /// Points are looked for over this many substeps of the present motion, since the solve will change it a little.
+    /// Two balls get a point if they would meet in this many substeps of the present motion, since the solve will change it a little.
     pub const DRIFT_AHEAD: f64 = 1.2;
     /// Two triangles are one piece if they are flat to within this many slops, so that the difference can't show.
     pub const QUAD_WARP: f64 = 0.05;
@@ -214,6 +243,8 @@ pub(crate) mod margins {
     pub const JOSTLE: f64 = 0.25;
     /// The shares of that jostle and of the expected travel within which points are wanted, whichever way they move.
     pub const NEAR_SHARES: [f64; 2] = [0.5, 0.05];
+    /// A concave pair that bears a load wants this share of that. Two surfaces that fit have thousands of pieces within it.
+    pub const NEAR_WHEN_BORNE: f64 = 0.25;
     /// Manifolds are found with this many allowances to spare, so that they last for more than one substep.
     pub const SPARE: f64 = 0.2;
     /// A pair whose two margins differ by less than this many allowances uses the wider, which lets it be cached.
@@ -279,6 +310,8 @@ pub(crate) mod substeps {
     pub const SHORTEST_SHARE: f64 = 0.25;
     /// A substep stops this share of the way short of a landing. Less is more exact, but overshoots a point that gathers speed.
     pub const LANDING_LEAD: f64 = 1.0 / 16.0;
+    /// It does so only if no more manifolds than this land in it. Among many, as on a faceted thread, no one instant matters.
+    pub const FEW_LANDINGS: usize = 2;
     /// The error asks for no more halvings than this. What is left after that isn't smooth, and more wouldn't help.
     pub const MAX_HALVINGS_FOR_ERROR: u8 = 8;
     /// One is taken back once the relative error has stayed under this. Twice the length gives eight times the error.
@@ -385,19 +418,21 @@ pub(crate) mod effort {
 /// What the guard does about a breach. More effort here costs time, and less holds more bodies back.
 pub(crate) mod guard {
     /// A substep is solved this many times before bodies are held back: in a small island, and in a large one.
-    pub const ATTEMPTS: [u32; 2] = [6, 4];
+    pub const ATTEMPTS: [u32; 2] = [8, 6];
+    /// Only this many of a pile's attempts may undo overlaps. That is never solved exactly there, and can deepen others.
+    pub const PUSHING_ATTEMPTS: u32 = 3;
     /// A substep is halved at most this many times to bring a press up to what it crushes. At 1 km/s that leaves 16 µm.
     pub const MAX_HALVINGS_FOR_CRUSH: u32 = 20;
     /// A substep that took no more attempts than this was easy.
     pub const EASY_ATTEMPTS: u32 = 2;
     /// How many local repairs a large island's substep is given before it is solved again.
-    pub const REPAIRS: u32 = 4;
+    pub const REPAIRS: u32 = 6;
     /// The share of the way from its rest gap to its least gap that a repaired pair may go. Less bends paths more.
     pub const REPAIR_LEEWAY: f64 = 0.4;
     /// The precision of a repair, in allowances.
     pub const REPAIR_PRECISION: f64 = 0.02;
     /// The iterations of a repair. It needn't converge, since the guard checks it.
-    pub const REPAIR_ITERATIONS: u32 = 16;
+    pub const REPAIR_ITERATIONS: u32 = 32;
     /// Solids that are in by more than this share of their speculative distance no longer show which way is out.
     pub const REPAIR_DEEPEST: f64 = 0.2;
     /// The share of its velocity against its impact zone that a body keeps. With all of it, a jam would never loosen.

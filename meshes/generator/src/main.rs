@@ -1,5 +1,6 @@
 //! Writes the OBJ files in `meshes/`: `cargo run --release -p carom-meshes`.
 
+mod geneva;
 mod models;
 mod surface;
 #[cfg(test)]
@@ -16,7 +17,7 @@ struct Model {
     make: fn() -> TriMesh,
 }
 
-const MODELS: [Model; 10] = [
+const MODELS: [Model; 13] = [
     Model { name: "torus", about: "A ring of radius 0.1 m round z, with a tube of radius 0.02 m", make: models::torus },
     Model { name: "knot", about: "A trefoil knot, 0.3 m across", make: models::knot },
     Model { name: "gear", about: "A spur gear of 14 teeth and radius 0.12 m, round z", make: models::gear },
@@ -31,6 +32,9 @@ const MODELS: [Model; 10] = [
     },
     Model { name: "bolt", about: "A bolt on its head at z = 0, with a pitch of 0.04 m", make: thread::bolt },
     Model { name: "nut", about: "Fits the bolt when raised by a whole number of pitches", make: thread::nut },
+    Model { name: "geneva-crank", about: "The crank of a Geneva drive, with its pin along +x", make: geneva::crank },
+    Model { name: "geneva-wheel", about: "The wheel that it turns, from an axis 0.1 m away", make: geneva::wheel },
+    Model { name: "geneva-post", about: "The post on which that wheel lies, at z = 0", make: geneva::post },
 ];
 
 impl Model {

@@ -1,7 +1,7 @@
 //! Short ways to make bodies and to read them.
 
 use carom::{Body, BodyId, BodyState, EventKind, Kind, Material, Settings, Shape, Vec3, World};
-pub use carom_testbed::{Random, mesh_box, ring, sheet};
+pub use carom_testbed::{Random, lathed, mesh_box, ring, sheet};
 
 pub fn weightless() -> World {
     World::new(Settings::default().gravity(Vec3::zeros())).unwrap()

@@ -3,6 +3,7 @@
 mod agreement;
 mod common;
 mod edits;
+mod fits;
 mod flight;
 mod interrupts;
 mod mechanics;

@@ -168,25 +168,32 @@ fn a_tower_of_sixty_lands_stands_and_sleeps() {
     assert!((state(&world, top).pose.position - Vec3::new(0.006, 0.0, 11.9)).norm() < 0.05);
 }
 
+/// The share of its fall's energy that a chain of rings has lost, some time after it was let go level.
+fn loss_of_a_swinging_chain(count: u32, load: f64, seconds: f64, accuracy: f64) -> f64 {
+    let mut world = World::new(Settings::default().accuracy(accuracy)).unwrap();
+    let (link, oiled) = (ring(0.1, 12, 6), Material::default().friction(0.1));
+    let add = |index: u32| {
+        let body = Body::new(if index == 0 { Kind::Static } else { Kind::Dynamic }, link.clone());
+        let body = body.rotation(Quat::from_scaled_axis(Vec3::x() * f64::from(1 - index % 2) * 1.57));
+        let mass = if index == count - 1 { load } else { 1.0 };
+        world.add(body.position([0.15 * f64::from(index), 0.0, 0.0]).mass(mass).material(oiled.clone())).unwrap()
+    };
+    let links: Vec<_> = (0..count).map(add).collect();
+    run(&mut world, seconds);
+    let (at, length) = (|id: BodyId| state(&world, id).pose.position, 0.15 * f64::from(count - 1));
+    assert!(links.windows(2).all(|pair| (at(pair[0]) - at(pair[1])).norm() < 0.17));
+    assert!(at(links[links.len() - 1]).x < -0.6 * length && world.time_lost() == 0.0, "{count} links");
+    // It began with none, and would have this much less if it hung still.
+    -world.energy() / (9.81 * length * (load + 0.5 * f64::from(count - 2)))
+}
+
 #[test]
 fn chains_swing_through_and_hold_however_long_or_loaded() {
-    // The last is a large island. Each is stopped soon after it has passed through the bottom.
+    // The last is a large island. Each is stopped soon after it has passed through the bottom. The links start slack, so
+    // the jerk when they draw tight takes about a tenth of the energy. What the stepping takes shows beside finer substeps.
     for (count, load, seconds) in [(6, 100.0, 0.9), (12, 1000.0, 1.2), (30, 1.0, 1.8)] {
-        let (mut world, link, oiled) = (World::default(), ring(0.1, 12, 6), Material::default().friction(0.1));
-        let add = |index: u32| {
-            let body = Body::new(if index == 0 { Kind::Static } else { Kind::Dynamic }, link.clone());
-            let body = body.rotation(Quat::from_scaled_axis(Vec3::x() * f64::from(1 - index % 2) * 1.57));
-            let mass = if index == count - 1 { load } else { 1.0 };
-            world.add(body.position([0.15 * f64::from(index), 0.0, 0.0]).mass(mass).material(oiled.clone())).unwrap()
-        };
-        let links: Vec<_> = (0..count).map(add).collect();
-        run(&mut world, seconds);
-        let (at, length) = (|id: BodyId| state(&world, id).pose.position, 0.15 * f64::from(count - 1));
-        assert!(links.windows(2).all(|pair| (at(pair[0]) - at(pair[1])).norm() < 0.17));
-        assert!(at(links[links.len() - 1]).x < -0.6 * length && world.time_lost() == 0.0, "{count} links");
-        // It began with none, and would have this much less if it hung still.
-        let drop = 9.81 * length * (load + 0.5 * f64::from(count - 2));
-        assert!((-0.06 * drop..=0.0).contains(&world.energy()), "{count} links have {} J", world.energy());
+        let [usual, fine] = [1.0, 16.0].map(|accuracy| loss_of_a_swinging_chain(count, load, seconds, accuracy));
+        assert!((0.0..0.2).contains(&usual) && (usual - fine).abs() < 0.03, "{count} links lose {usual}, or {fine}");
     }
 }
 

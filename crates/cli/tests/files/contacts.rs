@@ -7,7 +7,7 @@ use carom_run::{Course, MeshPair, Touch};
 
 fn touches(a: &str, b: &str, courses: &[Course]) -> Vec<Option<Touch>> {
     let [a, b] = [a, b].map(|text| read_mesh(Folder::new().write("a.obj", text)).unwrap().value);
-    let report = MeshPair::new(a, b, None, None).unwrap().contacts(courses, 1.0, &Watch::new()).unwrap();
+    let report = MeshPair::new(a, b, Default::default()).unwrap().contacts(courses, 1.0, &Watch::new()).unwrap();
     report.contacts.iter().map(|contact| contact.touch).collect()
 }
 

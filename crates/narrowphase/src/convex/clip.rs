@@ -108,8 +108,9 @@ fn behind<'a>(
 ///
 /// The tilt that brings a point down is its height above the deepest over its lever arm, so the point with the greatest
 /// lever over height, its `claim`, is chosen. `slack` is the height that counts as level, and the distance within which
-/// two points are one.
-pub fn reduce(points: &[Touching], axis: Vec3, slack: f64) -> SmallVec<[Touching; 4]> {
+/// two points are one. Any point may also come down by `leeway` before the next measurement, so heights within that count
+/// for little. Otherwise a ring that is slightly tilted would get all its points on its low side, and tip over them.
+pub fn reduce(points: &[Touching], axis: Vec3, slack: f64, leeway: f64) -> SmallVec<[Touching; 4]> {
     let mut chosen = SmallVec::new();
     if let &[only] = points {
         chosen.push(only);
@@ -119,7 +120,7 @@ pub fn reduce(points: &[Touching], axis: Vec3, slack: f64) -> SmallVec<[Touching
     let best = |lever: &dyn Fn(Vec3) -> f64| {
         let (mut winner, mut claim) = (None, 0.0);
         for point in points {
-            let (lever, height) = (lever(point.on_b - deepest.on_b), point.gap - deepest.gap + slack);
+            let (lever, height) = (lever(point.on_b - deepest.on_b), point.gap - deepest.gap + slack.max(leeway));
             if lever > slack && lever > claim * height {
                 (winner, claim) = (Some(*point), lever / height);
             }

@@ -6,8 +6,8 @@ use super::piece::outwards;
 use super::{Core, Piece};
 use crate::triangle::axis::UNDERFLOW;
 use crate::tuning::{
-    CLEARLY_APART, DEEP_OVERLAP, FEW_FACES, GJK_PRECISION, GJK_PRECISION_CURVED, LEAST_SEPARATION, MOST_REFINEMENTS,
-    OVER_FACE, POINT_CLEARANCE, SEPARATION, SETTLED_ON_CURVE, SETTLED_ON_FACE, TRIAL_SHIFTS,
+    CLEARLY_APART, DEEP_OVERLAP, FEW_FACES, FLATS_APART, GJK_PRECISION, GJK_PRECISION_CURVED, LEAST_SEPARATION,
+    MOST_REFINEMENTS, OVER_FACE, POINT_CLEARANCE, SEPARATION, SETTLED_ON_CURVE, SETTLED_ON_FACE, TRIAL_SHIFTS,
 };
 use carom_geometry::{Vec3, point_on_segment, point_on_triangle};
 
@@ -122,14 +122,17 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
     let ((center_a, reach_a), (center_b, reach_b)) = (a.sphere(), b.sphere());
     let size = (reach_a + reach_b).max(UNDERFLOW);
     let curved = matches!(a, Core::Cylinder { .. }) || matches!(b, Core::Cylinder { .. });
-    let (precision, clear) = (size * if curved { GJK_PRECISION_CURVED } else { GJK_PRECISION }, size * CLEARLY_APART);
+    // Pieces of two meshes are kept apart, however little, so an overlap along the guess only shows that it is out of date.
+    let flat = [a, b].iter().all(|core| matches!(core, Core::Triangle(_) | Core::Quad(_)));
+    let precision = size * if curved { GJK_PRECISION_CURVED } else { GJK_PRECISION };
+    let clear = size * if flat { FLATS_APART } else { CLEARLY_APART };
     let along = |axis: Vec3| -b.height(-axis) - a.height(axis);
     let as_gap = |found: Closest| Gap { distance: found.gap, normal: found.normal, on_a: found.on_a, on_b: found.on_b };
 
     let mut axis = guess.or_else(|| (center_b - center_a).try_normalize(0.0)).unwrap_or_else(Vec3::z);
     let mut best = along(axis);
     let unsure = guess.is_none() || best < -DEEP_OVERLAP * reach_a.min(reach_b);
-    if best > clear || unsure {
+    if best > clear || unsure || flat {
         let found = closest(a, b, Vec3::zeros(), axis, precision, witness);
         if found.gap > clear {
             return as_gap(found);
@@ -160,7 +163,7 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
         b.face_normals(most, |normal| consider(-normal));
     }
 
-    let room = (SEPARATION * reach_a.min(reach_b)).max(LEAST_SEPARATION * clear);
+    let room = (SEPARATION * reach_a.min(reach_b)).max(LEAST_SEPARATION * CLEARLY_APART * size);
     let mut climb = |mut axis: Vec3, mut best: f64| {
         let mut climbs = 0;
         loop {

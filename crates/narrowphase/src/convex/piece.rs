@@ -63,6 +63,13 @@ pub enum Feature {
     Face(Vec3),
 }
 
+impl Feature {
+    #[inline]
+    pub(crate) fn is_face(&self) -> bool {
+        matches!(self, Self::Face(_))
+    }
+}
+
 /// The corners of a point, an edge or a face, in order round it.
 pub(super) type Outline = SmallVec<[Vec3; 12]>;
 
@@ -171,12 +178,21 @@ impl Core<'_> {
         }
     }
 
+    /// One of the two unit normals of a triangle or a quadrilateral.
+    #[inline]
+    pub(crate) fn flat_normal(&self) -> Option<Vec3> {
+        match *self {
+            Self::Triangle([p, q, r]) => (q - p).cross(&(r - p)).try_normalize(0.0),
+            Self::Quad([p, q, r, s]) => (r - p).cross(&(s - q)).try_normalize(0.0),
+            _ => None,
+        }
+    }
+
     /// Visits the outward normal of every flat side, unless it is a hull with more than `most`.
     pub(super) fn face_normals(&self, most: usize, mut visit: impl FnMut(Vec3)) {
         let mut both = |normal: Vec3| [normal, -normal].into_iter().for_each(&mut visit);
         match *self {
-            Self::Triangle([p, q, r]) => (q - p).cross(&(r - p)).try_normalize(0.0).into_iter().for_each(both),
-            Self::Quad([p, q, r, s]) => (r - p).cross(&(s - q)).try_normalize(0.0).into_iter().for_each(both),
+            Self::Triangle(_) | Self::Quad(_) => self.flat_normal().into_iter().for_each(both),
             Self::Cuboid(ref frame, _) => (0..3).for_each(|i| both(frame.basis.column(i).into())),
             Self::Cylinder { axis, .. } => both(axis),
             Self::Hull(ref frame, hull) if hull.faces().len() <= most => {

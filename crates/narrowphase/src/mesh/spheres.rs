@@ -85,7 +85,7 @@ pub fn first_leaf_touch(
         if touching { 0.0 } else { f64::INFINITY }
     });
     let Found { time, kind, items } = start.or_else(|| {
-        sweep([&a.tree, &b.tree], [motion_a, motion_b], span, |side, index| {
+        sweep([&a.tree, &b.tree], [motion_a, motion_b], span, (start_gap(span), None), |side, index| {
             let Sphere { center, radius } = sphere(side, index);
             Piece { core: Core::Point(center), radius }
         })

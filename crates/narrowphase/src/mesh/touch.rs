@@ -1,10 +1,11 @@
 //! The first touch of two rigidly moving meshes.
 
-use super::{MeshTree, distance};
+use super::revolved::within_reach;
+use super::{MeshTree, Start, distance};
 use crate::convex::{Core, Outcome, Piece, Span, advance};
 use crate::triangle::{best_axis, closest_points};
-use crate::tuning::{MESH_TOUCH_GAP, MOST_RESUMPTIONS};
-use carom_geometry::{Frame, Motion, Vec3};
+use crate::tuning::{LONG_TURN, MESH_TOUCH_GAP, MOST_RESUMPTIONS};
+use carom_geometry::{Frame, Motion, TriMesh, Vec3};
 use carom_midphase::{Moving, Tree, earliest_by_window};
 
 /// How a search came to stop.
@@ -49,15 +50,31 @@ pub fn first_touch(
     let start = distance(a, &motion_a.pose_at(from), b, &motion_b.pose_at(from), start_gap(span));
     let Found { time, kind, items: triangles } = match start {
         Some(closest) => Found { time: from, kind: TouchKind::AtStart, items: closest.triangles },
-        None => sweep([a.tree(), b.tree()], [motion_a, motion_b], span, |side, index| {
-            Core::Triangle([a, b][side].mesh().triangle(index)).into()
-        })?,
+        None => sweep_meshes([a, b], [motion_a, motion_b], span, start_gap(span))?,
     };
+    let (motions, poses) = ([motion_a, motion_b], [motion_a.pose_at(from), motion_b.pose_at(from)]);
+    let touch = hit([a, b], motions, time, kind, triangles);
+    // Triangles that touch already have many shortest ways apart, and only one of them is that of the surfaces.
+    let normal = match (kind == TouchKind::AtStart).then(|| Start::of([a, b], poses.each_ref())) {
+        Some(Start::Touching(seated)) => seated.normal(motions, from),
+        _ => None,
+    };
+    Some(Touch { normal: normal.unwrap_or(touch.normal), ..touch })
+}
+
+/// The touch of two triangles at `time`.
+pub(super) fn hit(
+    [a, b]: [&MeshTree; 2],
+    [motion_a, motion_b]: [&Motion; 2],
+    time: f64,
+    kind: TouchKind,
+    triangles: [u32; 2],
+) -> Touch {
     let pose_a = motion_a.pose_at(time);
     let b_in_a = Frame::from(pose_a.relative(&motion_b.pose_at(time)));
     let (first, second) = (a.mesh().triangle(triangles[0]), b.placed_triangle(triangles[1], &b_in_a));
     let point = pose_a.to_world(closest_points(&first, &second)[0]);
-    Some(Touch { time, kind, point, normal: pose_a.rotation * best_axis(&first, &second).0, triangles })
+    Touch { time, kind, point, normal: pose_a.rotation * best_axis(&first, &second).0, triangles }
 }
 
 /// Items that start closer than this already touch. The rest start well clear of the level that is searched for.
@@ -66,22 +83,58 @@ pub(super) fn start_gap(span: Span) -> f64 {
 }
 
 /// The first touch of an item of each of two trees.
-pub(super) struct Found {
+pub(crate) struct Found {
     pub time: f64,
     pub kind: TouchKind,
     pub items: [u32; 2],
 }
 
-/// Searches two trees whose items start apart. `piece(side, index)` is an item's shape in its own body's axes.
+/// Searches two meshes that start apart. See [`sweep`].
+///
+/// A search that has tried as many pairs as there are triangles is likely a spin in a close fit. It begins again with
+/// only the triangles that are [within reach](within_reach) of each other, which takes about as long to find out.
+pub(crate) fn sweep_meshes(meshes: [&MeshTree; 2], motions: [&Motion; 2], span: Span, margin: f64) -> Option<Found> {
+    let triangle = |side: usize, index: u32| Core::Triangle(meshes[side].mesh().triangle(index)).into();
+    let whole = |budget| sweep(meshes.map(MeshTree::tree), motions, span, (margin, budget), triangle);
+    let is_long_turn = motions[1].spin.norm() * (span.until - span.from) > LONG_TURN;
+    let found = whole(is_long_turn.then(|| meshes.iter().map(|mesh| mesh.mesh().faces().len()).sum()))?;
+    if found.kind != TouchKind::Unsure || !is_long_turn {
+        return Some(found);
+    }
+    let Some(kept) = within_reach(meshes, motions, span, margin) else { return whole(None) };
+    let part = |side: usize| {
+        let corners = kept[side].iter().flat_map(|&index| meshes[side].mesh().triangle(index)).collect();
+        let faces = (0..kept[side].len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+        TriMesh::new(corners, faces).ok().map(|mesh| Tree::of_mesh(&mesh, meshes[side].kind()))
+    };
+    if kept[0].is_empty() {
+        return None;
+    }
+    let (Some(first), Some(second)) = (part(0), part(1)) else { return whole(None) };
+    let found = sweep([&first, &second], motions, span, (margin, None), |side, index| {
+        triangle(side, kept[side][index as usize])
+    })?;
+    Some(Found { items: [0, 1].map(|side| kept[side][found.items[side] as usize]), ..found })
+}
+
+/// Searches two trees whose items start apart. `piece(side, index)` is an item's shape in its own body's axes. Items
+/// have touched if they are within `margin`, which is a little more than the span's level. After a `budget` of pairs the
+/// search is unsure from its start.
 pub(super) fn sweep(
     trees: [&Tree; 2],
     motions: [&Motion; 2],
     span: Span,
+    (margin, mut budget): (f64, Option<usize>),
     piece: impl Fn(usize, u32) -> Piece<'static>,
 ) -> Option<Found> {
     let [a, b] = [0, 1].map(|side| Moving { tree: trees[side], motion: motions[side], turns: true });
     let (mut first, mut resumptions) = (None::<Found>, 0);
-    earliest_by_window(a, b, span.from, span.until, start_gap(span), |i, j, mut from, until| {
+    earliest_by_window(a, b, span.from, span.until, margin, |i, j, mut from, until| {
+        budget = budget.map(|left| left.saturating_sub(1));
+        if budget == Some(0) {
+            first = Some(Found { time: span.from, kind: TouchKind::Unsure, items: [i, j] });
+            return Some(span.from);
+        }
         let pieces = [piece(0, i), piece(1, j)];
         let mut axis = None;
         let (time, kind) = loop {
@@ -90,7 +143,7 @@ pub(super) fn sweep(
             let outcome = advance(&pieces[0], motions[0], &pieces[1], motions[1], window, axis.into());
             let time = outcome.time()?.min(until);
             let stuck = axis.is_some() && time == from;
-            axis = axis_still_apart(&pieces, motions, time, start_gap(span));
+            axis = axis_still_apart(&pieces, motions, time, margin);
             if matches!(outcome, Outcome::Touch(_)) && (stuck || axis.is_none()) {
                 break (time, TouchKind::Hit);
             }

@@ -4,12 +4,14 @@
 //! *follows* it if that normal separates the pair just as well, and then only adds points. So an inner edge of a mesh,
 //! or a seam between tiles, never gives a normal of its own, which would be felt as a bump: a ghost collision.
 
+use super::encounter::{Drift, Encounter, Places, Plane};
 use super::surface::{Rounding, features, on_first_face};
 use super::{Manifold, Manifolds, Point, Surface};
 use crate::Interrupt;
 use crate::convex::{Core, Feature, Gap, Piece, Touching, clip, gap_along, reduce};
 use crate::tuning::{
-    EDGE_LEAN, FACING, FLUSH_FACE, LEVEL_SLOPS, MOST_MANIFOLDS, NEARBY_RADII, SAME_NORMAL, SHALLOW_CREASE,
+    ANY_NEIGHBOUR, DRIFT_AHEAD, EDGE_LEAN, FACING, FEW_LEADERS, FLUSH_FACE, LEVEL_SLOPS, MOST_MANIFOLDS, NEARBY_RADII,
+    SAME_NORMAL, SHALLOW_CREASE, SQUARE, STANDS_IN,
 };
 use carom_geometry::{Frame, Vec3};
 use smallvec::SmallVec;
@@ -47,7 +49,7 @@ impl Reach<'_> {
     #[inline]
     fn closing(&self, axis: Vec3, (center, radius): (Vec3, f64)) -> f64 {
         let [shift, turn] = self.drift;
-        (axis.cross(&turn).norm() * radius - axis.dot(&(shift + turn.cross(&center)))).max(0.0)
+        DRIFT_AHEAD * (axis.cross(&turn).norm() * radius - axis.dot(&(shift + turn.cross(&center)))).max(0.0)
     }
 }
 
@@ -60,8 +62,18 @@ pub(super) enum Following {
     Beside,
 }
 
+/// A piece of each shape.
+pub(super) struct Candidate<'a> {
+    pub a: &'a Piece<'a>,
+    pub b: &'a Piece<'a>,
+    pub pieces: [u32; 2],
+    /// Whether either mesh goes on towards the other from a point of its piece, so that the pieces aren't closest there.
+    pub is_shadowed: &'a dyn Fn(Places) -> bool,
+}
+
 struct Leader {
     gap: Gap,
+    plane: Plane,
     /// Followers that stay further apart than this add no points.
     level: f64,
 }
@@ -77,6 +89,7 @@ struct Draft {
 /// Gathers pairs of pieces, which must be offered closest first and in the first shape's axes.
 pub(super) struct Gatherer<'a> {
     reach: &'a Reach<'a>,
+    drift: Option<Drift<'a>>,
     leaders: SmallVec<[Leader; 4]>,
     drafts: SmallVec<[Draft; 4]>,
     /// Each with its draft's place.
@@ -86,24 +99,79 @@ pub(super) struct Gatherer<'a> {
 impl<'a> Gatherer<'a> {
     #[inline]
     pub fn new(reach: &'a Reach<'a>) -> Self {
-        Self { reach, leaders: SmallVec::new(), drafts: SmallVec::new(), points: SmallVec::new() }
+        Self {
+            reach,
+            drift: Drift::of(reach),
+            leaders: SmallVec::new(),
+            drafts: SmallVec::new(),
+            points: SmallVec::new(),
+        }
+    }
+
+    /// Whether there are so many leaders that trying them all costs more than finding two pieces' closest points.
+    #[inline]
+    pub fn is_crowded(&self) -> bool {
+        self.leaders.len() > FEW_LEADERS
+    }
+
+    /// The least gap along `axis` that two pieces are expected to have, if that is `now` at first. `sphere` holds the second.
+    #[inline]
+    pub fn coming_gap(&self, [a, b]: [&Piece; 2], sphere: (Vec3, f64), axis: Vec3, now: f64) -> f64 {
+        match &self.drift {
+            Some(drift) => now.min(now + DRIFT_AHEAD * (drift.last_gap(a, b, axis) - now)),
+            None => now - self.reach.closing(axis, sphere),
+        }
+    }
+
+    /// Whether two pieces with this gap along `axis` may have points that are wanted.
+    #[inline]
+    pub fn wants(&self, pieces: [&Piece; 2], sphere: (Vec3, f64), axis: Vec3, gap: f64) -> bool {
+        let reach = self.reach;
+        gap <= reach.near
+            || gap <= reach.along(axis, sphere)
+                && (self.drift.is_none() || self.coming_gap(pieces, sphere, axis, gap) <= reach.near)
+    }
+
+    /// Whether pieces of two meshes can be left to a leader that faces nearly their way, since they won't touch yet.
+    pub fn stands_in_for(&self, pieces: [&Piece; 2], sphere: (Vec3, f64), own: &Gap) -> bool {
+        let Reach { rest, slop, margin, .. } = *self.reach;
+        let is_alike = |Leader { gap, .. }: &Leader| {
+            gap.normal.dot(&own.normal) > STANDS_IN && (sphere.0 - gap.on_b).norm() <= NEARBY_RADII * sphere.1 + margin
+        };
+        rest > 0.0
+            && self.coming_gap(pieces, sphere, own.normal, own.distance) > rest + LEVEL_SLOPS * slop
+            && self.leaders.iter().any(is_alike)
+    }
+
+    /// Whether there may be no more leaders.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.leaders.len() == MOST_MANIFOLDS
     }
 
     /// If a leader's axis parts the pieces as well as it parts the leader's own, adds their points to its manifold,
-    /// and returns that axis and the gap along it. The pieces are known to be at least `apart`.
+    /// and returns that axis and the gap along it. The pieces are known to be at least `apart`, and may have their `own`
+    /// gap. `sphere` holds the second.
     #[inline]
     pub fn follow(
         &mut self,
-        a: &Piece,
-        b: &Piece,
-        pieces: [u32; 2],
+        &Candidate { a, b, pieces, is_shadowed }: &Candidate,
         sphere: (Vec3, f64),
         apart: f64,
+        own: Option<&Gap>,
     ) -> Option<(Vec3, f64, Following)> {
         let reach = self.reach;
-        for (place, Leader { gap: leader, level, .. }) in self.leaders.iter().enumerate() {
+        for (place, Leader { gap: leader, plane, level }) in self.leaders.iter().enumerate() {
+            if own.is_some_and(|own| {
+                own.distance > 0.0 && own.distance * own.normal.dot(&leader.normal) < leader.distance - reach.slop
+            }) {
+                continue;
+            }
             let (axis, along) = (leader.normal, gap_along(a, b, leader.normal));
-            if along < leader.distance - reach.slop {
+            // Flat sides of meshes that are all but parallel would otherwise have a leader wherever two inner edges cross.
+            let is_parallel =
+                reach.rest > 0.0 && own.is_some_and(|own| own.normal.dot(&axis) > 1.0 - 0.5 * SQUARE * SQUARE);
+            if along < leader.distance - reach.slop && !is_parallel {
                 continue;
             }
             let (level, before) = (level + reach.closing(axis, sphere), self.points.len());
@@ -111,15 +179,35 @@ impl<'a> Gatherer<'a> {
                 return Some((axis, along, Following::Covered));
             }
             // On another part of a curved surface, the axis may part two pieces by chance, and not be their normal.
-            let faces = |core: &Core, up: Vec3| core.face_normal(up).is_some_and(|normal| normal.dot(&up) > FACING);
+            let least_cosine = self.drift.as_ref().map_or(0.0, |drift| drift.least_cosine(sphere.0));
+            let faces = |core: &Core, up: Vec3| {
+                core.face_normal(up).is_some_and(|normal| normal.dot(&up) > least_cosine.max(FACING))
+            };
             let is_close = (sphere.0 - leader.on_b).norm() <= NEARBY_RADII * sphere.1 + reach.margin;
-            if is_close || faces(&a.core, axis) || faces(&b.core, -axis) {
+            let shares_normal = match own {
+                _ if is_parallel => true,
+                _ if least_cosine < ANY_NEIGHBOUR => is_close || faces(&a.core, axis) || faces(&b.core, -axis),
+                _ if if plane.on_second { faces(&b.core, -axis) } else { faces(&a.core, axis) } => true,
+                None => false,
+                Some(own) if own.normal.dot(&axis) > least_cosine => {
+                    !is_shadowed([(own.on_a, own.normal), (own.on_b, -own.normal)])
+                }
+                Some(own) if is_close && own.distance - reach.closing(own.normal, sphere) > level => {
+                    return Some((axis, along, Following::Beside));
+                }
+                _ => false,
+            };
+            if shares_normal {
                 let roundings = [Rounding::of(a), Rounding::of(b)];
-                let own = || self.drafts.iter().enumerate().filter(|(_, draft)| draft.leader == place);
-                let alike = own().find(|(_, draft)| draft.roundings == roundings);
-                let draft = alike.or_else(|| own().find(|_| self.drafts.len() >= MOST_MANIFOLDS));
+                let led = || self.drafts.iter().enumerate().filter(|(_, draft)| draft.leader == place);
+                let alike = led().find(|(_, draft)| draft.roundings == roundings);
+                let draft = alike.or_else(|| led().find(|_| self.drafts.len() >= MOST_MANIFOLDS));
                 let draft = draft.map_or(self.drafts.len(), |(place, _)| place);
-                clip(a, b, axis, level.min(reach.margin), |point| self.points.push((draft, point)));
+                let (margin, add) = (level.min(reach.margin), |point| self.points.push((draft, point)));
+                match &self.drift {
+                    Some(drift) => drift.clip([a, b], *plane, [leader.distance, margin], add),
+                    None => clip(a, b, axis, margin, add),
+                }
                 if self.points.len() == before {
                     return Some((axis, along, Following::Beside));
                 }
@@ -133,27 +221,63 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Starts a manifold from two pieces that follow no leader.
-    pub fn lead(&mut self, a: &Piece, b: &Piece, own: &Gap, pieces: [u32; 2]) {
+    pub fn lead(&mut self, &Candidate { a, b, pieces, is_shadowed }: &Candidate, own: &Gap) {
         let (leader, place) = (self.leaders.len(), self.drafts.len());
-        if leader == MOST_MANIFOLDS {
-            return;
-        }
         let flush = self.flush_with_ground(a, b, own);
+        if flush.is_none()
+            && let Some(encounter) = self.drift.as_ref().and_then(|drift| drift.foresee(a, b, own, is_shadowed))
+        {
+            return self.lead_ahead(&encounter, pieces);
+        }
         let gap = match flush {
             Some(normal) => Gap { normal, distance: self.reach.rest.min(own.distance), ..*own },
             None => self.rising_face(a, b, own).unwrap_or(*own),
         };
-        if flush.is_none() {
-            self.points.push((place, Touching { on_b: gap.on_b, gap: gap.distance }));
+        let features =
+            self.drift.as_ref().map_or_else(|| features(a, b, gap.normal), |drift| drift.features(a, b, &gap));
+        let (plane, closest) = (Plane::of(gap.normal, features), Touching { on_b: gap.on_b, gap: gap.distance });
+        let is_on_face = || a.core.facing(gap.normal).is_face() || b.core.facing(-gap.normal).is_face();
+        let mut add = |point| self.points.push((place, point));
+        if flush.is_none() && !self.drift.as_ref().is_some_and(|drift| drift.closes(plane, closest) && is_on_face()) {
+            add(closest);
         }
-        if flush.is_some() || !matches!(b.core, Core::Point(_)) {
-            clip(a, b, gap.normal, self.reach.margin, |point| self.points.push((place, point)));
+        match &self.drift {
+            Some(drift) => drift.clip([a, b], plane, [gap.distance, self.reach.margin], add),
+            None if flush.is_some() || !matches!(b.core, Core::Point(_)) => {
+                clip(a, b, gap.normal, self.reach.margin, add)
+            }
+            None => {}
         }
+        self.add_leader(gap, plane);
+        self.drafts.push(Draft { leader, pieces, roundings: [Rounding::of(a), Rounding::of(b)], features });
+    }
+
+    /// Starts a manifold from a contact that is to come, or adds its points to the one that has its plane.
+    fn lead_ahead(&mut self, &Encounter { plane, ref points }: &Encounter, pieces: [u32; 2]) {
+        let Some(&Touching { on_b, gap: distance }) = points.iter().min_by(|p, q| p.gap.total_cmp(&q.gap)) else {
+            return;
+        };
+        let is_alike = |draft: &Draft| {
+            let other = self.leaders[draft.leader].plane;
+            other.normal.dot(&plane.normal) > SAME_NORMAL && other.on_second == plane.on_second
+        };
+        let place = self.drafts.iter().position(is_alike).unwrap_or_else(|| {
+            let (roundings, normal) = ([Rounding { radius: 0.0, cylinder: None }; 2], plane.normal);
+            self.drafts.push(Draft { leader: self.leaders.len(), pieces, roundings, features: plane.features() });
+            self.add_leader(Gap { distance, normal, on_a: on_b - normal * distance, on_b }, plane);
+            self.drafts.len() - 1
+        });
+        self.points.extend(points.iter().map(|&point| (place, point)));
+    }
+
+    #[inline]
+    fn add_leader(&mut self, gap: Gap, plane: Plane) {
         // The leader's points will touch before any that are higher, so those are needed only if they close faster.
         let shielded = gap.distance - self.reach.closing(gap.normal, (gap.on_b, 0.0));
-        self.leaders.push(Leader { gap, level: shielded.max(self.reach.rest) + LEVEL_SLOPS * self.reach.slop });
-        let roundings = [Rounding::of(a), Rounding::of(b)];
-        self.drafts.push(Draft { leader, pieces, roundings, features: features(a, b, gap.normal) });
+        let Reach { near, rest, slop, .. } = *self.reach;
+        // Higher ones may also tip down unforeseen, and two meshes have only their rest gap to take that up.
+        let tipping = if rest > 0.0 { near - rest } else { 0.0 };
+        self.leaders.push(Leader { gap, plane, level: (shielded.max(rest) + LEVEL_SLOPS * slop).max(tipping) });
     }
 
     /// The normal of a face that continues the ground, if the pieces meet only at that face's edge.
@@ -197,7 +321,12 @@ impl<'a> Gatherer<'a> {
             own.extend(self.points.iter().filter(|(draft, _)| *draft == place).map(|(_, point)| *point));
             if !own.is_empty() {
                 let (lead, slop) = (&self.leaders[draft.leader].gap, self.reach.slop);
-                manifolds.push(draft.finish(lead, &reduce(&own, lead.normal, slop), b_in_a, slop));
+                manifolds.push(draft.finish(
+                    lead,
+                    &reduce(&own, lead.normal, slop, self.reach.near - self.reach.rest),
+                    b_in_a,
+                    slop,
+                ));
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use super::quads::Quads;
 use crate::convex::{Core, Piece};
-use crate::mesh::MeshTree;
+use crate::mesh::{MeshTree, Neighbours, build_once};
 use crate::tuning::FEW_CORNERS;
-use carom_geometry::{Aabb, Frame, Hull, MassProperties, Solid, Survey, TriMesh, Vec3};
+use carom_geometry::{Aabb, Frame, Hull, MassProperties, Mat3, Solid, Survey, TriMesh, Triangle, Vec3};
 use carom_midphase::Tree;
 use std::sync::OnceLock;
 
@@ -41,8 +41,10 @@ pub struct Geometry {
     radius: f64,
     tree: OnceLock<Tree>,
     quads: OnceLock<Option<Quads>>,
+    neighbours: OnceLock<Neighbours>,
     outermost: OnceLock<(Vec<Vec3>, f64)>,
     matter: OnceLock<Option<Matter>>,
+    width: OnceLock<f64>,
 }
 
 impl Geometry {
@@ -65,8 +67,8 @@ impl Geometry {
             }
             Form::Union(_) => 0.5 * bounds.size().norm(),
         };
-        let (tree, quads, outermost, matter) = Default::default();
-        Self { form, bounds, thickness, radius, tree, quads, outermost, matter }
+        let (tree, quads, neighbours, outermost, matter, width) = Default::default();
+        Self { form, bounds, thickness, radius, tree, quads, neighbours, outermost, matter, width }
     }
 
     /// What it is made of.
@@ -91,6 +93,20 @@ impl Geometry {
     #[inline]
     pub fn thickness(&self) -> f64 {
         self.thickness
+    }
+
+    /// Its smallest extent. A mesh may lie askew in its file, so it is also measured along the axes that its faces favour.
+    pub fn width(&self) -> f64 {
+        *self.width.get_or_init(|| {
+            let (Form::Mesh(mesh), size) = (&self.form, self.bounds.size()) else { return self.bounds.size().min() };
+            let weighed = |[p, q, r]: Triangle| {
+                let area = ((q - p) / size.max()).cross(&((r - p) / size.max()));
+                area.try_normalize(0.0).map(|normal| area * normal.transpose())
+            };
+            let axes = mesh.mesh().triangles().filter_map(weighed).sum::<Mat3>().symmetric_eigen().eigenvectors;
+            let turned = Aabb::of(mesh.mesh().triangles().flatten().map(|corner| axes.tr_mul(&corner)));
+            turned.size().min().min(size.min())
+        })
     }
 
     /// The radius, if it is a ball.
@@ -163,6 +179,13 @@ impl Geometry {
         build_once(&self.quads, || Quads::of(mesh.mesh())).as_ref().map(|quads| (quads, mesh.mesh()))
     }
 
+    /// A mesh, and how its vertices are joined.
+    #[inline]
+    pub(super) fn neighbours(&self) -> Option<(&Neighbours, &TriMesh)> {
+        let Form::Mesh(mesh) = &self.form else { return None };
+        Some((self.neighbours.get_or_init(|| Neighbours::of(mesh.mesh())), mesh.mesh()))
+    }
+
     /// This shape and `other` as one convex piece each, if they are that to each other. A plane meets only the
     /// hull of a concave shape.
     #[inline]
@@ -191,14 +214,4 @@ impl Geometry {
         let reach = points.iter().map(Vec3::norm).fold(0.0, f64::max);
         (points, reach)
     }
-}
-
-/// A tree is built on several threads, and one that waits for the others may take up work that needs the same tree.
-/// Holding the lock meanwhile would deadlock, so a tree may be built twice instead.
-#[inline]
-fn build_once<T>(place: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
-    place.get().unwrap_or_else(|| {
-        let built = build();
-        place.get_or_init(|| built)
-    })
 }

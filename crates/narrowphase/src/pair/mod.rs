@@ -2,7 +2,9 @@
 //!
 //! A [`Geometry`] is one convex piece or a tree of them. If one of a pair is a plane, it must come first.
 
+mod clearance;
 mod distance;
+mod encounter;
 mod gather;
 mod geometry;
 mod manifold;
@@ -12,6 +14,7 @@ mod quads;
 mod surface;
 mod touch;
 
+pub use clearance::{Passing, least_gap};
 pub use distance::{Closest, closest};
 pub use gather::Reach;
 pub use geometry::{Form, Geometry, Matter};

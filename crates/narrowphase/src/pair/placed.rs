@@ -6,7 +6,6 @@ use crate::convex::{Core, Piece};
 use crate::tuning::PLACED_PIECES;
 use carom_geometry::{Frame, TriMesh, Vec3};
 use carom_midphase::Tree;
-use smallvec::SmallVec;
 
 /// A shape's own pieces, or a mesh's [`Quads`].
 #[derive(Clone, Copy)]
@@ -35,6 +34,14 @@ impl<'a> Pieces<'a> {
         }
     }
 
+    /// Whether a mesh goes on rising along `up` from a point on the outline of one of its pieces. Both are in its own axes.
+    pub fn rises(&self, index: u32, point: Vec3, up: Vec3) -> bool {
+        self.geometry.neighbours().is_some_and(|(neighbours, mesh)| {
+            let of_triangle = || [0, 1, 2, 2].map(|corner| mesh.faces()[index as usize][corner]);
+            neighbours.rises(mesh, self.quads.map_or_else(of_triangle, |(quads, _)| quads.vertices(index)), point, up)
+        })
+    }
+
     /// The number by which the shape itself knows a piece.
     #[inline]
     pub fn own_index(&self, index: u32) -> u32 {
@@ -42,8 +49,14 @@ impl<'a> Pieces<'a> {
     }
 }
 
-/// A piece, with the centre and radius of a sphere round its core.
-pub(super) type Placed<'a> = (Piece<'a>, (Vec3, f64));
+/// A piece in the first shape's axes.
+pub(super) struct Placed<'a> {
+    pub piece: Piece<'a>,
+    /// The centre and radius of a sphere round its core.
+    pub sphere: (Vec3, f64),
+    /// A unit normal, if it is flat.
+    pub normal: Option<Vec3>,
+}
 
 /// A few dozen pieces of each mesh make hundreds of near pairs, so each is fetched and moved once.
 pub(super) struct Placer<'a> {
@@ -51,13 +64,13 @@ pub(super) struct Placer<'a> {
     frame: Option<&'a Frame>,
     /// By the low bits of a piece's index: that index plus one, and its place.
     buckets: [[u32; 2]; PLACED_PIECES],
-    pieces: SmallVec<[Placed<'a>; 64]>,
+    pieces: Vec<Placed<'a>>,
 }
 
 impl<'a> Placer<'a> {
     #[inline(always)]
     pub fn new(source: Pieces<'a>, frame: Option<&'a Frame>) -> Self {
-        Self { source, frame, buckets: [[0; 2]; PLACED_PIECES], pieces: SmallVec::new() }
+        Self { source, frame, buckets: [[0; 2]; PLACED_PIECES], pieces: Vec::new() }
     }
 
     #[inline(always)]
@@ -73,9 +86,12 @@ impl<'a> Placer<'a> {
             self.buckets = [[0; 2]; PLACED_PIECES];
             self.pieces.clear();
         }
+        if self.pieces.capacity() == 0 {
+            self.pieces.reserve(PLACED_PIECES / 8);
+        }
         let piece = self.source.get(index);
         let piece = self.frame.map_or(piece, |frame| piece.placed(frame));
         self.buckets[index as usize % PLACED_PIECES] = [index + 1, self.pieces.len() as u32];
-        self.pieces.push((piece, piece.core.sphere()));
+        self.pieces.push(Placed { piece, sphere: piece.core.sphere(), normal: piece.core.flat_normal() });
     }
 }

@@ -6,6 +6,7 @@
 use crate::tuning::{QUAD_FLATNESS, QUADS_WORTH_A_TREE};
 use carom_geometry::{TriMesh, Triangle, Vec3};
 use carom_midphase::Tree;
+use std::cmp::Reverse;
 
 #[derive(Debug)]
 pub(super) struct Quads {
@@ -17,18 +18,22 @@ pub(super) struct Quads {
 }
 
 impl Quads {
-    /// `None` if too few triangles join to pay for a second tree. Only those that follow each other are tried, which
-    /// is how every exporter writes the halves of a face.
+    /// `None` if too few triangles join to pay for a second tree.
     pub fn of(mesh: &TriMesh) -> Option<Self> {
         let (faces, flat) = (mesh.faces(), QUAD_FLATNESS * mesh.bounds().size().norm());
-        let (mut pieces, mut warp, mut index) = (Vec::new(), 0.0, 0);
-        while let Some(&[a, b, c]) = faces.get(index) {
-            let joined = faces.get(index + 1).and_then(|next| join(mesh, [a, b, c], *next));
-            let joined = joined.filter(|(_, own)| *own <= flat);
-            pieces.push((index as u32, joined.map_or([a, b, c, c], |(corners, _)| corners)));
-            warp = joined.map_or(warp, |(_, own)| own.max(warp));
-            index += 1 + usize::from(joined.is_some());
+        let mut pieces: Vec<_> = (0..).zip(faces).map(|(index, &[a, b, c])| Some((index, [a, b, c, c]))).collect();
+        let mut warp = 0.0;
+        for pair in sides(mesh).windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            let [first, second] = [pair[0].1 as usize, pair[1].1 as usize];
+            let is_lone = |index: usize| pieces[index].is_some_and(|(_, [.., c, d])| c == d);
+            if is_lone(first)
+                && is_lone(second)
+                && let Some((corners, own)) = join(mesh, faces[first], faces[second]).filter(|(_, own)| *own <= flat)
+            {
+                (pieces[first], pieces[second], warp) = (Some((first as u32, corners)), None, own.max(warp));
+            }
         }
+        let pieces: Vec<_> = pieces.into_iter().flatten().collect();
         let corners = |index: usize| pieces[index].1.map(|corner| mesh.vertices()[corner as usize]);
         let tree = (pieces.len() as f64 <= QUADS_WORTH_A_TREE * faces.len() as f64)
             .then(|| Tree::of_quads(&mesh.bounds(), pieces.len(), corners))?;
@@ -42,9 +47,28 @@ impl Quads {
     }
 
     #[inline]
+    pub fn vertices(&self, piece: u32) -> [u32; 4] {
+        self.pieces[piece as usize].1
+    }
+
+    #[inline]
     pub fn first_triangle(&self, piece: u32) -> u32 {
         self.pieces[piece as usize].0
     }
+}
+
+/// The bits of a side's squared length and of twice its middle.
+type SideKey = (Reverse<u64>, [u64; 3]);
+
+/// Each side of each triangle, by its length and its middle, so that those which are shared come together. The longest
+/// come first, since a diagonal is longer than the sides of the face that it cuts.
+fn sides(mesh: &TriMesh) -> Vec<(SideKey, u32)> {
+    let key =
+        |p: Vec3, q: Vec3| (Reverse((q - p).norm_squared().to_bits()), (p + q).map(|sum| (sum + 0.0).to_bits()).into());
+    let of_triangle = |(index, [p, q, r]): (u32, Triangle)| [key(p, q), key(q, r), key(r, p)].map(|key| (key, index));
+    let mut sides: Vec<_> = (0..).zip(mesh.triangles()).flat_map(of_triangle).collect();
+    sides.sort_unstable();
+    sides
 }
 
 /// The outline of two triangles that share a side and make a convex figure, and how far it is from flat.

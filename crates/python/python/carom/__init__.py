@@ -11,7 +11,7 @@ Units are SI, z is up, and quaternions are x, y, z, w.
 
 from carom import billiards, ccd
 from carom._batch import Rows, SavedRows, batch
-from carom._contact import Contact, Contacts, contact
+from carom._contact import Clearance, Contact, Contacts, Miss, contact
 from carom._errors import Error, InputError, RunError, SceneWarning
 from carom._hits import Nearest, Place, RayHit, RayHits, ShapeHit, Slide, Trace
 from carom._hook import Meeting
@@ -29,6 +29,7 @@ __version__: str = _VERSION
 __all__ = [
     "Bodies",
     "BodyState",
+    "Clearance",
     "Contact",
     "Contacts",
     "Error",
@@ -36,6 +37,7 @@ __all__ = [
     "InputError",
     "Meeting",
     "Mesh",
+    "Miss",
     "Nearest",
     "Overlap",
     "Place",

@@ -41,10 +41,9 @@ def contact(
     meshes: Sequence[tuple[Floats, _Indices]],
     motions: Floats | tuple[_Numbers | None, ...] | PathLike,
     duration: float,
-    tree: str | None,
-    depth: int | None,
+    asked: tuple[str | None, int | None, Sequence[float | None], bool, bool],
     manner: Manner,
-) -> tuple[Floats, NDArray[np.int64], NDArray[np.bool_], Floats]: ...
+) -> tuple[Floats, NDArray[np.int64], NDArray[np.bool_], Floats, list[str], Floats]: ...
 
 @final
 class Scene:

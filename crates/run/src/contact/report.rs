@@ -27,9 +27,48 @@ pub(super) struct Stats {
 pub struct Contact {
     /// Whether the meshes touch.
     pub hit: bool,
-    /// When and where, if they do.
+    /// How they begin, if they may go on from a touch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<Start>,
+    /// When and where they touch, if they do.
     #[serde(flatten)]
     pub touch: Option<Touch>,
+    /// How close they come if they don't, and if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clearance: Option<Clearance>,
+}
+
+/// How two meshes stand before the second moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+pub enum Start {
+    /// There is a gap between them.
+    Apart,
+    /// They meet, but for rounding neither goes into the other.
+    Touching,
+    /// One goes through the other.
+    Crossed,
+}
+
+impl From<Start> for &str {
+    fn from(start: Start) -> Self {
+        match start {
+            Start::Apart => "apart",
+            Start::Touching => "touching",
+            Start::Crossed => "crossed",
+        }
+    }
+}
+
+/// The least gap of two meshes that miss.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Clearance {
+    /// In metres.
+    pub distance: f64,
+    /// In seconds.
+    pub time: f64,
+    /// The closest point of each mesh then, in world axes.
+    pub points: [[f64; 3]; 2],
 }
 
 /// The first touch of two meshes, in world axes.
@@ -67,17 +106,34 @@ impl Display for ContactReport {
         let touches = || self.contacts.iter().filter_map(|contact| contact.touch);
         let parts = if touches().any(|touch| touch.spheres.is_some()) { "sphere radii" } else { "triangles" };
         let mut table = Columns::default();
-        table.row(["motion", "hit", "time", "point", "normal", parts]);
+        let has_starts = self.contacts.iter().any(|contact| contact.start.is_some());
+        let has_gaps = self.contacts.iter().any(|contact| contact.clearance.is_some());
+        let titles = ["hit", "time", "point", "normal", parts].into_iter().chain(has_gaps.then_some("clearance"));
+        table.row(["motion"].into_iter().chain(has_starts.then_some("start")).chain(titles));
         for (place, contact) in self.contacts.iter().enumerate() {
-            let Some(touch) = contact.touch else {
-                table.row([&place.to_string(), "no"]);
-                continue;
-            };
-            let radii = touch.spheres.map(|both| both.map(|sphere| number(sphere.radius)));
-            let parts = touch.triangles.map(|both| both.map(|index| index.to_string())).or(radii).unwrap_or_default();
-            let hit = if touch.unsure { "unsure" } else { "yes" };
-            let (point, normal) = (vector(touch.point), vector(touch.normal));
-            table.row([&place.to_string(), hit, &number(touch.time), &point, &normal, &parts.join(", ")]);
+            let mut row = vec![place.to_string()];
+            row.extend(contact.start.map(|start| <&str>::from(start).to_owned()));
+            match (contact.touch, contact.clearance) {
+                (Some(touch), _) => {
+                    let radii = touch.spheres.map(|both| both.map(|sphere| number(sphere.radius)));
+                    let parts =
+                        touch.triangles.map(|both| both.map(|index| index.to_string())).or(radii).unwrap_or_default();
+                    let hit = if touch.unsure { "unsure" } else { "yes" }.into();
+                    row.extend([hit, number(touch.time), vector(touch.point), vector(touch.normal), parts.join(", ")]);
+                }
+                (None, Some(Clearance { distance, time, points: [point, _] })) => {
+                    row.extend([
+                        "no".into(),
+                        number(time),
+                        vector(point),
+                        String::new(),
+                        String::new(),
+                        number(distance),
+                    ]);
+                }
+                (None, None) => row.push("no".into()),
+            }
+            table.row(row.iter().map(String::as_str));
         }
         let Stats { setup_seconds, query_seconds } = self.stats;
         let (hits, all) = (touches().count(), self.contacts.len());

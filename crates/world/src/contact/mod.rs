@@ -2,12 +2,14 @@
 
 mod body_cache;
 mod cache;
+mod fit;
 mod hook;
 mod pair;
 mod world_manifold;
 
 pub(crate) use body_cache::{BodyCache, CachedBodies, CachedBody, CachedPair};
 pub(crate) use cache::{CachedManifold, ContactCache};
+pub(crate) use fit::GapDemand;
 pub(crate) use hook::Hook;
 pub use hook::Meeting;
 pub(crate) use pair::{ContactPair, Grounds, MaterialTable, OUTSIDE, PairKind, Role};

@@ -10,6 +10,7 @@ use crate::state::{View, twist_of};
 use crate::tuning::contacts::{
     CACHE_LIFE, CACHE_WITHIN_MARGINS, MAX_MATERIALS, NEGLIGIBLE_TRAVEL, OVERLAP_HEADROOM, OVERLAP_ONSET, QUAD_WARP,
 };
+use crate::tuning::tolerances::SLOP;
 use crate::{Touch, Vec3};
 use carom_narrowphase::convex::Touching;
 use carom_narrowphase::pair::{Manifolds, Proximity, Reach};
@@ -59,6 +60,8 @@ pub(crate) struct ContactPair {
     pub gap_bound: f64,
     /// The gap changes by at most this over the substep, in metres.
     pub travel: f64,
+    /// The greatest allowance that two meshes have room for, as far as is known, in metres.
+    pub room: f32,
     /// The smaller of the two colliders'.
     pub speculative_distance: f32,
     /// One more than the version of the body that isn't a member, or 0. `gap_bound` is void once that has changed.
@@ -134,6 +137,7 @@ impl ContactPair {
             tolerances: model.tolerances(colliders),
             gap_bound: f64::NEG_INFINITY,
             travel: 0.0,
+            room: model.tolerance(colliders) as f32,
             speculative_distance: a.speculative_distance.min(b.speculative_distance) as f32,
             outsider_version: 0,
             manifold_travel: f32::INFINITY,
@@ -251,8 +255,11 @@ impl ContactPair {
         let mut local = Grounds::new();
         grounds.iter().for_each(|&ground| local.push(first.unrotate(ground)));
         let interrupt = &view.state.interrupt;
-        let (rest, slop) = (self.tolerances.rest, self.tolerances.slop());
-        let reach = Reach { near, margin, drift, rest, slop, warp: Some(QUAD_WARP * slop), grounds: &local, interrupt };
+        let (rest, slop) = (self.tolerances.rest(), self.tolerances.slop());
+        // The pieces' numbers depend on this, so it mustn't change with the gap.
+        let warp =
+            Some(if self.tolerances.keeps_gap() { SLOP * self.tolerances.narrowest() } else { QUAD_WARP * slop });
+        let reach = Reach { near, margin, drift, rest, slop, warp, grounds: &local, interrupt };
         let mut uncached = Proximity::default();
         let proximity = self.cache.as_mut().map_or(&mut uncached, |cache| &mut cache.proximity);
         self.gap_bound = proximity.measure(&a.geometry, &b.geometry, &b_in_a, &reach, &mut manifolds);
@@ -270,6 +277,10 @@ impl ContactPair {
             self.count_manifolds();
         }
         (self.manifold_travel, self.manifold_margin) = (0.0, near as f32);
+        if self.keep_within_room(&b_in_a) {
+            let margins = [near, margin].map(|gap| gap - (rest - self.tolerances.rest()));
+            self.measure(view, cached, margins, length, grounds);
+        }
     }
 
     #[inline]
@@ -282,12 +293,12 @@ impl ContactPair {
         (self.manifold_count, self.first_points) = (1, 1);
     }
 
-    /// A pair that begins deeper than the guard allows may stay so, but must only ever come out.
+    /// A pair with a solid that begins deeper than the guard allows may stay so, but must only ever come out.
     #[inline]
     fn update_initial_overlap(&mut self) {
-        let (least, allowance) = (self.tolerances.least_gap(), self.tolerances.allowance);
+        let (least, allowance) = (self.tolerances.least_gap, self.tolerances.allowance);
         let overlap = (least - self.gap_bound + OVERLAP_HEADROOM * allowance).max(0.0);
-        if !self.has_manifolds() && self.gap_bound < least.min(0.0) - OVERLAP_ONSET * allowance {
+        if !self.has_manifolds() && !self.tolerances.keeps_gap() && self.gap_bound < least - OVERLAP_ONSET * allowance {
             self.cache.get_or_insert_default().initial_overlap = overlap;
         } else if let Some(cache) = &mut self.cache {
             cache.initial_overlap = cache.initial_overlap.min(overlap);

@@ -50,7 +50,7 @@ pub(super) fn admit(predictor: &mut Predictor) -> Result<Vec<Warning>, Error> {
         return Ok(Vec::new());
     }
     let mut warnings = warn_of_newcomers(predictor.view());
-    let is_meshes = |pair: &Pair| model.tolerances(*pair).rest > 0.0;
+    let is_meshes = |pair: &Pair| model.tolerances(*pair).keeps_gap();
     part_meshes(predictor, &findings.touching.iter().copied().filter(is_meshes).collect::<Vec<_>>())?;
 
     let state = &mut *predictor.state;
@@ -179,7 +179,7 @@ fn examine(view: View, pair: Pair, findings: &mut Findings) {
             let tolerances = view.model.tolerances(pair);
             let Some(found) = view.closest(pair, now, tolerances.rounding()) else { return };
             let (depth, can_move) = (-found.gap.distance, view.yields(view.model.bodies_of(pair)) != [false; 2]);
-            if tolerances.rest == 0.0 && depth > WARNED_OVERLAP * tolerances.slop() && can_move {
+            if !tolerances.keeps_gap() && depth > WARNED_OVERLAP * tolerances.slop() && can_move {
                 findings.overlapping.push((pair, depth));
             }
             findings.standing.extend(is_standing(view, pair, &found.gap).then_some(pair));
@@ -203,7 +203,7 @@ fn is_standing(view: View, pair: Pair, gap: &Gap) -> bool {
     let tolerances = view.model.tolerances(pair);
     (pressed(0, normal) || pressed(1, -normal))
         && parting.abs() * view.model.settings.substep <= tolerances.rounding()
-        && tolerances.rest == 0.0
+        && !tolerances.keeps_gap()
         && view.support(pair).is_none()
         && !view.model.may_stop(pair)
 }

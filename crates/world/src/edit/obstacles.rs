@@ -32,6 +32,6 @@ pub(super) fn first_within(
 
 /// A body that `body` would be inside, by more than the promise allows, if it were on `motion` now.
 pub(super) fn obstacle(view: View, broadphase: &SweepAndPrune, body: u32, motion: &Motion) -> Option<u32> {
-    let limit = |pair: Pair| view.model.tolerances(pair).least_gap().min(view.model.tolerances(pair).rounding());
+    let limit = |pair: Pair| view.model.tolerances(pair).least_gap.min(view.model.tolerances(pair).rounding());
     first_within((view, broadphase), (body, motion), |other| Some(view.trajectory(other).motion), limit)
 }

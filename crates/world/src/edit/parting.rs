@@ -8,7 +8,7 @@ use super::obstacles::first_within;
 use crate::events::Predictor;
 use crate::model::Pair;
 use crate::state::View;
-use crate::tuning::admission::{MAX_FIRST_SHIFT, PARTING_SHIFTS, PARTING_TOTAL};
+use crate::tuning::admission::PARTING_SHIFTS;
 use crate::{Error, Vec3};
 use carom_broadphase::SweepAndPrune;
 use carom_geometry::Motion;
@@ -84,7 +84,7 @@ fn least_shift(
         None => (!touching.contains_key(&other)).then(|| view.trajectory(other).motion),
     };
     let limit = |pair: Pair| match view.model.tolerances(pair) {
-        meshes if meshes.rest > 0.0 => meshes.rounding(),
+        meshes if meshes.keeps_gap() => meshes.rounding(),
         _ => f64::NEG_INFINITY,
     };
     let obstacle =
@@ -100,9 +100,9 @@ fn least_shift(
     lattice.sort_by_key(|step| step.norm_squared() as u32);
     let directions = || [view.up()].into_iter().chain(lattice.iter().flat_map(|step| [rotation * step, *step]));
     let free = properties.inverse_mass.map(|inverse| f64::from(inverse > 0.0));
-    let steps = [(PARTING_TOTAL / touching.len() as f64).clamp(PARTING_SHIFTS[0], MAX_FIRST_SHIFT)]
-        .into_iter()
-        .chain(PARTING_SHIFTS)
-        .flat_map(|share| directions().map(move |direction| base + direction * (share * properties.skin)));
+    let narrowest = |&collider: &u32| view.model.tolerances([collider; 2]).rest();
+    let gap = properties.colliders.iter().map(narrowest).fold(0.0, f64::max).min(PARTING_SHIFTS[3] * properties.skin);
+    let lengths = [gap].into_iter().chain(PARTING_SHIFTS.map(|share| share * properties.skin));
+    let steps = lengths.flat_map(|length| directions().map(move |direction| base + direction * length));
     steps.map(|shift| shift.component_mul(&free)).find(|&shift| obstacle(shift).is_none()).ok_or(first)
 }

@@ -21,7 +21,7 @@ impl View<'_> {
     /// rounding can't make one crossing into several.
     pub fn clearance(&self, pair: Pair) -> f64 {
         let (tolerances, colliders) = (self.model.tolerances(pair), self.model.both(pair));
-        let rest = if self.model.relation(pair) == Relation::Solid { tolerances.rest } else { 0.0 };
+        let rest = if self.model.relation(pair) == Relation::Solid { tolerances.rest() } else { 0.0 };
         // A body in lasting contact hovers by as much as its slop, as over a sensor that is flush with the floor.
         let hovers = colliders.iter().any(|each| self.state.body(each.body).index.is_some());
         let extent = |each: &&Collider| Some(each.geometry.sphere()).filter(|(_, radius)| radius.is_finite());

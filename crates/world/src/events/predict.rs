@@ -5,6 +5,7 @@ use crate::model::{Pair, Relation};
 use crate::queue::{QueuedEvent, Task};
 use crate::state::{Mode, View};
 use crate::tuning::events::TURN_AT_A_TIME;
+use crate::tuning::impacts::LANDS_WITH;
 use crate::{Detection, Kind};
 use carom_narrowphase::convex::{Outcome, Span};
 use carom_narrowphase::pair::first_touch;
@@ -12,18 +13,34 @@ use carom_narrowphase::pair::first_touch;
 impl Predictor<'_> {
     /// Queues a pair's next meeting or parting, if it comes before the horizon. Returns its time if it will end the
     /// bodies' trajectories.
+    #[inline]
     pub fn predict(&mut self, pair: Pair) -> Option<f64> {
+        self.predict_with(pair, None)
+    }
+
+    /// Predicts a pair that was said to touch while it parts at this speed.
+    ///
+    /// Two edges that have just bounced have no exact axis, and along the one that is found their far ends may seem to
+    /// close. So they are let a little nearer than touching, for as long as it takes them to open by that much.
+    pub fn predict_parting(&mut self, pair: Pair, speed: f64) {
+        let depth = LANDS_WITH * self.model.tolerances(pair).slop();
+        self.predict_with(pair, Some([depth, depth / speed]));
+    }
+
+    /// `leeway` is a depth by which the pair may pass its rest gap, and the seconds for which it may.
+    fn predict_with(&mut self, pair: Pair, leeway: Option<[f64; 2]>) -> Option<f64> {
         let (view, from) = (self.view(), self.state.time);
         let ([a, b], until) = (self.model.bodies_of(pair).map(|body| view.state.body(body)), horizon(view, pair));
         let both_still = a.trajectory.motion.is_still() && b.trajectory.motion.is_still();
         if until <= from || both_still || moves_as_one(view, pair) {
             return None;
         }
-        let mut span = Span { from, until, level: 0.0 };
+        let [depth, seconds] = leeway.unwrap_or([0.0, f64::INFINITY]);
+        let mut span = Span { from, until: until.min((from + seconds).max(from.next_up())), level: 0.0 };
         let [first, second] = self.model.both(pair);
         if first.geometry.piece_count().max(second.geometry.piece_count()) > 1 {
             let spin = view.motions(pair).iter().map(|motion| motion.spin.norm()).fold(0.0, f64::max);
-            span.until = until.min((from + TURN_AT_A_TIME / spin).max(from.next_up()));
+            span.until = span.until.min((from + TURN_AT_A_TIME / spin).max(from.next_up()));
         }
 
         let relation = self.model.relation(pair);
@@ -34,9 +51,10 @@ impl Predictor<'_> {
             Relation::Sensing => (Task::Enter, self.first_meeting(pair, span)),
             Relation::Solid if view.stops_whole(pair) => (Task::Touch, self.first_meeting(pair, span)),
             Relation::Solid if first.kind != Kind::Dynamic && second.kind != Kind::Dynamic => return None,
-            Relation::Solid => {
-                (Task::Touch, self.first_meeting(pair, Span { level: self.model.tolerances(pair).rest, ..span }))
-            }
+            Relation::Solid => (
+                Task::Touch,
+                self.first_meeting(pair, Span { level: self.model.tolerances(pair).rest() - depth, ..span }),
+            ),
         };
         let (time, task) = match outcome {
             Outcome::Touch(time) => (time, task),

@@ -66,7 +66,7 @@ impl Cluster {
     /// wouldn't bounce. One that would is left for an impact of its own.
     fn add_island(&mut self, (view, solver): (View, &mut Solver), island: &Island, hits: &[Hit], sets: &mut UnionFind) {
         let material = |pair: &ContactPair| pair.material(view.model, &island.materials, || [0.0; 2]);
-        let closed = |pair: &ContactPair| pair.tolerances.rest + pair.tolerances.slop();
+        let closed = |pair: &ContactPair| pair.tolerances.rest() + pair.tolerances.slop();
         let takes_part = |pair: &&ContactPair| {
             pair.is_solved()
                 && pair.gap_bound <= closed(pair)
@@ -188,7 +188,7 @@ impl Impacts<'_> {
         let (view, island) = (state.view(model), &islands[island]);
         for pair in island.pairs.iter().filter(|pair| pair.is_solved() && !pair.loaded && !island.is_overcut()) {
             let material = pair.material(model, &island.materials, || [0.0; 2]);
-            let touches = pair.gap_bound <= pair.tolerances.rest + LANDS_WITH * pair.tolerances.slop();
+            let touches = pair.gap_bound <= pair.tolerances.rest() + LANDS_WITH * pair.tolerances.slop();
             if material.restitution > 0.0
                 && touches
                 && !island.forced.contains(&pair.colliders)

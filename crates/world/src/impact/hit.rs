@@ -1,7 +1,7 @@
 //! The points at which two colliders meet in an impact, and what is to be made of them.
 
 use crate::contact::{WorldManifold, ball_manifold};
-use crate::model::{CombinedMaterial, Pair, Tolerances};
+use crate::model::{CombinedMaterial, Pair};
 use crate::state::{SupportPlane, View, twist_of};
 use crate::tuning::impacts::{CLOSING, LANDS_WITH};
 use crate::{Touch, Vec3};
@@ -104,8 +104,8 @@ fn manifolds(view: View, pair: Pair) -> SmallVec<[WorldManifold; 1]> {
     if let (Some(_), Some(radius)) = (a.ball, b.ball) {
         return smallvec![ball_manifold(&[first, second], radius)];
     }
-    let (tolerances @ Tolerances { rest, .. }, b_in_a) =
-        (view.model.tolerances(pair), Frame::from(first.relative(&second)));
+    let (tolerances, b_in_a) = (view.model.tolerances(pair), Frame::from(first.relative(&second)));
+    let rest = tolerances.rest();
     let grounds =
         &[first.rotation.inverse_transform_vector(&view.up()), -first.rotation.inverse_transform_vector(&view.up())];
     let (reach, mut found) = (

@@ -13,7 +13,7 @@ use crate::events::Predictor;
 use crate::island::IslandScratch;
 use crate::model::Pair;
 use crate::queue::{QueuedEvent, Task};
-use crate::tuning::impacts::{CHATTERING, RAPID_SHARE, SAME_INSTANT, WEDGED, WEDGED_ELASTIC};
+use crate::tuning::impacts::{CHATTERING, FALSE_TOUCHES, RAPID_SHARE, SAME_INSTANT, WEDGED, WEDGED_ELASTIC};
 use crate::tuning::tolerances::SLOP;
 use crate::union_find::UnionFind;
 use crate::{EventKind, Impact, Meeting};
@@ -96,7 +96,9 @@ impl Impacts<'_> {
                 if view.state.interrupt.is_due() {
                     return self.put_off(touches);
                 }
-                if self.ask_hook(&mut hit) {
+                if self.is_false_touch(&hit) {
+                    self.predictor.predict_parting(pair, -hit.approach);
+                } else if self.ask_hook(&mut hit) {
                     self.classify(&mut hit);
                     hits.push(hit);
                 }
@@ -118,6 +120,19 @@ impl Impacts<'_> {
                 self.resolve_cluster(hits, &islands);
             }
         }
+    }
+
+    /// Whether a pair that was said to touch is clearly parting. That counts as a rapid impact, so that a pair which keeps
+    /// being said to goes into lasting contact in the end.
+    fn is_false_touch(&mut self, hit: &Hit) -> bool {
+        let Predictor { model, state, .. } = &mut self.predictor;
+        let parts = hit.approach.is_finite() && -hit.approach * model.settings.substep > model.tolerance(hit.pair);
+        let Some(body) = hit.bodies.into_iter().find(|&body| parts && !state.body(body).trajectory.is_driven()) else {
+            return false;
+        };
+        let count = &mut state.body_mut(body).rapid_impacts;
+        *count = count.saturating_add(1);
+        *count <= FALSE_TOUCHES
     }
 
     /// Leaves touches to the next step, since an interrupt has cut the search for their points short.

@@ -17,7 +17,7 @@ impl Islands {
         for pair in self.current_pairs(&self[island]).filter(|pair| pair.is_solved()) {
             for place in 0..pair.manifold_count.into() {
                 let (normal, points) = pair.placed(view, place, view.state.time);
-                if points.iter().any(|point| point.gap <= pair.tolerances.rest + pair.tolerances.slop()) {
+                if points.iter().any(|point| point.gap <= pair.tolerances.rest() + pair.tolerances.slop()) {
                     let (floor, normal) = if pair.bodies[1] == member.body { (0, normal) } else { (1, -normal) };
                     let support = SupportPlane { plane: pair.colliders[floor], normal };
                     footing.replace(support).is_none().then_some(())?;

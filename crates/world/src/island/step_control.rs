@@ -6,9 +6,10 @@
 use super::passes::Reduce;
 use super::{Audit, Island, Member};
 use crate::Settings;
-use crate::contact::CachedBody;
+use crate::contact::{CachedBody, GapDemand};
 use crate::state::View;
 use crate::tuning::effort::*;
+use crate::tuning::fits::{NARROWING_TIME, OF_SOLVER_ERROR};
 use crate::tuning::islands::{CUT_CREDIT, CUT_REPAYMENT, MAX_CUTS};
 use crate::tuning::substeps::*;
 use crate::tuning::threads::PAIRS_PER_TASK;
@@ -50,6 +51,8 @@ pub(crate) struct StepControl {
     cold: bool,
     /// Whether the last solve converged.
     pub exact: bool,
+    /// The allowance that its meshes have lately needed, in metres.
+    mesh_allowance: f64,
     /// The speed at which its contacts have lately slid or closed, on average by their loads, in m/s.
     rough_speed: f64,
     /// The error in a contact's velocity that would tell on the members' motion, in m/s.
@@ -87,6 +90,7 @@ impl Default for StepControl {
             coarsened: false,
             cold: true,
             exact: true,
+            mesh_allowance: 0.0,
             rough_speed: 0.0,
             telling_speed: 0.0,
             direct_debt: 0,
@@ -103,6 +107,7 @@ impl StepControl {
     /// Takes over what another island has learnt, as that merges into this one. Their motion is new, and so is its error.
     pub fn take_in(&mut self, other: &Self) {
         self.travel_rate = self.travel_rate.max(other.travel_rate);
+        self.need_allowance(other.mesh_allowance);
         (self.refinement, self.relapses) = (self.refinement.min(other.refinement), 0);
     }
 
@@ -112,15 +117,20 @@ impl StepControl {
         self.busy |= self.cut_debt > CUT_CREDIT + 2 * members;
     }
 
-    /// Learns from a solve of this many members and constraints.
-    pub fn count_solve(&mut self, report: &Report, converged: bool, [members, constraints]: [usize; 2], audit: &Audit) {
+    /// Learns from a solve of this many members, pairs and constraints.
+    pub fn count_solve(
+        &mut self,
+        report: &Report,
+        converged: bool,
+        [members, pairs, constraints]: [usize; 3],
+        audit: &Audit,
+    ) {
         let kinetic = audit.kinetic[1];
         if report.over_budget > DIRECT_BUDGET[1].0 {
             self.too_dense_at = members;
         }
         let (work, repaid) = (report.work, DIRECT_REPAYMENT[usize::from(self.lively)] * constraints);
-        (self.cold, self.exact, self.branching) =
-            (false, converged, constraints <= members + members / BRANCHING_LOOPS);
+        (self.cold, self.exact, self.branching) = (false, converged, pairs <= members + members / BRANCHING_LOOPS);
         let dissipation_speed = if work.load > 0.0 { (work.friction + work.impacts).abs() / work.load } else { 0.0 };
         self.rough_speed = dissipation_speed.max(ROUGHNESS_DECAY * self.rough_speed);
         let cost = report.direct_work * if self.swaying && !converged { FAILED_STEADYING } else { 1 };
@@ -148,6 +158,17 @@ impl StepControl {
             (self.refinement, self.over_refined, self.coarsened) = (self.refinement - 1, 0, true);
         }
         refines
+    }
+
+    /// Records that meshes have needed this allowance. Any others that are in the same motion are likely to need it too.
+    pub fn need_allowance(&mut self, allowance: f64) {
+        self.mesh_allowance = self.mesh_allowance.max(allowance);
+    }
+
+    /// Learns from the solve of a substep of this length what gaps its error needs.
+    pub fn count_residual(&mut self, report: &Report, length: f64) {
+        self.mesh_allowance /= 1.0 + length / NARROWING_TIME;
+        self.need_allowance(OF_SOLVER_ERROR * report.iterated_residual.max(report.residual) * length);
     }
 
     /// Counts a substep in which concave pairs were in contact or not.
@@ -231,12 +252,22 @@ impl Island {
     /// both can and must.
     pub fn is_pile(&self) -> bool {
         let StepControl { taut, lively, branching, .. } = self.control;
-        self.is_large() && !taut && (lively || !branching)
+        self.is_large() && !(branching && (taut || !lively))
     }
 
     /// Whether it has been cut so often that it leaves its impacts to the solver, and predicts none that it needn't.
     pub fn is_overcut(&self) -> bool {
         self.control.busy || self.cuts >= MAX_CUTS
+    }
+
+    /// What a substep of this length asks of the gaps between meshes.
+    pub fn gap_demand(&self, length: f64) -> GapDemand {
+        GapDemand {
+            length,
+            allowance: self.control.mesh_allowance,
+            quiet: !self.control.lively,
+            is_pile: self.is_pile(),
+        }
     }
 
     /// The length that the next substep should have, in seconds.
@@ -254,26 +285,32 @@ impl Island {
         let halvings = |rate: f64, most: u8| {
             (0..most).find(|&halvings| rate * longest <= f64::from(1 << halvings)).unwrap_or(most)
         };
-        let least = halvings(sag.sqrt(), MAX_HALVINGS_FOR_SAG).max(if self.is_pile() {
-            0
-        } else {
-            self.control.facet_halvings
-        });
+        let for_facets = match (self.is_pile() || !lively && self.carrier.is_none(), self.is_large()) {
+            (true, _) => 0,
+            (false, true) => self.control.facet_halvings.min(FACETED_HALVINGS[0]),
+            (false, false) => self.control.facet_halvings,
+        };
+        let least = halvings(sag.sqrt(), MAX_HALVINGS_FOR_SAG).max(for_facets);
         let for_accuracy = halvings(fineness / longest, MAX_HALVINGS);
-        let needed = halvings(frequency / LONGEST_PHASE, MAX_HALVINGS_FOR_TENSION).max(halvings(rate, MAX_HALVINGS));
+        let for_tension = halvings(frequency / LONGEST_PHASE, MAX_HALVINGS_FOR_TENSION);
+        let needed = for_tension.max(halvings(rate, MAX_HALVINGS));
         longest / f64::from(1 << (least + for_accuracy + self.control.strain).max(needed).max(self.control.refinement))
     }
 
     /// The present substep, as the solver takes it.
-    pub fn substep(&self, attempt: u32, stops_short: bool) -> Substep {
-        // A body that is wedged into two overlaps can't be pushed out of both, and trying deepens one. So every other
-        // attempt asks only that nothing gets worse, which is always possible.
-        let pushes = attempt.is_multiple_of(2);
+    pub fn substep(&self, pushes: bool, stops_short: bool) -> Substep {
         let (push_share, exact) = (
             if pushes && !self.account.overdrawn { PUSH_SHARE } else { 0.0 },
             self.control.exact && pushes && !self.is_pile(),
         );
-        Substep { length: self.length(), push_share, exact, steadies: self.needs_steadying(), stops_short }
+        Substep {
+            length: self.length(),
+            push_share,
+            exact,
+            rough: self.is_pile(),
+            steadies: self.needs_steadying(),
+            stops_short,
+        }
     }
 
     /// Iterations that don't converge make contacts springy, and a tall structure buckles on those. So a quiet pile is

@@ -6,14 +6,14 @@
 use super::passes::{PairPass, Reduce, each_pair, each_slot};
 use super::{Island, IslandScratch, Member, StepDemands};
 use crate::contact::{
-    CachedBodies, CachedBody, CachedPair, ContactPair, Grounds, Hook, MaterialTable, OUTSIDE, PairKind, Role,
+    CachedBodies, CachedBody, CachedPair, ContactPair, GapDemand, Grounds, Hook, MaterialTable, OUTSIDE, PairKind, Role,
 };
 use crate::model::{Model, Pair, Relation};
 use crate::state::{Mode, State, Trajectory, View};
 use crate::tuning::contacts::{DRIFT_AHEAD, SAME_GROUND};
 use crate::tuning::impacts::LANDS_WITH;
 use crate::tuning::islands::{PRUNE_EVERY, PRUNE_SHARE};
-use crate::tuning::margins::{BASE, JOSTLE, NEAR_SHARES, SETTLED, SPARE};
+use crate::tuning::margins::{BASE, JOSTLE, NEAR_SHARES, NEAR_WHEN_BORNE, SETTLED, SPARE};
 use crate::{Meeting, Vec3};
 use carom_broadphase::SweepAndPrune;
 use carom_narrowphase::pair::{Mover, relative_travel};
@@ -89,6 +89,7 @@ impl Update<'_> {
             materials: &island.materials,
             forced: &island.forced,
             length,
+            gaps: island.gap_demand(length),
             fall: 0.5 * demands.acceleration * length * length,
             all,
             large,
@@ -112,6 +113,7 @@ struct UpdatePass<'a> {
     materials: &'a MaterialTable,
     forced: &'a BTreeSet<Pair>,
     length: f64,
+    gaps: GapDemand,
     /// How far the member that is pulled hardest would fall in the substep.
     fall: f64,
     /// Whether pairs that are guarded already are visited too.
@@ -156,6 +158,9 @@ impl PairPass for UpdatePass<'_> {
     fn visit(&self, pair: &mut ContactPair, _: u32, found: &mut Updated) -> bool {
         let guarded = pair.role == Role::Guarded;
         if self.all || !guarded {
+            if pair.tolerances.keeps_gap() && self.length > 0.0 {
+                pair.adapt_gap(self.view.model, &self.gaps);
+            }
             if !self.is_unchanged(pair) {
                 self.update(pair);
             }
@@ -168,7 +173,7 @@ impl PairPass for UpdatePass<'_> {
             }
         }
         if pair.is_solved() && pair.tolerances.allowance < found.allowance {
-            found.allowance = pair.tolerances.allowance;
+            found.allowance = found.allowance.min(pair.coming_allowance(self.view.model, &self.gaps));
         }
         let marked = matches!(pair.role, Role::Dead | Role::Joining);
         found.has_marked |= marked;
@@ -186,8 +191,8 @@ impl UpdatePass<'_> {
         let usual = usual && (pair.role == Role::Guarded || !self.view.state.passing.contains(pair.colliders));
         let Some(speed) = self.cached.closing_speed(pair).filter(|_| usual) else { return false };
         pair.age(0);
-        let reach = self.fall + (1.0 + JOSTLE) * speed * self.length;
-        let margin = pair.tolerances.rest + BASE * pair.tolerances.allowance + reach;
+        let reach = near_share(pair) * self.fall + (1.0 + JOSTLE) * speed * self.length;
+        let margin = pair.tolerances.rest() + BASE * pair.tolerances.allowance + reach;
         let unchanged = reach <= f64::from(pair.speculative_distance)
             && match pair.kind {
                 _ if pair.gap_bound > margin && !pair.has_manifolds() => true,
@@ -286,11 +291,12 @@ impl UpdatePass<'_> {
             .filter(|material| material.restitution > 0.0);
         let speculative = lasting || slow && bouncy.is_none();
         let margin = |reach: f64| {
-            tolerances.rest + BASE * tolerances.allowance + if speculative { reach.min(furthest) } else { 0.0 }
+            tolerances.rest() + BASE * tolerances.allowance + if speculative { reach.min(furthest) } else { 0.0 }
         };
         // Points that prove needless are costly on a mesh, and the guard finds any that were needed.
         let jostle = if pair.kind == PairKind::Concave { 0.0 } else { jostle };
-        let near = margin(fall + NEAR_SHARES[0] * jostle + NEAR_SHARES[1] * expected);
+        let (share, fall) = (near_share(pair), near_share(pair) * fall);
+        let near = margin(fall + NEAR_SHARES[0] * jostle + share * NEAR_SHARES[1] * expected);
         self.update_manifolds(pair, cached, [near, margin(fall + jostle + expected)]);
 
         match (solvable, speculative) {
@@ -307,7 +313,7 @@ impl UpdatePass<'_> {
     /// A body in flight that has been set down on a member joins at once. Otherwise a stack would be solved anew for each
     /// layer, as that is found to fall onto the one below.
     fn role_in_flight(&self, pair: &mut ContactPair) -> Role {
-        let (view, touching) = (self.view, pair.tolerances.rest + LANDS_WITH * pair.tolerances.slop());
+        let (view, touching) = (self.view, pair.tolerances.rest() + LANDS_WITH * pair.tolerances.slop());
         let is_set_down = |&body: &u32| {
             let Trajectory { motion, mode } = view.trajectory(body);
             matches!(mode, Mode::Flying { .. })
@@ -362,11 +368,16 @@ impl UpdatePass<'_> {
                 self.view,
                 cached,
                 if settled { [margins[1]; 2] } else { margins },
-                DRIFT_AHEAD * self.length,
+                self.length,
                 &if tumbling { Grounds::new() } else { grounds(self.members, pair, self.up) },
             );
         }
     }
+}
+
+#[inline]
+fn near_share(pair: &ContactPair) -> f64 {
+    if pair.kind == PairKind::Concave && pair.loaded { NEAR_WHEN_BORNE } else { 1.0 }
 }
 
 /// A bound on the gap from the spheres round the two shapes.

@@ -2,6 +2,7 @@
 
 use super::{BodyProperties, CombinedMaterial};
 use crate::tuning::contacts::{FINEST_DETAIL, MESH_DETAIL};
+use crate::tuning::fits::{NARROWEST, RESTING_OF_SHEET, RESTING_OF_WIDTH, SHEET};
 use crate::{Aabb, Collides, Kind, Pose, Quat, Vec3};
 use carom_geometry::{Frame, Motion, Solid};
 use carom_narrowphase::pair::{Form, Geometry};
@@ -33,6 +34,8 @@ pub(crate) struct Collider {
     /// The furthest that contacts are looked for ahead of it, in metres. Much further, and they would describe a
     /// side of it that is no longer the one in front.
     pub speculative_distance: f64,
+    /// If it is a mesh, the allowance that it starts with against another, and the most that it may rest with.
+    pub mesh_allowances: [f64; 2],
     /// Its material's own coefficients.
     pub material: CombinedMaterial,
     /// Its material's place among those that pairings name.
@@ -68,6 +71,7 @@ impl Collider {
             ball: geometry.ball(),
             rank: if geometry.ball().is_some() { -1.0 / radius } else { radius },
             speculative_distance: radius * detail,
+            mesh_allowances: if geometry.is_mesh() { mesh_allowances(geometry) } else { [0.0; 2] },
             material: CombinedMaterial::of(material),
             paired: material
                 .name
@@ -93,6 +97,7 @@ impl Collider {
             ball: None,
             rank: 0.0,
             speculative_distance: 0.0,
+            mesh_allowances: [0.0; 2],
             material: CombinedMaterial::default(),
             paired: None,
             nature: Nature::Solid,
@@ -141,6 +146,12 @@ impl Collider {
         };
         Aabb { min: path.min + about_pivot.min, max: path.max + about_pivot.max }
     }
+}
+
+fn mesh_allowances(mesh: &Geometry) -> [f64; 2] {
+    let (diagonal, width) = (mesh.bounds().size().norm(), mesh.width());
+    let resting = if width > SHEET * diagonal { RESTING_OF_WIDTH * width } else { RESTING_OF_SHEET * diagonal };
+    [resting.min(NARROWEST * diagonal), resting]
 }
 
 /// The motion of a body's pivot alone.

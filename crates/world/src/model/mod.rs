@@ -138,10 +138,20 @@ impl Model {
         if skin.is_finite() { skin } else { default_skin(&a.geometry).min(default_skin(&b.geometry)) }
     }
 
+    /// Two meshes in lasting contact may have wider ones of their own.
     #[inline]
     pub fn tolerances(&self, pair: Pair) -> Tolerances {
         let [a, b] = self.both(pair);
-        Tolerances::new(self.tolerance(pair), a.geometry.thickness().max(b.geometry.thickness()))
+        match a.geometry.thickness().max(b.geometry.thickness()) {
+            0.0 => Tolerances::of_meshes(self.tolerance(pair).min(a.mesh_allowances[0]).min(b.mesh_allowances[0])),
+            thickness => Tolerances::of_solid(self.tolerance(pair), thickness),
+        }
+    }
+
+    /// The most that two meshes may have once they are at rest.
+    pub fn resting_allowance(&self, pair: Pair) -> f64 {
+        let [a, b] = self.both(pair);
+        a.mesh_allowances[1].min(b.mesh_allowances[1])
     }
 
     /// A body's boxes are grown by this, so that two overlap before their shapes reach the gap at which they bounce.

@@ -1,16 +1,16 @@
-//! The first touch of a shape that moves and turns.
+//! The first touch of a shape that moves and turns, and the least gap of one that misses.
 
 use super::near::measure;
-use super::target::Target;
-use super::{HitKind, Nearest, Query, ShapeHit};
+use super::target::{Target, valid_limit};
+use super::{Clearance, HitKind, Nearest, Query, ShapeHit};
 use crate::error::{finite, require, valid_pose};
 use crate::model::Leaf;
 use crate::{Error, Pose, Shape, Vec3};
 use carom_geometry::Motion;
 use carom_narrowphase::Interrupt;
 use carom_narrowphase::convex::{Outcome, Span};
-use carom_narrowphase::mesh::{self, TouchKind};
-use carom_narrowphase::pair::{Form, Mover, first_touch};
+use carom_narrowphase::mesh::{self, Start, TouchKind};
+use carom_narrowphase::pair::{Form, Mover, first_touch, least_gap};
 
 /// The gap that counts as a touch, as a share of the moving part's diameter.
 const TOUCH_GAP: f64 = 1e-9;
@@ -26,7 +26,8 @@ impl<B: Copy> Query<'_, B> {
     /// steadily about that origin by `turn`: an axis whose length is the angle, up to 10,000 radians.
     ///
     /// The answer is never late, and the gap is then about 1e-9 of the shape's size, or of the larger of two meshes.
-    /// A shape that starts touching is stopped at once, whichever way it moves: [`Self::trace`] is for those.
+    /// A shape that starts touching is stopped at once, whichever way it moves, but see [`Self::past_touch`]. For solids,
+    /// [`Self::trace`] does that.
     pub fn cast_shape(
         &self,
         shape: &Shape,
@@ -34,28 +35,68 @@ impl<B: Copy> Query<'_, B> {
         travel: impl Into<Vec3>,
         turn: impl Into<Vec3>,
     ) -> Result<Option<ShapeHit<B>>, Error> {
-        let motion = Motion::steady(valid_pose(pose)?, finite("travel", travel.into())?, finite("turn", turn.into())?);
-        require(motion.spin.norm() <= LONGEST_TURN, "the length of turn", "at most 10,000", motion.spin.norm())?;
+        let motion = valid_move(pose, travel.into(), turn.into())?;
         let (parts, mut first) = (self.parts_of(shape)?, None::<ShapeHit<B>>);
         let margin = parts.iter().map(|own| 2.0 * touch_gap(own)).fold(0.0, f64::max);
         self.visit_pairs(&parts, &motion, margin, |target, own| {
             let until = first.map_or(1.0, |first| first.fraction);
             if until > 0.0 {
-                first = touch(target, own, &motion, until).or(first);
+                first = touch(target, own, &motion, until, self.past_touch).or(first);
             }
         });
         Ok(first)
     }
+
+    /// Where a shape that moves as in [`Self::cast_shape`] passes closest to anything within `max_distance` metres, which
+    /// may be infinite. Nothing comes closer by more than 0.01%. If it touches something, the distance is zero or less.
+    pub fn clearance(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        travel: impl Into<Vec3>,
+        turn: impl Into<Vec3>,
+        max_distance: f64,
+    ) -> Result<Option<Clearance<B>>, Error> {
+        let (motion, parts) = (valid_move(pose, travel.into(), turn.into())?, self.parts_of(shape)?);
+        Ok(self.widening(valid_limit(max_distance)?, |reach| {
+            let mut least = None::<Clearance<B>>;
+            self.visit_pairs(&parts, &motion, reach, |target, own| {
+                let a = Mover { geometry: &target.leaf.geometry, motion: &Motion::still(target.pose) };
+                let b = Mover { geometry: &own.geometry, motion: &motion.of_part(&own.pose) };
+                let found = least_gap(a, b, [0.0, 1.0], least.map_or(reach, |least| least.nearest.distance));
+                least = found
+                    .map(|found| Clearance { fraction: found.time, nearest: target.report(own, found.closest) })
+                    .or(least);
+            });
+            least
+        }))
+    }
+}
+
+fn valid_move(pose: Pose, travel: Vec3, turn: Vec3) -> Result<Motion, Error> {
+    let motion = Motion::steady(valid_pose(pose)?, finite("travel", travel)?, finite("turn", turn)?);
+    require(motion.spin.norm() <= LONGEST_TURN, "the length of turn", "at most 10,000", motion.spin.norm())?;
+    Ok(motion)
 }
 
 fn touch_gap(own: &Leaf) -> f64 {
     TOUCH_GAP * 2.0 * own.geometry.sphere().1
 }
 
-fn touch<B: Copy>(target: &Target<B>, own: &Leaf, motion: &Motion, until: f64) -> Option<ShapeHit<B>> {
+fn touch<B: Copy>(
+    target: &Target<B>,
+    own: &Leaf,
+    motion: &Motion,
+    until: f64,
+    past_touch: bool,
+) -> Option<ShapeHit<B>> {
     if let (Form::Mesh(a), Form::Mesh(b)) = (target.leaf.geometry.form(), own.geometry.form()) {
+        let (still, moving) = (Motion::still(target.pose), motion.of_part(&own.pose));
         let mesh::Touch { time, kind, point, normal, triangles } =
-            mesh::first_touch(a, &Motion::still(target.pose), b, &motion.of_part(&own.pose), 0.0, until)?;
+            match past_touch.then(|| Start::of([a, b], [&target.pose, &moving.pose_at(0.0)])) {
+                Some(Start::Touching(seated)) => seated.first_crossing([&still, &moving], 0.0, until)?,
+                _ => mesh::first_touch(a, &still, b, &moving, 0.0, until)?,
+            };
         let kind = match kind {
             TouchKind::Hit => HitKind::Hit,
             TouchKind::AtStart => HitKind::AtStart,

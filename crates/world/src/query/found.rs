@@ -81,6 +81,16 @@ pub struct ShapeHit<B = BodyId> {
     pub own_part: u32,
 }
 
+/// Where a moving shape passes closest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Clearance<B = BodyId> {
+    /// The share of the move that has been made by then, from 0 to 1.
+    pub fraction: f64,
+    /// What it passes, and how closely.
+    pub nearest: Nearest<B>,
+}
+
 impl<B> Nearest<B> {
     /// The hit of a shape that has this gap at `time` on `motion`.
     pub(super) fn into_hit(self, kind: HitKind, motion: &Motion, time: f64) -> ShapeHit<B> {

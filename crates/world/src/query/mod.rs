@@ -15,7 +15,7 @@ mod verify;
 
 pub use balance::{Balance, balance};
 pub use bsp::{Bsp, BspHit};
-pub use found::{HitKind, Nearest, Place, RayHit, ShapeHit};
+pub use found::{Clearance, HitKind, Nearest, Place, RayHit, ShapeHit};
 pub use read::{BodyRef, BodyState, Status};
 pub use slide::{Slide, Trace};
 pub use verify::Overlap;
@@ -48,6 +48,7 @@ pub struct Query<'a, B = BodyId> {
     sensors: bool,
     left_out: SmallVec<[BodyId; 2]>,
     gap: Option<f64>,
+    past_touch: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +66,7 @@ impl Shape {
 
 impl<'a, B> Query<'a, B> {
     fn of(subject: Subject<'a, B>) -> Self {
-        Self { subject, mask: u64::MAX, sensors: false, left_out: SmallVec::new(), gap: None }
+        Self { subject, mask: u64::MAX, sensors: false, left_out: SmallVec::new(), gap: None, past_touch: false }
     }
 
     /// Finds only what is on one of these layers. See [`Body::layers`](crate::Body::layers).
@@ -76,6 +77,12 @@ impl<'a, B> Query<'a, B> {
     /// Whether sensors and sinks count, with the sensor parts of the shape that is asked about. By default they don't.
     pub fn sensors(self, sensors: bool) -> Self {
         Self { sensors, ..self }
+    }
+
+    /// Whether [`Self::cast_shape`] lets a mesh leave a mesh that it starts touching, or slide along it. It is then stopped
+    /// only where the two would cross, and no more than 1e-5 of its diagonal short of that. By default it isn't let go.
+    pub fn past_touch(self, past_touch: bool) -> Self {
+        Self { past_touch, ..self }
     }
 
     /// In metres: how far [`Self::trace`] and [`Self::move_and_slide`] keep a shape from what it meets. By default a

@@ -200,7 +200,7 @@ impl World {
         let (view, pairs) =
             (self.view(), self.islands.iter().flat_map(|(_, island)| self.islands.current_pairs(island)));
         pairs.filter(|pair| pair.is_solved()).flat_map(move |pair| {
-            let manifolds = pair.world_manifolds(view, pair.tolerances.rest + 0.5 * pair.tolerances.allowance);
+            let manifolds = pair.world_manifolds(view, pair.tolerances.rest() + 0.5 * pair.tolerances.allowance);
             manifolds.into_iter().flat_map(move |WorldManifold { normal, pieces, points }| {
                 points.into_iter().map(move |point| view.touch(pair.colliders, pieces, point, normal))
             })

@@ -38,10 +38,10 @@ impl World {
             self.broadphase.overlapping(&swept(own, motion).grown(self.model.box_margin(body)), &mut others);
             for &other in &others {
                 let Some(tolerances) = self.tolerances_of_obstacle(self.model.pair(collider, other)) else { continue };
-                let (target, Tolerances { rest, .. }, slop) = (self.target(other), tolerances, tolerances.slop());
+                let (target, rest, slop) = (self.target(other), tolerances.rest(), tolerances.slop());
                 // To slide is not to close: the gap has to fall by more than the pair's slop.
                 let room = measure(&target, own, &motion.pose_at(0.0), rest).map_or(rest, |found| found.distance);
-                let level = (room - slop).max(tolerances.least_gap() + slop);
+                let level = (room - slop).max(tolerances.least_gap + slop);
                 let span = Span { from: 0.0, until: first.map_or(1.0, |((_, time, _), _)| time), level };
                 first = approach(&target, own, motion, span, 0.5 * slop).map(|found| (found, rest)).or(first);
             }
@@ -57,7 +57,9 @@ impl World {
             return solid.then_some(tolerances);
         }
         let solid = a.nature == Nature::Solid && b.nature == Nature::Solid;
-        (solid && a.body != b.body && a.mask & b.layers != 0 && b.mask & a.layers != 0)
-            .then_some(Tolerances { allowance: UNSOLVED * tolerances.allowance, rest: UNSOLVED * tolerances.rest })
+        (solid && a.body != b.body && a.mask & b.layers != 0 && b.mask & a.layers != 0).then_some(Tolerances {
+            allowance: UNSOLVED * tolerances.allowance,
+            least_gap: UNSOLVED * tolerances.least_gap,
+        })
     }
 }

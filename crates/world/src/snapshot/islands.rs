@@ -8,8 +8,9 @@ use crate::model::Pair;
 use crate::state::{DeferredImpact, View};
 use crate::substep::put_to_sleep;
 use crate::tuning::contacts::{ALIKE_NORMALS, NORMAL_PENALTY};
+use crate::tuning::tolerances::MESH_REST_GAP;
 use carom_solver::Twist;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What the first collider of a pair does to the second over one manifold, in world axes.
 pub(super) struct Load {
@@ -94,6 +95,15 @@ impl SavedIsland {
             islands.cover(state.view(model), (broadphase, found), (index, slot), state.time);
         }
         let (view, island) = (state.view(model), &mut islands[index]);
+        let loaded: FxHashSet<Pair> = self.loads.iter().map(|load| load.pair).collect();
+        // The gap that two meshes keep isn't stored, but it is the one that they are at.
+        for pair in island.pairs.iter_mut().filter(|pair| pair.tolerances.keeps_gap()) {
+            if loaded.contains(&pair.colliders)
+                && let Some(found) = view.closest(pair.colliders, state.time, model.tolerance(pair.colliders))
+            {
+                pair.set_allowance(found.gap.distance / MESH_REST_GAP);
+            }
+        }
         Update { view, broadphase, index, island, scratch: &mut IslandScratch::default() }.at_instant();
 
         let mut solved: FxHashMap<Pair, &mut ContactPair> =

@@ -92,7 +92,7 @@ impl Contacts for IslandContacts<'_> {
         contact.rolling =
             if material.rolling_friction > 0.0 { ROLLING_INERTIA * material.rolling_friction * radius() } else { 0.0 };
         (contact.restitution, contact.bounce_threshold) = (material.restitution, material.bounce_threshold);
-        (contact.rest, contact.slop) = (tolerances.rest, tolerances.slop());
+        (contact.rest, contact.slop) = (tolerances.rest(), tolerances.slop());
         contact.push_speed = PUSH_SPEED * tolerances.allowance + SINKING * speed;
         contact.warm = pair.forces(index);
     }

@@ -29,7 +29,7 @@ pub(super) fn audit(view: View, island: &Island, solver: &Solver, report: &Repor
     [audit.noise, audit.least_noise] =
         precisions.map(|precision| noise(precision) + f64::EPSILON.sqrt() * audit.kinetic[0]);
     let is_eased = |pair: &ContactPair| {
-        pair.gap_bound < pair.tolerances.rest - pair.tolerances.slop() && view.began_touching(pair.colliders)
+        pair.gap_bound < pair.tolerances.rest() - pair.tolerances.slop() && view.began_touching(pair.colliders)
     };
     audit.easing = !view.state.began_touching.is_empty() && island.pairs.iter().any(is_eased);
     audit

@@ -39,6 +39,7 @@ pub(super) fn gather(predictor: &mut Predictor, workspace: &mut Workspace, mut i
                     length,
                     until: f64::INFINITY,
                     stops_short: false,
+                    pushes: true,
                     allowance: found.allowance,
                     acceleration: demands.acceleration,
                 },

@@ -10,7 +10,9 @@ use crate::events::Predictor;
 use crate::island::passes::{PairPass, Reduce, each_pair, each_slot};
 use crate::island::{Island, grounds};
 use crate::state::View;
-use crate::tuning::contacts::{DRIFT_AHEAD, FAST_TRAVEL, TRACE_OF_FORCE, UNDOING_OVERLAP};
+use crate::tuning::contacts::{FAST_TRAVEL, TRACE_OF_FORCE, UNDOING_OVERLAP};
+use crate::tuning::fits::WIDENING;
+use crate::tuning::margins::NEAR_SHARES;
 use carom_geometry::Frame;
 use carom_narrowphase::convex::Span;
 use carom_narrowphase::pair::{Manifold, first_touch, relative_travel};
@@ -65,21 +67,44 @@ pub(super) fn check(
     each_pair((&mut island.pairs, &mut scratch.notes), island.control.pairs_per_task, pass)
 }
 
-/// Gives each breached pair every contact within its travel, and the one at which it was breached.
-pub(super) fn add_missed_contacts(view: View, island: &mut Island) {
-    let length = island.length();
+/// Gives each breached pair every contact within its travel over a substep of this `length`, and the one at which it was breached. Two meshes that were
+/// in contact also get a wider gap. Returns whether any had room for that.
+pub(super) fn add_missed_contacts(view: View, island: &mut Island, length: f64) -> bool {
+    let (mut widened, shortened) = (false, length < 0.75 * island.length());
+    let length = length.min(island.length());
     for pair in island.pairs.iter_mut().filter(|pair| pair.breached) {
+        let before = pair.tolerances.allowance;
+        if pair.tolerances.keeps_gap() && pair.has_manifolds() {
+            pair.set_allowance(WIDENING * before);
+        }
         let (time, rest) =
-            (pair.cache.as_ref().map_or(view.state.time, |cache| cache.breach_time), pair.tolerances.rest);
+            (pair.cache.as_ref().map_or(view.state.time, |cache| cache.breach_time), pair.tolerances.rest());
         let margin = rest + pair.tolerances.allowance + pair.travel.min(pair.speculative_distance.into());
-        if !pair.augmented {
+        if !pair.augmented || pair.tolerances.allowance > before || shortened && pair.tolerances.keeps_gap() {
             let grounds = grounds(&island.members, pair, view.up());
-            pair.measure(view, None, [0.5 * (margin + rest), margin], DRIFT_AHEAD * length, &grounds);
+            // The drift is now that of the solver's answer, so the many pieces of a concave pair can be chosen by it.
+            let near = if pair.kind == PairKind::Concave { NEAR_SHARES[1] } else { 0.5 };
+            let near =
+                rest + 0.5 * pair.tolerances.allowance + near * pair.travel.min(pair.speculative_distance.into());
+            pair.measure(view, None, [near, margin], length, &grounds);
+        }
+        if pair.tolerances.allowance > before {
+            island.control.need_allowance(pair.tolerances.allowance);
+            widened = true;
         }
         if pair.kind != PairKind::Balls {
             add_breach_point(pair, view, time);
         }
     }
+    widened
+}
+
+/// Whether two meshes that are breached travel further than their allowance in the substep.
+pub(super) fn outruns_gap(island: &Island) -> bool {
+    island
+        .pairs
+        .iter()
+        .any(|pair| pair.breached && pair.tolerances.keeps_gap() && pair.travel > pair.tolerances.allowance)
 }
 
 /// Whether a body that moves, and won't yield, bears on a small island.
@@ -95,7 +120,7 @@ pub(super) fn is_pressed(view: View, island: &Island) -> bool {
 #[inline]
 pub(super) fn needs_prediction(pair: &ContactPair, view: View) -> bool {
     pair.role != Role::Guarded
-        && (pair.gap_bound - pair.travel <= pair.tolerances.rest + pair.tolerances.slop()
+        && (pair.gap_bound - pair.travel <= pair.tolerances.rest() + pair.tolerances.slop()
             || view.state.passing.contains(pair.colliders))
 }
 
@@ -157,7 +182,7 @@ impl GuardPass<'_> {
         let [from, until] = self.span;
         pair.breached = false;
         let rough = self.cached.closing_speed(pair).map_or(f64::INFINITY, |speed| speed * (until - from));
-        if rough <= pair.rough_travel_limit() && pair.gap_bound - rough > pair.tolerances.least_gap() {
+        if rough <= pair.rough_travel_limit() && pair.gap_bound - rough > pair.tolerances.least_gap {
             (pair.travel, pair.fast) = (rough, false);
         } else {
             check_by_relative_travel(pair, self.view, self.cached, from, until);
@@ -179,14 +204,14 @@ impl GuardPass<'_> {
             mass.is_some_and(|mass| total * length > TRACE_OF_FORCE * tolerances.allowance * mass)
         };
         let presses = pair.slots.into_iter().any(moves);
-        pair.newly_met |= presses && !pair.loaded && pair.gap_bound > tolerances.rest + tolerances.slop();
-        pair.loaded = presses || pair.gap_bound < tolerances.rest - UNDOING_OVERLAP * tolerances.slop();
+        pair.newly_met |= presses && !pair.loaded && pair.gap_bound > tolerances.rest() + tolerances.slop();
+        pair.loaded = presses || pair.gap_bound < tolerances.rest() - UNDOING_OVERLAP * tolerances.slop();
     }
 }
 
 #[inline(never)]
 fn check_by_relative_travel(pair: &mut ContactPair, view: View, bodies: CachedBodies, from: f64, until: f64) {
-    let (least_gap, cached) = (pair.tolerances.least_gap(), bodies.both(pair));
+    let (least_gap, cached) = (pair.tolerances.least_gap, bodies.both(pair));
     pair.travel = match cached {
         Some(cached) => cached.travel(until - from, pair.negligible_travel()),
         None if let Some(speed) = bodies.speed_against_static(view, pair) => speed * (until - from),
@@ -225,7 +250,7 @@ fn check_by_search(pair: &mut ContactPair, view: View, span: Span) {
 
 /// Adds a manifold for the two points that were closest at `time`, which no filter may drop.
 fn add_breach_point(pair: &mut ContactPair, view: View, time: f64) {
-    let Some(found) = view.closest(pair.colliders, time, pair.tolerances.rest + pair.tolerances.allowance) else {
+    let Some(found) = view.closest(pair.colliders, time, pair.tolerances.rest() + pair.tolerances.allowance) else {
         return;
     };
     let [first, second] = view.poses(pair.colliders, time);

@@ -163,7 +163,7 @@ impl Anchor {
     /// Whether it touches what it presses on at the start of the substep.
     pub fn has_arrived(&self, view: View) -> bool {
         let tolerances = view.model.tolerances(self.colliders);
-        view.closest(self.colliders, view.state.time, tolerances.rest + tolerances.slop()).is_some()
+        view.closest(self.colliders, view.state.time, tolerances.rest() + tolerances.slop()).is_some()
     }
 
     /// Lets it through the body that it is crushing.

@@ -5,25 +5,28 @@
 
 use crate::island::Island;
 use crate::state::View;
-use crate::tuning::substeps::LANDING_LEAD;
+use crate::tuning::substeps::{FEW_LANDINGS, LANDING_LEAD};
 use carom_solver::Solver;
 
 /// When a substep of this length should end instead, if a point is on its way to land. The solver must hold its bodies.
 #[cold]
 pub(super) fn end_before_landing(view: View, island: &Island, solver: &Solver, length: f64) -> Option<f64> {
     let (now, mut soonest) = (view.state.time, f64::INFINITY);
+    let mut landings = 0;
     for pair in island.pairs.iter().filter(|pair| pair.is_solved()) {
         let bodies = pair.slots.map(|slot| &solver.bodies()[slot as usize]);
         for manifold in 0..pair.manifold_count.into() {
             let (normal, points) = pair.placed(view, manifold, now);
+            let mut first_landing = f64::INFINITY;
             for (point, _) in points.iter().zip(pair.forces(manifold).normal).filter(|&(_, force)| force == 0.0) {
                 let [first, second] = bodies.map(|body| body.twist.at(point.on_b - body.position));
-                let (gap, speed) = (point.gap - pair.tolerances.rest, (first - second).dot(&normal));
+                let (gap, speed) = (point.gap - pair.tolerances.rest(), (first - second).dot(&normal));
                 if speed > 0.0 && gap > speed * LANDING_LEAD * length {
-                    soonest = soonest.min(gap / speed);
+                    first_landing = first_landing.min(gap / speed);
                 }
             }
+            (soonest, landings) = (soonest.min(first_landing), landings + usize::from(first_landing < length));
         }
     }
-    Some(now + (1.0 - LANDING_LEAD) * soonest).filter(|&end| end > now && end.is_finite())
+    Some(now + (1.0 - LANDING_LEAD) * soonest).filter(|&end| end > now && end.is_finite() && landings <= FEW_LANDINGS)
 }

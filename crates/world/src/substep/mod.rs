@@ -13,6 +13,7 @@ mod landing;
 mod lone_ball;
 mod reorder;
 mod repair;
+mod room;
 mod sleep;
 mod solve;
 
@@ -25,7 +26,7 @@ use crate::island::passes::PairNote;
 use crate::island::{Audit, Island, IslandScratch, substep_end};
 use crate::state::Trajectory;
 use crate::tuning::energy::{REFUSALS, REFUSED_ERROR};
-use crate::tuning::guard::{ATTEMPTS, MAX_HALVINGS_FOR_CRUSH, REPAIRS};
+use crate::tuning::guard::{ATTEMPTS, MAX_HALVINGS_FOR_CRUSH, PUSHING_ATTEMPTS, REPAIRS};
 use crate::union_find::UnionFind;
 use carom_solver::{Solver, with_second_thread_awake};
 use guard::Verdict;
@@ -62,6 +63,8 @@ struct Plan {
     until: f64,
     /// Whether that is just before a landing.
     stops_short: bool,
+    /// Whether it undoes overlaps, and opens gaps.
+    pushes: bool,
     /// The least among the pairs that are solved, in metres.
     allowance: f64,
     /// The greatest that gravity and forces give a member, in m/s².
@@ -177,20 +180,29 @@ impl Substep<'_> {
             }
 
             // A body that won't yield can make a problem that has no answer, and then no effort helps.
-            let hopeless = attempt > 1 && !solved.converged && guard::is_pressed(self.predictor.view(), self.island());
+            // Two meshes that travel far for their gap may only seem to leave no room.
+            let is_short = !guard::outruns_gap(self.island());
+            let hopeless =
+                attempt > 1 && !solved.converged && is_short && guard::is_pressed(self.predictor.view(), self.island());
             if attempt < ATTEMPTS[usize::from(large)] && !hopeless {
                 // The first breach is most often a contact that was missed. Later ones ask for a shorter substep.
                 plan.length *= if attempt > 1 { 0.5 } else { 1.0 };
                 let Predictor { model, state, islands, .. } = &mut self.predictor;
-                guard::add_missed_contacts(state.view(model), &mut islands[index]);
+                let widened = guard::add_missed_contacts(state.view(model), &mut islands[index], plan.length);
+                // A body that is wedged into two overlaps can't be pushed out of both, and trying deepens one. So every
+                // other attempt asks only that nothing gets worse, which is always possible. So do a pile's last ones.
+                plan.pushes =
+                    (!islands[index].is_pile() || attempt < PUSHING_ATTEMPTS) && (widened || attempt.is_multiple_of(2));
             } else {
                 let shortest = planned.length / f64::from(1 << MAX_HALVINGS_FOR_CRUSH);
                 match impact_zones::hold_back(&mut self.predictor, self.workspace, index, verdict) {
                     Holding::Held(verdict) => return passed(verdict, true),
                     Holding::Interrupted => break,
                     // Nothing is crushed before it is touched, so shorter substeps bring the press up to it first.
-                    Holding::Crushing(press) if plan.length > shortest && !press.has_arrived(self.predictor.view()) => {
-                        plan.length *= 0.5;
+                    Holding::Crushing(press)
+                        if plan.length > shortest && !(is_short && press.has_arrived(self.predictor.view())) =>
+                    {
+                        (plan.length, plan.pushes) = (0.5 * plan.length, attempt.is_multiple_of(2));
                     }
                     Holding::Crushing(press) => {
                         press.crush(self.predictor.model, self.predictor.state, &mut self.predictor.islands[index]);
@@ -215,6 +227,11 @@ impl Substep<'_> {
             let solved = solve::solve(model, state, (self.index, island), self.workspace, plan, [attempt, refusals]);
             self.stopwatch.costs.iterations += u64::from(solved.report.iterations);
             self.stopwatch.charge(|costs| &mut costs.solver);
+            let Workspace { island: scratch, solver, .. } = &*self.workspace;
+            if room::make_room(state.view(model), island, &scratch.notes, solver, &solved) {
+                self.stopwatch.costs.retries += 1;
+                continue;
+            }
             let is_jolted = !island.is_large() && island.account.is_jolted(&solved.audit, settings.accuracy);
             if is_jolted && !plan.stops_short {
                 let (view, solver) = (state.view(model), &self.workspace.solver);
@@ -227,6 +244,7 @@ impl Substep<'_> {
             // What an unfinished solve leaves over says nothing about the length.
             let error =
                 if solved.converged { island.account.relative_error(&solved.audit, settings.accuracy) } else { 0.0 };
+            let error = error.max(REFUSED_ERROR * solved.report.misfit * island.length() / plan.allowance);
             let too_long =
                 island.control.count_error(error, island.length(), settings.substep) && error > REFUSED_ERROR;
             if refusals == REFUSALS || !too_long && !island.account.refuses(&solved.audit) {
@@ -260,6 +278,7 @@ impl Substep<'_> {
         notes.clear();
         notes.extend(island.pairs.iter().map(PairNote::of));
         let solved = island.pairs.iter().filter(|pair| pair.is_solved());
-        solved.map(|pair| pair.tolerances.allowance).fold(f64::INFINITY, f64::min)
+        let demand = island.gap_demand(island.length());
+        solved.map(|pair| pair.coming_allowance(model, &demand)).fold(f64::INFINITY, f64::min)
     }
 }

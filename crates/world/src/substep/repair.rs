@@ -1,7 +1,8 @@
 //! Mending a large island's substep where it is breached, without solving all of it again.
 //!
 //! The bodies of a breached pair and their neighbours have their paths bent as little as will keep them apart. Every
-//! other body keeps its path, and all keep their last velocities, which the next substep corrects.
+//! other body keeps its path, and all keep their last velocities, which the next substep corrects. So no momentum is at
+//! stake, and all are bent as if they weighed the same: iterations would hardly move a heavy body off a light one.
 
 use super::Workspace;
 use crate::Vec3;
@@ -52,7 +53,10 @@ pub(super) fn repair(model: &Model, state: &mut State, island: &Island, workspac
     let position = view.trajectory(island.members[0].body).motion.position;
     solver.add_body(SolverBody { driven: true, position, ..SolverBody::default() });
     let mut number = |body: u32| {
-        solver.add_body(SolverBody { twist: Twist::default(), ..view.solver_body(body, &view.trajectory(body).motion) })
+        let mut own = SolverBody { twist: Twist::default(), ..view.solver_body(body, &view.trajectory(body).motion) };
+        let mass = model.body(body).mass;
+        (own.inverse_mass, own.inertia.moments) = (own.inverse_mass * mass, own.inertia.moments / mass);
+        solver.add_body(own)
     };
     let numbers = island.members.iter().zip(&freed).map(|(member, &free)| if free { number(member.body) } else { 0 });
     let mut repair = Repair { numbers: numbers.collect(), solver, contacts: RepairContacts::default() };
@@ -109,11 +113,11 @@ impl Repair<'_> {
         let (tolerances, now) = (pair.tolerances, view.state.time);
         let motions = pair.bodies.map(|body| &view.trajectory(body).motion);
         let [first, second] = motions.map(|motion| motion.position_at(now));
-        let (offset, leeway) = (second - first, REPAIR_LEEWAY * (tolerances.rest - tolerances.least_gap()));
+        let (offset, leeway) = (second - first, REPAIR_LEEWAY * (tolerances.rest() - tolerances.least_gap));
         for place in 0..pair.manifold_count.into() {
             let [(normal, before), (_, after)] = [now, ends].map(|time| pair.placed(view, place, time));
             let points = before.iter().zip(&after).map(|(before, after)| {
-                let left = after.gap - tolerances.rest + leeway;
+                let left = after.gap - tolerances.rest() + leeway;
                 (before.on_b - second, if pair.breached { left } else { left.max(0.0) })
             });
             self.add_contact(view, pair, (normal, offset), points);
@@ -123,14 +127,14 @@ impl Repair<'_> {
         for time in [breach, 0.5 * (breach + ends), ends] {
             // Two surfaces that have crossed, or a pair that is deep in, no longer show which way is out.
             let deepest =
-                if tolerances.rest > 0.0 { 0.0 } else { -REPAIR_DEEPEST * f64::from(pair.speculative_distance) };
+                if tolerances.keeps_gap() { 0.0 } else { -REPAIR_DEEPEST * f64::from(pair.speculative_distance) };
             let found =
-                view.closest(pair.colliders, time, tolerances.rest).filter(|found| found.gap.distance > deepest);
+                view.closest(pair.colliders, time, tolerances.rest()).filter(|found| found.gap.distance > deepest);
             let Some(found) = found else { return };
             let [pose, _] = view.poses(pair.colliders, time);
             let (normal, point) = (pose.rotation * found.gap.normal, pose.to_world(found.gap.on_b));
             let rate = (motions[1].point_velocity(point, time) - motions[0].point_velocity(point, time)).dot(&normal);
-            let gap = found.gap.distance + rate.min(0.0) * (ends - time) - tolerances.rest + leeway;
+            let gap = found.gap.distance + rate.min(0.0) * (ends - time) - tolerances.rest() + leeway;
             self.add_contact(view, pair, (normal, offset), [(point - motions[1].position_at(time), gap)].into_iter());
         }
     }

@@ -100,10 +100,12 @@ fn find_calm(view: View, (index, island): (u32, &Island), sets: &mut UnionFind, 
         let calm = &mut calm[sets.root(slot) as usize];
         *calm = *calm && view.state.time - member.calm_since >= CALM_TIME && !is_under_way(view, island, member);
     }
-    // What is carried along something else must stay awake, to notice where that ends.
-    for pair in island.pairs.iter().filter(|pair| pair.has_manifolds() && island.carrier.is_some()) {
-        if let [Some(slot), None] | [None, Some(slot)] = pair.bodies.map(|body| view.state.body(body).slot_in(index)) {
-            calm[sets.root(slot) as usize] &= pair.bodies.iter().any(|&body| Some(body) == island.carrier);
+    let slots = |pair: &ContactPair| pair.bodies.map(|body| view.state.body(body).slot_in(index));
+    for pair in island.pairs.iter().filter(|pair| pair.has_manifolds()) {
+        // What is carried along something else must stay awake, to notice where that ends.
+        let leaves_carrier = |carrier: u32| slots(pair).contains(&None) && !pair.bodies.contains(&carrier);
+        if island.carrier.is_some_and(leaves_carrier) || pair.is_too_wide_to_rest(view.model) {
+            slots(pair).into_iter().flatten().for_each(|slot| calm[sets.root(slot) as usize] = false);
         }
     }
 }

@@ -39,8 +39,9 @@ pub(super) fn solve(
         add_inertia(model, island, bodies);
     }
     add_constraints(view, island, &mut scratch.notes, solver, driven);
+    let pairs = scratch.notes.iter().filter(|note| note.manifolds > 0).count();
 
-    let (constraints, substep) = (solver.constraint_count(), island.substep(attempt, plan.stops_short));
+    let (constraints, substep) = (solver.constraint_count(), island.substep(plan.pushes, plan.stops_short));
     let precision = island.precision(plan.allowance, plan.acceleration, model.settings.accuracy);
     let effort =
         island.effort(constraints, [precision, plan.allowance, model.settings.accuracy], is_mixed, attempt + refusals);
@@ -48,7 +49,8 @@ pub(super) fn solve(
     let converged = report.residual <= CONVERGED * precision;
     let finest = precision.min(island.finest_precision(plan.allowance, plan.acceleration));
     let audit = audit(view, island, solver, &report, [precision, finest]);
-    island.control.count_solve(&report, converged, [island.members.len(), constraints], &audit);
+    island.control.count_residual(&report, substep.length);
+    island.control.count_solve(&report, converged, [island.members.len(), pairs, constraints], &audit);
 
     let overflowed =
         each_body(&mut state.bodies, (index, &island.members), |body, slot, state, last: &mut Option<u32>| {
