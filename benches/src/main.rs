@@ -8,6 +8,7 @@ mod cloth;
 mod contact;
 mod distance;
 mod meshes;
+mod parts;
 mod queries;
 mod scenes;
 mod table;
@@ -33,6 +34,8 @@ enum Benchmark {
     Rapier(scenes::rapier::Options),
     /// How time and memory follow the number of bodies, awake or not
     Scaling(scenes::scaling::Options),
+    /// Turned parts that fall into a bin, beside the same with ten times the triangles
+    Parts(parts::Options),
     /// One run of a scene, which `rapier` and `scaling` start as a process of its own
     #[command(hide = true)]
     Trial(scenes::engine::Options),
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Benchmark::Cloth(options) => options.for_each_mesh(cloth::run),
         Benchmark::Rapier(options) => scenes::rapier::run(&options),
         Benchmark::Scaling(options) => scenes::scaling::run(&options),
+        Benchmark::Parts(options) => parts::run(&options),
         Benchmark::Trial(options) => scenes::engine::run(&options),
         Benchmark::Billiards(options) => billiards::run(&options),
         Benchmark::Batch(options) => batch::run(&options),
