@@ -476,3 +476,31 @@ pub(crate) mod threads {
     /// It is sorted at most once in this many substeps.
     pub const REORDER_EVERY: u8 = 8;
 }
+
+/// Casts, slides and searches between steps. Smaller gaps and larger counts cost time, and change no step.
+pub(crate) mod queries {
+    /// The gap that counts as a touch, as a share of the moving part's diameter.
+    pub const TOUCH_GAP: f64 = 1e-9;
+    /// The longest turn of one cast, in radians.
+    pub const LONGEST_TURN: f64 = 1e4;
+    /// How many searches one pair is given, which is some seconds' work.
+    pub const MOST_SEARCHES: u32 = 1 << 16;
+    /// The default gap of a slide, as a share of the default skin.
+    pub const SLIDE_GAP: f64 = 0.05;
+    /// The share of the gap by which a shape must close on a piece for that to be in its way.
+    pub const GIVE: f64 = 0.1;
+    /// A shape that has no room for its gap may still overlap a solid by this share of it. Meshes stay that far apart.
+    pub const TIGHT: f64 = 1.0 / 64.0;
+    /// A move closes on a surface only if it is steeper than this, in radians.
+    pub const LEVEL: f64 = 1e-12;
+    /// The most pushes that a shape is given to make room for its gap.
+    pub const MOST_PUSHES: usize = 32;
+    /// The most surfaces that one move slides along. What is then left of it is dropped.
+    pub const MOST_SLIDES: usize = 32;
+    /// Among more colliders than this, a search with a long reach looks close by first.
+    pub const CROWD: usize = 128;
+    /// The reaches of those first looks, in metres.
+    pub const FIRST_LOOKS: [f64; 3] = [1.0, 8.0, 64.0];
+    /// A pair that no solver will see needs only this share of the usual clearances.
+    pub const UNSOLVED: f64 = 1e-3;
+}

@@ -5,21 +5,14 @@ use super::target::{Target, valid_limit};
 use super::{Clearance, HitKind, Nearest, Query, ShapeHit};
 use crate::error::{finite, require, valid_pose};
 use crate::model::Leaf;
+use crate::tuning::events::TURN_AT_A_TIME;
+use crate::tuning::queries::{LONGEST_TURN, MOST_SEARCHES, TOUCH_GAP};
 use crate::{Error, Pose, Shape, Vec3};
 use carom_geometry::Motion;
 use carom_narrowphase::Interrupt;
 use carom_narrowphase::convex::{Outcome, Span};
 use carom_narrowphase::mesh::{self, Start, TouchKind};
 use carom_narrowphase::pair::{Form, Mover, first_touch, least_gap};
-
-/// The gap that counts as a touch, as a share of the moving part's diameter.
-const TOUCH_GAP: f64 = 1e-9;
-/// The longest turn of one cast, in radians.
-const LONGEST_TURN: f64 = 1e4;
-/// The most that is turned in one search, in radians. Beyond that a tree prunes nothing.
-const TURN_AT_A_TIME: f64 = 2.0;
-/// How many searches one pair is given, which is some seconds' work.
-const MOST_SEARCHES: u32 = 1 << 16;
 
 impl<B: Copy> Query<'_, B> {
     /// The first touch of a shape that leaves `pose`, with its origin moving by `travel`, in metres, while it turns

@@ -8,25 +8,13 @@ use super::{Nearest, Query, ShapeHit};
 use crate::error::{finite, positive, valid_pose};
 use crate::model::Leaf;
 use crate::model::default_skin;
+use crate::tuning::queries::{GIVE, LEVEL, MOST_PUSHES, MOST_SLIDES, SLIDE_GAP, TIGHT};
 use crate::{BodyId, Error, Pose, Shape, Vec3};
 use carom_geometry::{Frame, Motion};
 use carom_midphase::{Moving, earliest};
 use carom_narrowphase::convex::{Gap, Piece, gap};
 use carom_narrowphase::pair::Closest;
 use smallvec::SmallVec;
-
-/// The default gap, as a share of the default skin.
-const GAP: f64 = 0.05;
-/// The share of the gap by which a shape must close on a piece for that to be in its way.
-const GIVE: f64 = 0.1;
-/// A shape that has no room for its gap may still overlap a solid by this share of it. Meshes stay that far apart.
-const TIGHT: f64 = 1.0 / 64.0;
-/// A move closes on a surface only if it is steeper than this, in radians.
-const LEVEL: f64 = 1e-12;
-/// The most pushes that a shape is given to make room for its gap.
-const MOST_PUSHES: usize = 32;
-/// The most surfaces that one move slides along. What is then left of it is dropped.
-const MOST_SLIDES: usize = 32;
 
 /// How far a shape got in a straight line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,7 +96,7 @@ impl<'q, 's, B: Copy> Slider<'q, 's, B> {
     /// Also gives the pose that it sets off from.
     fn new(query: &'q Query<'q, B>, shape: &'s Shape, pose: Pose) -> Result<(Self, Pose), Error> {
         let (parts, start) = (query.parts_of(shape)?, valid_pose(pose)?);
-        let usual = || GAP * parts.iter().map(|own| default_skin(&own.geometry)).fold(f64::INFINITY, f64::min);
+        let usual = || SLIDE_GAP * parts.iter().map(|own| default_skin(&own.geometry)).fold(f64::INFINITY, f64::min);
         let gap = query.gap.map_or_else(|| Ok(usual()), |gap| positive("gap", gap))?;
         let is_surface = parts.iter().any(|own| own.geometry.is_mesh());
         let (mut pose, mut room) = (start, None);

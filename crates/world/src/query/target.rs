@@ -3,15 +3,11 @@
 use super::{Nearest, Place, Query, Subject};
 use crate::model::Leaf;
 use crate::model::Nature;
+use crate::tuning::queries::{CROWD, FIRST_LOOKS};
 use crate::{Aabb, BodyId, Error, Pose, Shape, Vec3, World};
 use carom_geometry::{Frame, Motion};
 use carom_narrowphase::pair::Closest;
 use smallvec::SmallVec;
-
-/// Among more colliders than this, a search with a long reach looks close by first.
-const CROWD: usize = 128;
-/// The reaches of those first looks, in metres.
-const FIRST_LOOKS: [f64; 3] = [1.0, 8.0, 64.0];
 
 /// One part that a query may find, where it is now.
 pub(super) struct Target<'a, B> {

@@ -8,12 +8,10 @@ use crate::error::valid_pose;
 use crate::model::Nature;
 use crate::model::{Pair, Relation, Tolerances};
 use crate::state::turn_between;
+use crate::tuning::queries::UNSOLVED;
 use crate::{BodyId, Error, Kind, Pose, World};
 use carom_geometry::Motion;
 use carom_narrowphase::convex::Span;
-
-/// A pair that no solver will see needs only this share of the usual clearances.
-const UNSOLVED: f64 = 1e-3;
 
 impl World {
     /// Moves a body from where it is towards `pose`, in a straight line and by the shortest turn, and leaves it at the
