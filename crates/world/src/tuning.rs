@@ -344,6 +344,8 @@ pub(crate) mod energy {
     pub const REFUSED_ERROR: f64 = 8.0;
     /// A solve has failed if it makes this share of the energy that is about.
     pub const FAILURE: f64 = 0.02;
+    /// Wedges and levers multiply impulses. Beyond this factor they no longer add to the error that a solve is forgiven.
+    pub const MOST_LEVERAGE: f64 = 10.0;
     /// A substep is solved again at most this many times for those. After that, what it makes is taken back.
     pub const REFUSALS: u32 = 4;
     /// At most this share of the motion within an island is taken back first. More would make its lowest bodies slip.

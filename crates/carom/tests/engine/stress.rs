@@ -81,6 +81,14 @@ fn random_scenes_keep_the_promise_and_make_no_energy() {
 }
 
 #[test]
+fn neither_a_jam_nor_a_widening_gap_makes_energy_in_a_fit() {
+    // In the first two a solve runs away. In the others a gap would open under a bush that has all but stopped.
+    for seed in [274, 614, 234, 784, 984] {
+        assert_eq!(run(any_scene(seed), seed), Ok((0.0, false)), "seed {seed}");
+    }
+}
+
+#[test]
 fn fast_bodies_in_contact_are_pushed_out_as_fast_as_they_sink() {
     for seed in [54, 62, 82, 94, 125, 339] {
         assert_eq!(run(volley(&mut Random::new(seed), 1e3), seed), Ok((0.0, false)), "seed {seed}");

@@ -99,6 +99,13 @@ impl Account {
             && misplaced > LANDING_ERROR * self.recent_peak.max(audit.kinetic[0]) / accuracy + audit.noise
     }
 
+    /// Whether undoing overlaps and opening gaps would lift the members by more than their motion can pay for.
+    pub fn is_overdrawn_by_lift(&self, audit: &Audit, length: f64) -> bool {
+        let mut after = *self;
+        after.book(audit, length);
+        !self.overdrawn && after.overdrawn && audit.lifted > audit.least_noise
+    }
+
     /// Books a substep of this length. Returns the kinetic energy that is to be taken from the members for that.
     pub fn book(&mut self, audit: &Audit, length: f64) -> f64 {
         let fairly_had = audit.kinetic[0].max(audit.kinetic[1] - audit.gain().max(0.0));

@@ -5,13 +5,14 @@ use crate::contact::{ContactPair, Role};
 use crate::island::{Audit, Island};
 use crate::model::{BodyProperties, Model};
 use crate::state::{Mode, State, View};
-use crate::tuning::energy::MOST_TAKEN_WITHIN;
+use crate::tuning::energy::{MOST_LEVERAGE, MOST_TAKEN_WITHIN};
 use carom_solver::{Inertia, Report, Solver, SolverBody, Twist, Velocities};
 
 /// Audits the solver's answer, given the precision that it was asked for and the finest, in m/s. The sums are taken in the members'
 /// order, so that they don't depend on the threads.
 pub(super) fn audit(view: View, island: &Island, solver: &Solver, report: &Report, precisions: [f64; 2]) -> Audit {
     let (length, mut audit) = (island.length(), Audit { work: report.work, ..Audit::default() });
+    let mut total_mass = 0.0;
     for ((slot, member), SolverBody { twist, inertia, .. }) in (0..).zip(&island.members).zip(solver.bodies()) {
         // The solver may have been given more inertia than the body has.
         let (&BodyProperties { mass, moments, .. }, acceleration) =
@@ -24,8 +25,13 @@ pub(super) fn audit(view: View, island: &Island, solver: &Solver, report: &Repor
         audit.forced += mass * length * acceleration.dot(&(mean.velocity - pushed));
         audit.lifted -= mass * length * acceleration.dot(pushed);
         audit.fall += 0.5 * mass * acceleration.norm_squared() * length * length;
+        total_mass += mass;
     }
-    let noise = |precision: f64| if report.work.load > 0.0 { report.work.load * precision } else { 0.0 };
+    // In a jam, impulses that oppose each other can grow without bound, and such a solve must not excuse its own error. So
+    // each member counts as bearing no more than a multiple of the momentum that all the energy about could give them.
+    let momentum = (2.0 * total_mass * (audit.kinetic[0] + audit.fall + report.work.driven.abs())).sqrt();
+    let load = report.work.load.min(MOST_LEVERAGE * island.members.len() as f64 * momentum);
+    let noise = |precision: f64| if load > 0.0 { load * precision } else { 0.0 };
     [audit.noise, audit.least_noise] =
         precisions.map(|precision| noise(precision) + f64::EPSILON.sqrt() * audit.kinetic[0]);
     let is_eased = |pair: &ContactPair| {

@@ -1,7 +1,7 @@
 //! One substep of one island.
 //!
 //! The solver only proposes motions. They stand once the guard has shown that no pair passes its least gap on the way.
-//! [`Substep::run`] lists the stages.
+//! `Substep::run_stages` lists the stages.
 
 mod commit;
 mod constraints;
@@ -229,6 +229,12 @@ impl Substep<'_> {
             self.stopwatch.charge(|costs| &mut costs.solver);
             let Workspace { island: scratch, solver, .. } = &*self.workspace;
             if room::make_room(state.view(model), island, &scratch.notes, solver, &solved) {
+                self.stopwatch.costs.retries += 1;
+                continue;
+            }
+            // A large island lifts few of its members at once, and finds out after the fact, which saves it a solve.
+            if !island.is_large() && island.account.is_overdrawn_by_lift(&solved.audit, island.length()) {
+                island.account.overdrawn = true;
                 self.stopwatch.costs.retries += 1;
                 continue;
             }
