@@ -20,7 +20,7 @@ pub struct Passing {
 }
 
 /// The least gap between the finite `from` and `until`, if it is under `limit`. No gap is less by more than
-/// [`CLEARANCE_PRECISION`] of it. A search that finds a touch ends there.
+/// `CLEARANCE_PRECISION` of it. A search that finds a touch ends there.
 pub fn least_gap(a: Mover, b: Mover, [from, until]: [f64; 2], limit: f64) -> Option<Passing> {
     let frame = |time: f64| Frame::from(a.motion.pose_at(time).relative(&b.motion.pose_at(time)));
     let gap_of = |best: &Option<Passing>| best.map_or(limit, |best| best.closest.gap.distance);
