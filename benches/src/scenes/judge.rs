@@ -1,4 +1,4 @@
-//! Overlaps and escapes, measured from poses alone by parry in f64, the same way for every engine.
+//! Overlaps, escapes and open joints, measured from poses alone by parry in f64, the same way for every engine.
 
 use anyhow::{Context, Result};
 use carom_trial::{Scene, Shape, State, Wall};
@@ -7,43 +7,60 @@ use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::query::contact;
 use parry3d_f64::shape::{Cuboid, SharedShape, TriMeshFlags};
 use rayon::prelude::*;
+use std::collections::HashSet;
 
 /// How well a run kept its bodies apart, and in.
 #[derive(Debug, PartialEq)]
 pub struct Verdict {
     /// The deepest overlap in any sample, in metres. Bodies that have escaped don't count.
     pub overlap: f64,
-    /// How many bodies had their centre behind a wall in some sample.
+    /// How many bodies had their centre outside the arena in some sample.
     pub escapes: usize,
+    /// The widest that a joint was open in any sample, in metres.
+    pub opening: f64,
 }
 
 /// Judges samples of a scene, each with the state of every mover.
 pub fn judge(scene: &Scene, samples: &[Vec<State>]) -> Result<Verdict> {
     let forms: Vec<Form> = scene.shapes.iter().map(Form::new).collect::<Result<_>>()?;
     let (walls, mut escaped, mut overlap) = (scene.arena.walls(), vec![false; scene.movers.len()], 0.0_f64);
+    let (joined, mut opening) = (scene.joints.iter().map(|joint| (joint.a, joint.b)).collect(), 0.0_f64);
     for sample in samples {
         let mut inside = Vec::new();
-        for ((mover, state), escaped) in scene.movers.iter().zip(sample).zip(&mut escaped) {
-            let pose = Pose::from_parts(state.position.into(), Rotation::from_array(state.rotation).normalize());
-            *escaped |= walls.iter().any(|wall| behind(wall, pose.translation) > 0.0);
-            inside.extend((!*escaped).then_some(Placed { form: &forms[mover.shape], pose }));
+        for (index, ((mover, state), escaped)) in scene.movers.iter().zip(sample).zip(&mut escaped).enumerate() {
+            *escaped |= scene.arena.has_lost(state.position);
+            let form = &forms[mover.shape];
+            inside.extend((!*escaped).then(|| Placed { index, form, pose: pose_of(state) * form.tilt }));
+        }
+        for joint in &scene.joints {
+            let anchor = Vector::from(joint.anchor);
+            let on = |body: usize| {
+                pose_of(&sample[body]).transform_point(anchor - Vector::from(scene.movers[body].position))
+            };
+            opening = opening.max(on(joint.b).distance(joint.a.map_or(anchor, on)));
         }
         let at_walls = inside.iter().flat_map(|body| walls.iter().map(|wall| body.depth_behind(wall)));
-        overlap = at_walls.fold(overlap, f64::max).max(deepest_pair(&inside)?);
+        overlap = at_walls.fold(overlap, f64::max).max(deepest_pair(&inside, &joined)?);
     }
-    Ok(Verdict { overlap, escapes: escaped.into_iter().filter(|&escaped| escaped).count() })
+    Ok(Verdict { overlap, escapes: escaped.into_iter().filter(|&escaped| escaped).count(), opening })
+}
+
+fn pose_of(state: &State) -> Pose {
+    Pose::from_parts(state.position.into(), Rotation::from_array(state.rotation).normalize())
 }
 
 fn behind(wall: &Wall, point: Vector) -> f64 {
     -point.dot(wall.normal.into()) - wall.distance
 }
 
-fn deepest_pair(bodies: &[Placed]) -> Result<f64> {
+/// Bodies that are `joined` pass through each other.
+fn deepest_pair(bodies: &[Placed], joined: &HashSet<(Option<usize>, usize)>) -> Result<f64> {
+    let collide = |a: usize, b: usize| !joined.contains(&(Some(a), b)) && !joined.contains(&(Some(b), a));
     let mut boxed: Vec<_> = bodies.iter().map(|body| (body.form.shape.compute_aabb(&body.pose), body)).collect();
     boxed.sort_by(|a, b| a.0.mins.x.total_cmp(&b.0.mins.x));
     let deepest = |(place, (bounds, body)): (usize, &(Aabb, &Placed))| {
         let later = boxed[place + 1..].iter().take_while(|(other, _)| other.mins.x <= bounds.maxs.x);
-        let mut near = later.filter(|(other, _)| bounds.intersects(other));
+        let mut near = later.filter(|(theirs, other)| bounds.intersects(theirs) && collide(body.index, other.index));
         near.try_fold(0.0, |worst: f64, (_, other)| Ok(worst.max(body.depth_in(other)?)))
     };
     boxed.par_iter().enumerate().map(deepest).try_reduce(|| 0.0, |a, b| Ok(a.max(b)))
@@ -51,6 +68,8 @@ fn deepest_pair(bodies: &[Placed]) -> Result<f64> {
 
 struct Form {
     shape: SharedShape,
+    /// What turns the shape as the scene has it. Parry's cylinders lie along y.
+    tilt: Pose,
     /// For a mesh, its vertices and the middles of its edges.
     probes: Vec<Vector>,
 }
@@ -58,10 +77,13 @@ struct Form {
 impl Form {
     fn new(shape: &Shape) -> Result<Self> {
         let vectors = |points: &[[f64; 3]]| points.iter().copied().map(Vector::from).collect::<Vec<_>>();
-        let mut probes = Vec::new();
+        let angle = if matches!(shape, Shape::Cylinder(..)) { std::f64::consts::FRAC_PI_2 } else { 0.0 };
+        let (tilt, mut probes) = (Pose::from_parts(Vector::ZERO, Rotation::from_rotation_x(angle)), Vec::new());
         let shape = match shape {
             &Shape::Sphere(radius) => SharedShape::ball(radius),
-            &Shape::Cube(side) => SharedShape::new(Cuboid::new(Vector::splat(0.5 * side))),
+            &Shape::Box(size) => SharedShape::new(Cuboid::new(0.5 * Vector::from(size))),
+            &Shape::Capsule(radius, length) => SharedShape::capsule_z(0.5 * length, radius),
+            &Shape::Cylinder(radius, length) => SharedShape::cylinder(0.5 * length, radius),
             Shape::Hull(points) => SharedShape::convex_hull(&vectors(points)).context("a hull is flat")?,
             Shape::Mesh(mesh) => {
                 let corners = vectors(&mesh.vertices);
@@ -71,11 +93,12 @@ impl Form {
                 SharedShape::trimesh_with_flags(corners, mesh.faces.clone(), TriMeshFlags::ORIENTED)?
             }
         };
-        Ok(Self { shape, probes })
+        Ok(Self { shape, tilt, probes })
     }
 }
 
 struct Placed<'a> {
+    index: usize,
     form: &'a Form,
     pose: Pose,
 }
@@ -138,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_body_behind_a_wall_has_escaped_and_overlaps_nothing() {
-        assert_eq!(verdict("gas", &[[0.0; 3], [0.0, 0.0, -10.01]]), Verdict { overlap: 0.0, escapes: 1 });
+        assert_eq!(verdict("gas", &[[0.0; 3], [0.0, 0.0, -10.01]]), Verdict { overlap: 0.0, escapes: 1, opening: 0.0 });
     }
 
     #[test]
@@ -151,7 +174,10 @@ mod tests {
                 ..State::default()
             });
             let verdict = judge(&scene, &[start.collect()]).unwrap();
-            assert!(verdict.overlap < 1e-9 && verdict.escapes == 0, "{name} at {scale}: {verdict:?}");
+            assert!(
+                verdict.overlap < 1e-9 && verdict.escapes == 0 && verdict.opening < 1e-12,
+                "{name} at {scale}: {verdict:?}"
+            );
         }
     }
 }

@@ -73,7 +73,7 @@ impl Options {
     }
 
     fn details(&self, matches: &[Match], programs: &[Program]) -> Result<Table> {
-        let faults = ["Worst overlap, mm", "Escapes", "Seen lost, s", "Reported lost, s"];
+        let faults = ["Worst overlap, mm", "Escapes", "Widest joint, mm", "Seen lost, s", "Reported lost, s"];
         let mut table = Table::new(&[&["Scene", "Engine", "ms", "CPU ms"][..], &faults, &["Peak MB", "Hash"]].concat());
         for Match { name, scene, sides } in matches {
             for (program, runs) in programs.iter().zip(sides) {
@@ -85,6 +85,7 @@ impl Options {
                     self.choice.per_step(runs.median(|report| report.cpu_seconds)),
                     format!("{:.2}", 1e3 * verdict.overlap),
                     verdict.escapes.to_string(),
+                    optional((!scene.joints.is_empty()).then_some(1e3 * verdict.opening)),
                     figure(first.seen_lost),
                     optional(first.reported_lost),
                     optional(Some(runs.megabytes())),

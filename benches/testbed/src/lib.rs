@@ -4,6 +4,7 @@
 //! bits on every platform.
 
 pub mod benchmark;
+mod mechanisms;
 mod meshes;
 mod random;
 pub mod stress;

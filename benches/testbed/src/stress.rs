@@ -5,10 +5,10 @@ use carom_geometry::turn;
 use carom_world::{Body, Kind, Material, Part, Settings, Shape, Vec3, World};
 use std::f64::consts::{FRAC_PI_2, PI};
 
-const GRAVITY: f64 = 9.81;
+pub(crate) const GRAVITY: f64 = 9.81;
 
 /// A shape that fits in a sphere of diameter `size` about its origin.
-fn any_shape(random: &mut Random, size: f64, kinds: usize) -> Shape {
+pub(crate) fn any_shape(random: &mut Random, size: f64, kinds: usize) -> Shape {
     let sides = Vec3::from_fn(|_, _| random.log_between(0.08, 0.57)) * size;
     match random.below(kinds) {
         0 => Shape::sphere(0.5 * size),
@@ -31,14 +31,14 @@ fn any_shape(random: &mut Random, size: f64, kinds: usize) -> Shape {
     .unwrap()
 }
 
-fn any_material(random: &mut Random) -> Material {
+pub(crate) fn any_material(random: &mut Random) -> Material {
     let friction = [0.0, 0.5, random.between(0.0, 1.2)][random.below(3)];
     let restitution = [0.0, 0.0, 1.0, random.between(0.0, 1.0)][random.below(4)];
     Material::default().friction(friction).restitution(restitution).rolling_friction([0.0, 0.0, 0.02][random.below(3)])
 }
 
 /// Walls round the origin, none closer than `half`.
-fn add_room(world: &mut World, random: &mut Random, half: f64) {
+pub(crate) fn add_room(world: &mut World, random: &mut Random, half: f64) {
     let (kind, material) = (random.below(4), any_material(random).restitution(0.0));
     let mut add = |shape: Shape, position: Vec3| {
         world.add(Body::stationary(shape).position(position).material(material.clone())).unwrap()
@@ -68,7 +68,7 @@ pub struct Scene {
 /// What may become of a scene's energy.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Energy {
-    /// A kinematic body can do work.
+    /// A kinematic body or a motor can do work.
     Driven,
     /// It may only fall.
     Dissipated,
@@ -80,7 +80,8 @@ pub enum Energy {
 pub fn any_scene(seed: u64) -> Scene {
     let random = &mut Random::new(seed);
     match seed % 10 {
-        0..4 => volley(random, 1e3),
+        0..3 => volley(random, 1e3),
+        3 => crate::mechanisms::mechanism(random),
         4 => fit(random),
         5 => volley(random, 1e7),
         6 => heap(random),

@@ -15,6 +15,20 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// Rolling ground about the origin, with `cells` squares of 1 m along each side.
+    pub fn hills(cells: usize) -> Self {
+        let (points, centred) = (cells as u32 + 1, |place: u32| f64::from(place) - 0.5 * cells as f64);
+        let spots = (0..points * points).map(|i| [centred(i / points), centred(i % points)]);
+        let corners = (0..points * (points - 1)).filter(|i| (i + 1) % points > 0);
+        let faces = corners.flat_map(|i| [[i, i + points, i + points + 1], [i, i + points + 1, i + 1]]).collect();
+        Self { vertices: spots.map(|[x, y]| [x, y, Self::height(x, y)]).collect(), faces, pieces: Vec::new() }
+    }
+
+    /// That of [`Self::hills`] at its vertices.
+    pub fn height(x: f64, y: f64) -> f64 {
+        libm::sin(0.5 * x) * libm::cos(0.5 * y)
+    }
+
     /// A ring of 480 triangles about z, with these radii of its centre line and its tube.
     pub fn ring(radius: f64, tube: f64) -> Self {
         const SEGMENTS: u32 = 24;

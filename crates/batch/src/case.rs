@@ -2,12 +2,13 @@
 
 use super::ordered::Chunk;
 use super::plan::{Axis, Plan};
-use super::{Batch, Failure};
+use super::{Batch, ColumnGroup, Failure};
+use carom::{BodyId, JointRef, Vec3};
 use carom_io::{Error, ErrorKind, Result, Watch};
 use carom_run::rows::{Cell, Encoding, Layout, Row, Type};
-use carom_run::{RunOptions, Simulation, hash_text, status_word};
+use carom_run::{JOINT_COLUMNS, RunOptions, Simulation, hash_text, joint_numbers, status_word};
 use carom_scene::{Data, Scene, Sort, Text, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
@@ -26,18 +27,20 @@ fn start<'a>(scene: &Scene, plan: &'a Plan, axes: impl IntoIterator<Item = &'a A
     Simulation::new(scene.build_with(axes.into_iter().map(|axis| (&axis.key, plan.value(axis, case))))?)
 }
 
-/// The bodies that get columns, which are those that any case has, and the warnings of the first case.
+/// The bodies and the joints that get columns, which are those that any case has, and the warnings of the first case.
 ///
 /// A scene that can't be built is refused, unless it is only the varied values that it lacks.
-pub(super) fn try_out(scene: &Scene, plan: &Plan) -> Result<(Vec<Text>, Vec<String>)> {
+pub(super) fn try_out(scene: &Scene, plan: &Plan) -> Result<([Vec<Text>; 2], Vec<String>)> {
     let words = || plan.axes.iter().filter(|axis| axis.is_verbal());
     let started = |case| start(scene, plan, &plan.axes, case).or_else(|_| start(scene, plan, words(), case)).ok();
     let mut cases = plan.representatives().into_iter().filter_map(started);
     let unvaried = || scene.build().and_then(Simulation::new).map_err(|error| scene.blame(error));
     let first = cases.next().map_or_else(unvaried, Ok)?;
-    let (mut names, mut seen, warnings) = (Vec::new(), FxHashSet::default(), first.warnings().into());
+    let (mut names, mut seen, warnings) = ([Vec::new(), Vec::new()], FxHashSet::default(), first.warnings().into());
     for simulation in [first].into_iter().chain(cases) {
-        names.extend(simulation.movers().map(|(actor, _)| actor.name.clone()).filter(|name| seen.insert(name.clone())));
+        let bodies = simulation.movers().map(|(actor, _)| (0, actor.name.clone()));
+        let named = bodies.chain(simulation.world().joints().map(|joint| (1, joint.name().into())));
+        named.filter(|named| seen.insert(named.clone())).for_each(|(list, name)| names[list].push(name));
     }
     Ok((names, warnings))
 }
@@ -60,7 +63,9 @@ impl Batch {
         });
         let leading = [("case", Type::Whole)].into_iter().chain(varied).chain(RESULTS);
         let of_body = |name| self.body_columns().map(move |(suffix, kind)| (format!("{name}.{suffix}"), kind));
-        let bodies = self.names.iter().flat_map(of_body);
+        let readings = JOINT_COLUMNS.map(|suffix| (suffix, Type::Number)).into_iter().chain([("broken", Type::Whole)]);
+        let of_joint = |name| readings.clone().map(move |(suffix, kind)| (format!("joints.{name}.{suffix}"), kind));
+        let bodies = self.names.iter().flat_map(of_body).chain(self.joints.iter().flat_map(of_joint));
         let shot = OF_SHOT.into_iter().filter(|_| self.scene.has_table());
         let owned = |(name, kind): (&str, Type)| (name.into(), kind);
         Layout::new(leading.map(owned).chain(bodies).chain(shot.map(owned)).collect(), encoding)
@@ -121,17 +126,32 @@ impl Batch {
         let world = simulation.world();
         row.cells([Cell::Number(world.time()), Cell::Text(simulation.stopped().word()), Cell::Whole(world.impacts())]);
         row.cells([Cell::Text(&hash_text(world.hash())), Cell::Empty]);
+        let mut forces = FxHashMap::<BodyId, Vec3>::default();
+        for contact in
+            self.groups.contains(&ColumnGroup::Contacts).then(|| world.contact_forces()).into_iter().flatten()
+        {
+            *forces.entry(contact.touch.a).or_default() -= contact.force;
+            *forces.entry(contact.touch.b).or_default() += contact.force;
+        }
         // Nearly always the bodies are the columns', in order.
         let mut movers = simulation.movers().peekable();
         for name in &self.names {
             let found = movers.next_if(|(actor, _)| actor.name == *name);
             match found.or_else(|| simulation.movers().find(|(actor, _)| actor.name == *name)) {
                 Some((_, body)) => {
-                    let state = body.state();
-                    self.groups.iter().for_each(|group| group.write(&state, row));
+                    let (state, force) = (body.state(), forces.get(&body.id()).copied().unwrap_or_default());
+                    self.groups.iter().for_each(|group| group.write(&state, &force, row));
                     row.cell(Cell::Text(status_word(state.status)))
                 }
                 None => row.cells(self.body_columns().map(|_| Cell::Empty)),
+            };
+        }
+        let mut joints = world.joints().peekable();
+        for name in &self.joints {
+            let is_named = |joint: &JointRef| *joint.name() == **name;
+            match joints.next_if(is_named).or_else(|| world.joints().find(is_named)).map(|joint| joint.state()) {
+                Some(state) => row.numbers(&joint_numbers(&state)).cell(Cell::Whole(state.broken.into())),
+                None => row.cells([Cell::Empty; JOINT_COLUMNS.len() + 1]),
             };
         }
         if let Some(outcome) = simulation.outcome() {

@@ -41,7 +41,7 @@ pub struct BatchOptions {
     pub shard: Shard,
     /// The most that one case may take by the clock, before it fails.
     pub time_limit: Duration,
-    /// The columns that each body has beside its position and its state.
+    /// The columns that there are beside each body's position and its state.
     pub columns: Vec<ColumnGroup>,
 }
 
@@ -100,6 +100,8 @@ pub struct Batch {
     /// The bodies that have columns, and the columns that each has before its state.
     names: Vec<Text>,
     groups: Vec<ColumnGroup>,
+    /// The joints that have columns.
+    joints: Vec<Text>,
     warnings: Vec<String>,
     inputs: Vec<PathBuf>,
     record: Record,
@@ -112,7 +114,7 @@ impl Batch {
         let plan = Plan::new(options, &mut scene)?;
         // What is wrong with the scene shows next, unless every case puts it right.
         let _ = scene.prepare();
-        let (names, warnings) = case::try_out(&scene, &plan)?;
+        let ([names, mut joints], warnings) = case::try_out(&scene, &plan)?;
         plan.file_names().for_each(|name| scene.note_file(&name));
         let warnings = [plan.warnings.clone(), scene.warnings(), warnings].concat();
         let mut inputs = scene.files();
@@ -122,6 +124,7 @@ impl Batch {
         let BatchOptions { samples, seed, shard, time_limit, .. } = *options;
         let groups = BTreeSet::from_iter(options.columns.iter().copied().chain([ColumnGroup::Position]));
         let groups = Vec::from_iter(groups);
+        joints.retain(|_| groups.contains(&ColumnGroup::Joints));
         let record = Record {
             release: env!("CARGO_PKG_VERSION").into(),
             scene: format!("{:032x}", scene.digest()),
@@ -132,7 +135,7 @@ impl Batch {
             shard: format!("{}/{}", shard.index, shard.count),
             columns: groups.iter().copied().filter(|&group| group != ColumnGroup::Position).collect(),
         };
-        Ok(Self { scene, plan, shard, time_limit, names, groups, warnings, inputs, record })
+        Ok(Self { scene, plan, shard, time_limit, names, groups, joints, warnings, inputs, record })
     }
 
     /// How many rows there are: one for each case of the shard.

@@ -25,9 +25,10 @@ pub mod billiards;
 pub mod ccd;
 
 // Every name here is kept for good, with its public methods. What only Carom's own tools need stays out.
-pub use carom_world::{Aabb, Pose, Quat, Vec3};
+pub use carom_world::{Aabb, Mat3, Pose, Quat, Vec3};
 pub use carom_world::{Axis, Body, BodyId, BodyRef, BodyState, Collides, Kind, Sink, Status};
 pub use carom_world::{Bsp, BspHit, Clearance, HitKind, Nearest, Place, Query, RayHit, ShapeHit, Slide, Trace};
+pub use carom_world::{ContactForce, Joint, JointId, JointKind, JointRef, JointState, Motor, Timetable};
 pub use carom_world::{Detection, Error, Material, Pairing, Settings, World};
 pub use carom_world::{Event, EventKind, Impact, Meeting, Overlap, Stop, Touch, Warning};
 pub use carom_world::{MeshError, Part, Shape, ShapeKind, TileMap, TreeKind, TriMesh};

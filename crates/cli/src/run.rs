@@ -13,6 +13,7 @@ With - as its FILE, an output goes to standard output in place of the summary: a
 Examples:
   carom run break.toml --plot break.svg
   carom run chain.toml --trajectory chain.csv --fps 120 --events chain.jsonl
+  carom run gripper.toml --contacts --joint-trajectory joints.csv
   carom run bullet.toml --set world.dt=0.5 --set bodies.bullet.velocity.x=3000 --verify --json
   carom run rings.toml --set world.duration=1 --save half.snapshot
   carom run rings.toml --load half.snapshot";
@@ -26,6 +27,15 @@ pub struct Run {
     /// Write samples of every body that isn't static to a .csv, .jsonl or .parquet file, or a .glb animation
     #[arg(long, value_name = "FILE", value_parser = output())]
     trajectory: Option<PathBuf>,
+    /// Write each joint's position, velocity, effort, force and torque at the same samples
+    #[arg(long, value_name = "FILE", value_parser = output())]
+    joint_trajectory: Option<PathBuf>,
+    /// Write the force at each point of lasting contact at the same samples
+    #[arg(long, value_name = "FILE", value_parser = output())]
+    contact_trajectory: Option<PathBuf>,
+    /// List the forces at lasting contacts at the end
+    #[arg(long)]
+    contacts: bool,
     /// Samples a second [default: 60]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     fps: Option<f64>,
@@ -35,7 +45,7 @@ pub struct Run {
     /// Draw the paths, the impacts and where things stop, in a .svg or .png file
     #[arg(long, value_name = "FILE", value_parser = output())]
     plot: Option<PathBuf>,
-    /// Check by brute force after every step that nothing has passed into anything
+    /// Check by brute force after every step that nothing has passed into anything, and that joints hold
     #[arg(long)]
     verify: bool,
     /// Write a snapshot of the world at the end
@@ -53,7 +63,8 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        let files = RunFiles { trajectory: self.trajectory, events: self.events, plot: self.plot, save: self.save };
+        let Self { trajectory, joint_trajectory: joints, contact_trajectory: contacts, events, plot, save, .. } = self;
+        let files = RunFiles { trajectory, joints, contacts, events, plot, save };
         let options = RunOptions { fps: self.fps, verify: self.verify };
         let simulation = self.threads.install(|| {
             let scene = self.scene.open()?;
@@ -64,10 +75,13 @@ impl Run {
             let others = files.paths().filter(|&path| Some(path) != files.save.as_deref());
             OutputFile::check_distinct(others, self.load.as_slice())?;
             console::warn(simulation.warnings());
+            let warned = simulation.warnings().len();
             console::watched("ms", |watch| simulation.run_to_files(options, &files, watch))?;
+            console::warn(&simulation.warnings()[warned..]);
             Ok(simulation)
         })?;
-        let summary = simulation.summary();
+        let mut summary = simulation.summary();
+        summary.contacts = self.contacts.then(|| simulation.contacts().collect());
         let reported = console::report_beside(&summary, self.json, files.paths());
         summary.verify.filter(|found| found.breaches > 0).map_or(reported, |found| Err(Error::failure(found)))
     }

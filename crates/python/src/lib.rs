@@ -10,6 +10,7 @@ mod ccd;
 mod contact;
 mod error;
 mod hook;
+mod joints;
 mod names;
 mod query;
 mod records;

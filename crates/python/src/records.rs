@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::names::Names;
 use carom::{
     BodyId, BodyRef, Event, EventKind, HitKind, Nearest, Overlap, Place, RayHit, ShapeHit, Slide, Status, Touch, Trace,
-    Vec3,
+    Vec3, World,
 };
 use carom_run::ShotSummary;
 use numpy::PyArray1;
@@ -57,6 +57,9 @@ static OVERLAP: Class = Class::new("carom._records", "Overlap");
 static POT: Class = Class::new("carom._records", "Pot");
 static TOUCH: Class = Class::new("carom._records", "Touch");
 pub static TRAJECTORY: Class = Class::new("carom._records", "Trajectory");
+pub static JOINTS: Class = Class::new("carom._forces", "Joints");
+pub static JOINT_TRAJECTORY: Class = Class::new("carom._forces", "JointTrajectory");
+pub static CONTACT_FORCES: Class = Class::new("carom._forces", "ContactForces");
 static MEETING: Class = Class::new("carom._hook", "Meeting");
 static NEAREST: Class = Class::new("carom._hits", "Nearest");
 static PLACE: Class = Class::new("carom._hits", "Place");
@@ -105,11 +108,12 @@ pub struct Records<'a, 'py> {
 
 impl<'py> Records<'_, 'py> {
     /// Events of a kind that the package has no type for are left out.
-    pub fn events(self, events: &[Event]) -> PyResult<Vec<Record>> {
-        events.iter().filter_map(|event| self.event(event).transpose()).collect()
+    pub fn events(self, world: &World, events: &[Event]) -> PyResult<Vec<Record>> {
+        events.iter().filter_map(|event| self.event(world, event).transpose()).collect()
     }
 
-    fn event(self, event: &Event) -> PyResult<Option<Record>> {
+    fn event(self, world: &World, event: &Event) -> PyResult<Option<Record>> {
+        let name = |joint| world.joint(joint).ok().map(|joint| joint.name());
         let (kind, fields) = match event.kind {
             EventKind::Impact(impact) => {
                 ("impact", fields!(self.touch_fields(&impact.touch)?, speed = impact.speed, impulse = impact.impulse))
@@ -121,6 +125,8 @@ impl<'py> Records<'_, 'py> {
             EventKind::Pocket { pocket, .. } => ("pocket", fields!(self.no_fields(), pocket = self.names.name(pocket))),
             EventKind::OffTable => ("off_table", self.no_fields()),
             EventKind::Crush { b, .. } => ("crush", fields!(self.no_fields(), b = self.names.name(b))),
+            EventKind::Break { joint, .. } => ("break", fields!(self.no_fields(), joint = name(joint))),
+            EventKind::Stall { joint, .. } => ("stall", fields!(self.no_fields(), joint = name(joint))),
             _ => return Ok(None),
         };
         EVENT.with(fields!(fields, time = event.time, type = kind, a = self.names.name(event.a))).map(Some)

@@ -2,10 +2,12 @@
 
 use crate::arrays::{flattened, state_row};
 use crate::error::Result;
+use crate::joints::{contact_forces, forces_now, joint_names, joint_row, joints};
 use crate::names::Names;
-use crate::records::{self, Fields, Records, TRAJECTORY, fields};
+use crate::records::{self, Fields, JOINT_TRAJECTORY, Records, TRAJECTORY, fields};
 use crate::work::Manner;
-use carom::{Event, Stop};
+use carom::{ContactForce, Event, Stop};
+use carom_io::memory;
 use carom_run::{Recorder, RunOptions, Simulation};
 use carom_scene::Scene;
 use numpy::PyArray1;
@@ -19,11 +21,12 @@ pub fn run<'py>(
     py: Python<'py>,
     scene: Arc<Scene>,
     options: RunOptions,
-    wants_events: bool,
+    [wants_events, wants_contacts]: [bool; 2],
     manner: &Manner,
 ) -> Result<(Fields<'py>, Vec<String>)> {
     let (simulation, notes) = manner.launch(py, move |watch| {
-        let (mut simulation, mut notes) = (Simulation::start(&scene)?, Notes { wants_events, ..Notes::default() });
+        let (mut simulation, mut notes) =
+            (Simulation::start(&scene)?, Notes { wants_events, wants_contacts, ..Notes::default() });
         simulation.run(options, &mut [&mut notes], watch)?;
         Ok((simulation, notes))
     })?;
@@ -33,6 +36,11 @@ pub fn run<'py>(
         Some(Stop::Contact(touch)) => Some(records.touch(&touch)?),
         _ => None,
     };
+    let joint_trajectory = options.fps.map(|_| {
+        JOINT_TRAJECTORY
+            .of(py, (PyArray1::from_slice(py, &notes.times), joint_names(world), flattened(py, notes.joints)))
+    });
+    let forces = |forces: &[_]| contact_forces(py, records.names, forces);
     let trajectory = options.fps.map(|_| {
         let names = Vec::from_iter(summary.bodies.iter().map(|body| body.name));
         TRAJECTORY.of(py, (PyArray1::from_vec(py, notes.times), names, flattened(py, notes.states)))
@@ -49,7 +57,11 @@ pub fn run<'py>(
         contact = contact,
         shot = summary.shot.as_ref().map(|shot| records::outcome(py, shot)).transpose()?,
         verify = pythonize(py, &summary.verify).map_err(PyErr::from)?,
-        events = records.events(&notes.events)?,
+        events = records.events(world, &notes.events)?,
+        joints = joints(py, world)?,
+        contacts = wants_contacts.then(|| forces(&forces_now(world))).transpose()?,
+        joint_trajectory = joint_trajectory.transpose()?,
+        contact_trajectory = options.fps.filter(|_| wants_contacts).map(|_| forces(&notes.forces)).transpose()?,
         trajectory = trajectory.transpose()?,
     );
     Ok((result, simulation.warnings().to_vec()))
@@ -59,10 +71,14 @@ pub fn run<'py>(
 #[derive(Default)]
 struct Notes {
     wants_events: bool,
+    wants_contacts: bool,
     events: Vec<Event>,
     times: Vec<f64>,
     /// For each time, a row for each body that isn't static. It is NaN once the body has left play.
     states: Vec<[f64; 13]>,
+    /// For each time, a row for each joint.
+    joints: Vec<[f64; 10]>,
+    forces: Vec<(f64, ContactForce)>,
 }
 
 impl Recorder for Notes {
@@ -74,6 +90,10 @@ impl Recorder for Notes {
         self.states.extend(simulation.movers().map(|(mover, _)| {
             in_play.next_if(|(actor, _)| actor.id == mover.id).map_or([f64::NAN; 13], |(_, state)| state_row(state))
         }));
+        simulation.joints_at(time).try_for_each(|sampled| memory::push(&mut self.joints, joint_row(&sampled?.1)))?;
+        if self.wants_contacts {
+            simulation.world().contact_forces().try_for_each(|force| memory::push(&mut self.forces, (time, force)))?;
+        }
         self.times.push(time);
         Ok(())
     }

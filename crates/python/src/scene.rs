@@ -87,10 +87,11 @@ impl Scene {
         py: Python<'py>,
         fps: Option<f64>,
         events: bool,
+        contacts: bool,
         verify: bool,
         manner: Manner,
     ) -> Result<(Fields<'py>, Vec<String>)> {
-        crate::run::run(py, self.0.clone(), RunOptions { fps, verify }, events, &manner)
+        crate::run::run(py, self.0.clone(), RunOptions { fps, verify }, [events, contacts], &manner)
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::arrays::pose;
 use crate::error::{Result, refused};
 use crate::hook::{self, Failure};
+use crate::joints::{self, joint_id};
 use crate::names::Names;
 use crate::records::{self, Record, Records};
 use crate::scene::{GivenMesh, Scene, assets_of, parse};
@@ -102,11 +103,32 @@ impl World {
     }
 
     fn events(&self, py: Python) -> PyResult<Vec<Record>> {
-        self.records(py).events(&self.events)
+        self.records(py).events(&self.world, &self.events)
     }
 
     fn contacts(&self, py: Python) -> PyResult<Vec<Record>> {
         self.records(py).list(&py.detach(|| Vec::from_iter(self.world.contacts())), Records::touch)
+    }
+
+    fn contact_forces(&self, py: Python) -> PyResult<Record> {
+        joints::contact_forces(py, &self.names, &py.detach(|| joints::forces_now(&self.world)))
+    }
+
+    fn joints(&self, py: Python) -> PyResult<Record> {
+        joints::joints(py, &self.world)
+    }
+
+    fn add_joint(&mut self, py: Python, joint: &str) -> Result<()> {
+        briefly(py, || Ok(carom_scene::add_joint(&mut self.world, &parse(joint)?)?))
+    }
+
+    fn change_joint(&mut self, name: &str, keys: &str) -> Result<()> {
+        let id = joint_id(&self.world, name)?;
+        Ok(carom_scene::change_joint(&mut self.world, id, &parse(keys)?)?)
+    }
+
+    fn remove_joint(&mut self, name: &str) -> Result<()> {
+        Ok(self.world.remove_joint(joint_id(&self.world, name)?)?)
     }
 
     fn verify(&self, py: Python) -> Result<Option<Record>> {

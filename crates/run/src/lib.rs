@@ -19,3 +19,4 @@ pub use simulation::{
     BodySummary, EnergyFlows, Gain, Meeting, NamedEvent, Overlap, Pot, Recorder, RunOptions, SceneReport, ShotSummary,
     Simulation, Stats, Summary, Verification, hash_text, status_word,
 };
+pub use simulation::{ContactSummary, JOINT_COLUMNS, JointSummary, Opening, joint_numbers, joint_word};

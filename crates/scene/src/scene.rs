@@ -126,7 +126,7 @@ impl Scene {
 
     /// About how many bytes the bodies of its world take.
     pub fn world_bytes(&self) -> usize {
-        self.description.bodies.len() * build::BODY_MEMORY
+        (self.description.bodies.len() + self.description.joints.len()) * build::BODY_MEMORY
     }
 
     /// Follows a key such as `bodies.ball.velocity` once, for [`Self::build_with`]. It adds optional tables on its way.

@@ -92,6 +92,8 @@ pub(crate) struct BatchDetail<T: Real> {
     pub lift: T::Lanes,
     /// The distance between the cores at which the contact is closed.
     pub reach: T::Lanes,
+    /// See [`Contact::belt`](crate::Contact::belt).
+    pub belt: Triple<T>,
     pub slop: T::Lanes,
     pub push_speed: T::Lanes,
     pub restitution: T::Lanes,
@@ -100,7 +102,8 @@ pub(crate) struct BatchDetail<T: Real> {
     pub curves: Option<u32>,
     /// Whether any lane's normal is not that of a face.
     pub has_free_normal: bool,
-    /// Whether any lane has a body that moves and doesn't yield.
+    pub has_belt: bool,
+    /// Whether any lane has a belt, or a body that moves and doesn't yield.
     pub has_driver: bool,
 }
 

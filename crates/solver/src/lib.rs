@@ -4,11 +4,14 @@
 //!
 //! [`collide`] resolves one impact of two bodies. A [`Solver`] resolves any number of rigid contacts at once, over a
 //! substep or at an instant. Friction is solved with the normal impulses, at each point, in `kernel.rs`.
+//! Joints are solved in the same passes, a whole mechanism at a time, in `joint/`.
 
 mod batch;
+mod cholesky;
 mod direct;
 mod geometry;
 mod inertia;
+mod joint;
 mod kernel;
 mod lanes;
 mod layout;
@@ -23,14 +26,16 @@ mod tree;
 mod tuning;
 
 pub use inertia::Inertia;
+pub use joint::{Drive, Gauge, Joint, JointForces, JointKind, JointRows, MechanismPlan, Placement, Reaction};
 pub use lone::{ImpactBody, SupportContact, collide};
 pub use machine::{prefetch, set_aside, with_second_thread_awake};
 pub use problem::{
-    Constraint, Contact, Effort, Feature, Impulses, Point, Report, SolverBody, Substep, Surface, Twist, Velocities,
-    Work,
+    Constraint, Contact, Effort, Feature, Impulses, Load, Point, Report, SolverBody, Substep, Surface, Twist,
+    Velocities, Work,
 };
 
 use problem::Problem;
+use std::sync::Arc;
 use system::System;
 use tuning::{SINGLE_PRECISION_FROM, SINGLE_PRECISION_RATIO};
 
@@ -82,6 +87,8 @@ impl Solver {
     /// Forgets every contact, and gives the first `count` bodies to be overwritten. There are no others.
     pub fn restart(&mut self, count: usize) -> &mut [SolverBody] {
         self.problem.constraints.clear();
+        self.problem.loads.clear();
+        self.problem.mechanisms.clear();
         self.problem.bodies.resize(count, SolverBody::default());
         &mut self.problem.bodies
     }
@@ -104,6 +111,27 @@ impl Solver {
     pub fn add_constraint(&mut self, constraint: Constraint) -> u32 {
         self.problem.constraints.push(constraint);
         self.problem.constraints.len() as u32 - 1
+    }
+
+    /// Has a torque and damping act on a body through a substep.
+    pub fn add_load(&mut self, body: u32, load: Load) {
+        self.problem.loads.push((body, load));
+        self.problem.bodies[body as usize].load = self.problem.loads.len() as u32;
+    }
+
+    /// Adds a mechanism: the number of the body that each of its links is, and its joints, both in the plan's order.
+    pub fn add_mechanism(
+        &mut self,
+        plan: &Arc<MechanismPlan>,
+        links: impl Iterator<Item = u32>,
+        joints: impl Iterator<Item = Joint>,
+    ) {
+        self.problem.mechanisms.add(plan, links, joints);
+    }
+
+    /// What the last solve applied at each joint of a mechanism, which are counted in the order in which they were added.
+    pub fn reactions(&self, mechanism: usize) -> &[Reaction] {
+        in_precision!(self.joints.reactions(mechanism))
     }
 
     /// The bodies, by number.

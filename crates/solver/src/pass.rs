@@ -23,10 +23,11 @@ impl<T: Real> System<T> {
         let (level, mut momentum, mut before, mut residual) = (self.level, 0.0, 0.0, 0.0);
         let mut precision = effort.precision;
         for iteration in 1..=OVERRUN * iterations {
-            let totals = self.tree().walk(&|region, changes, trails| {
+            let mut totals = self.tree().walk(&|region, changes, trails| {
                 trails.into_iter().for_each(|trails| advance(changes, trails, T::of(momentum)));
                 region.iterate(level, changes, momentum)
             });
+            totals = totals.and(self.joints.iterate(&mut self.changes, momentum, precision));
             (report.iterations, residual) = (report.iterations + 1, totals.most);
             if iteration == 1 {
                 precision = precision.max(T::ROUNDING * residual);
@@ -46,8 +47,9 @@ impl<T: Real> System<T> {
             if budget > 0 {
                 report.iterated_residual = report.iterated_residual.max(residual);
                 let regions = &mut self.regions[..self.layout.region_count()];
-                let rows = (self.level, regions, &mut self.changes[..]);
+                let rows = (self.level, regions, &mut self.joints, &mut self.changes[..]);
                 if let Some(residual) = self.direct.finish(rows, base, (residual, budget), effort, report) {
+                    self.joints.iterate(&mut self.changes, 0.0, precision);
                     return residual;
                 }
             }
@@ -56,7 +58,8 @@ impl<T: Real> System<T> {
             }
             // Fletcher and Reeves's ratio, or a fresh start if the last iteration made things worse.
             let energy = totals.sums[0];
-            (momentum, before) = (if energy < before { energy / before } else { 0.0 }, energy);
+            (momentum, before) =
+                (if energy < before && !self.joints.is_whole_problem() { energy / before } else { 0.0 }, energy);
         }
         residual
     }

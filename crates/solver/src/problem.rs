@@ -1,6 +1,7 @@
 //! What the contact solver is given, and what it gives back.
 
 use crate::Inertia;
+use crate::joint::Mechanisms;
 use carom_geometry::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,8 @@ impl Twist {
 pub struct SolverBody {
     /// Whether it keeps its velocities whatever it meets.
     pub driven: bool,
+    /// Zero, unless it has been [given a load](crate::Solver::add_load).
+    pub load: u32,
     /// The centre of mass.
     pub position: Vec3,
     /// At the start.
@@ -43,6 +46,23 @@ pub struct SolverBody {
     pub inverse_mass: Vec3,
     /// At the start.
     pub inertia: Inertia,
+}
+
+/// What acts on a body besides a steady force.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    /// In N m.
+    pub torque: Vec3,
+    /// The rates at which its velocity and its spin die away, in 1/s. Each times the substep must be at most 1.
+    pub damping: [f64; 2],
+}
+
+impl Load {
+    /// What it adds in half of a substep to the velocities of a body that has this inertia and these velocities.
+    pub(crate) fn kick(&self, inertia: &Inertia, twist: &Twist, length: f64) -> Twist {
+        let spin = inertia.inverse() * self.torque - twist.spin * self.damping[1];
+        Twist { velocity: twist.velocity * (-0.5 * length * self.damping[0]), spin: spin * (0.5 * length) }
+    }
 }
 
 /// Whom a contact joins, and how many rows it needs: enough to lay the solve out.
@@ -114,6 +134,8 @@ pub struct Contact {
     pub rest: f64,
     /// Whether the contact can move each body.
     pub yields: [bool; 2],
+    /// The velocity at which the second surface runs over its body, less that of the first, as belts do.
+    pub belt: Vec3,
     /// Coulomb's coefficient.
     pub friction: f64,
     /// The greatest torque against rolling, for each newton of normal force, in metres. It waits for sliding to stop.
@@ -207,10 +229,10 @@ pub struct Velocities {
     pub pushed: Vec3,
 }
 
-/// The work that the contacts did in a solve, in joules: each impulse times the mean of its velocities before and after.
+/// The work that contacts, joints and loads did in a solve, in joules: each impulse times the mean of its velocities before and after.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
-    /// Of the bodies that wouldn't yield, on the others.
+    /// Of motors, torques and belts, and of the bodies that wouldn't yield.
     pub driven: f64,
     /// Of friction. It is below zero.
     pub friction: f64,
@@ -221,6 +243,14 @@ pub struct Work {
     pub roughness: f64,
     /// The sum of the normal impulses, in N s.
     pub load: f64,
+    /// Of damping. It is below zero.
+    pub viscous: f64,
+    /// The sum of the sizes of the work of each motor, torque and damper.
+    pub exchanged: f64,
+    /// What the work of springs may be out by, since their forces are taken to be steady through a substep.
+    pub strain: f64,
+    /// The kinetic energy of the joints' armatures, before and after.
+    pub armatures: [f64; 2],
 }
 
 /// How a solve went.
@@ -242,6 +272,8 @@ pub struct Report {
     pub iterated_residual: f64,
     /// How far the contacts' straight rows were from their true motion when the solver gave up following that, in m/s.
     pub misfit: f64,
+    /// The most that a joint was left open at the end of the substep, as a share of what it [may be](crate::Joint::allowance).
+    pub opening: f64,
     /// Whether some overlaps could not all be undone at once.
     pub is_jammed: bool,
     /// What the contacts did.
@@ -252,11 +284,34 @@ pub struct Report {
 pub(crate) struct Problem {
     pub bodies: Vec<SolverBody>,
     pub constraints: Vec<Constraint>,
+    /// Each with its body.
+    pub loads: Vec<(u32, Load)>,
+    pub mechanisms: Mechanisms,
     /// The mass that counts as 1, in kg. It is a power of two near the bodies' own, so their unit changes nothing.
     pub unit_mass: f64,
 }
 
 impl Problem {
+    #[inline]
+    pub fn load_of(&self, body: &SolverBody) -> Option<&Load> {
+        self.loads.get((body.load as usize).wrapping_sub(1)).map(|(_, load)| load)
+    }
+
+    /// What forces and loads add to a body's velocities in the first half of a substep.
+    #[inline]
+    pub fn first_kick(&self, body: &SolverBody, length: f64) -> Twist {
+        let forced = Twist { velocity: body.acceleration * (0.5 * length), spin: Vec3::zeros() };
+        self.load_of(body).map_or(forced, |load| forced.plus(1.0, &load.kick(&body.inertia, &body.twist, length)))
+    }
+
+    /// The mean velocities that a change of a body's first ones gives, and the spin that it then drifts to.
+    #[inline]
+    pub fn drift(&self, body: &SolverBody, length: f64, change: &Twist, precision: f64) -> (Twist, Vec3) {
+        let Twist { velocity, spin } = body.twist.plus(1.0, &self.first_kick(body, length)).plus(1.0, change);
+        let [spin, last_spin] = body.inertia.drift(spin, length, precision);
+        (Twist { velocity, spin }, last_spin)
+    }
+
     /// Returns the least and the greatest of those that aren't zero, and sets the unit of mass between them.
     pub fn find_inverse_masses(&mut self) -> [f64; 2] {
         let inverses = self.bodies.iter().map(|body| body.inverse_mass.max()).filter(|&inverse| inverse > 0.0);

@@ -144,7 +144,7 @@ impl<T: Real> Region<T> {
     /// Gives a batch its blocks, and puts its contacts in. `contact` is working memory.
     #[inline(never)]
     fn fill_batch(&mut self, index: usize, source: &Source<T>, contact: &mut Contact) {
-        let Problem { bodies, constraints, unit_mass } = source.problem;
+        let Problem { bodies, constraints, unit_mass, .. } = source.problem;
         let of_batch = |batch: usize| {
             let numbers = self.details.get(batch).map_or(&[][..], |detail| &detail.constraints[..detail.count]);
             numbers.iter().map(|&number| &constraints[number as usize])

@@ -37,6 +37,10 @@ impl<T: Real> Rows<'_, T> {
             detail.yields[side][lane] = T::from(contact.yields[side]);
             detail.has_driver |= !contact.yields[side] && body.twist != Default::default();
         }
+        if contact.belt != Vec3::zeros() {
+            T::put(&mut detail.belt, lane, contact.belt);
+            (detail.has_belt, detail.has_driver) = (true, true);
+        }
         // Until the axes are known, each guess is kept as its normal part and its friction in world axes.
         for (index, point) in contact.points[..points].iter().enumerate() {
             let (block, block_detail) = (&mut self.blocks[index], &mut self.block_details[index]);
@@ -202,11 +206,19 @@ impl<T: Real> Rows<'_, T> {
         }
     }
 
+    /// What belts add to the slip at each point, along the three axes.
+    #[inline(always)]
+    fn belt<S: Simd>(&self, simd: S) -> Vector<S, T> {
+        let Vector([_, x, y]) = Vector::<S, T>::load(simd, &self.detail.belt).along(&self.batch.load_axes(simd));
+        Vector([T::splat(simd, 0.0), x, y])
+    }
+
     /// The velocity along one block's rows.
     #[inline(always)]
     fn velocity<S: Simd>(&self, simd: S, bodies: &BodyPair<S, T>, block: usize) -> Vector<S, T> {
         if block < self.point_count() {
-            bodies.velocity_at(Vector::load(simd, &self.blocks[block].arm))
+            let velocity = bodies.velocity_at(Vector::load(simd, &self.blocks[block].arm));
+            if self.detail.has_belt { velocity + self.belt(simd) } else { velocity }
         } else {
             bodies.relative_spin()
         }
@@ -299,7 +311,7 @@ impl<T: Real> Rows<'_, T> {
         let (motions, zero, per_second) =
             (self.motions(simd, packed), T::splat(simd, 0.0), T::of(1.0 / substep.length));
         let (end, slop, [a, b]) = (self.place(simd, Some(&motions)), T::load(simd, &self.detail.slop), &motions);
-        let (slips, mut shift) = (self.slips(simd, &motions, &end), zero);
+        let (slips, mut shift, belt) = (self.slips(simd, &motions, &end), zero, self.belt(simd));
         let changed = BodyPair::new(simd, self.batch, [a.change, b.change]);
         let moved = BodyPair::new(simd, self.batch, [[a.shift, a.turn], [b.shift, b.turn]]);
         for (index, slip) in slips.into_iter().enumerate().take(self.point_count()) {
@@ -320,10 +332,13 @@ impl<T: Real> Rows<'_, T> {
             let room = T::when(simd, gap - held, gap, zero);
             let wanted =
                 Vector([(travel.0[0] + room) * per_second, travel.0[1] * per_second, travel.0[2] * per_second]);
-            let bias = wanted - changed.velocity_at(arm);
+            let bias = wanted + belt - changed.velocity_at(arm);
             let needed = T::when(simd, load, (bias - Vector::load(simd, &block.bias)).norm(), -wanted.0[0]);
             shift = shift.max(T::when(simd, T::load(simd, &block.response[0]), needed, zero));
             block.bias = bias.to_lanes();
+        }
+        if let (true, [.., block]) = (self.batch.shape.turning, &mut *self.blocks) {
+            block.bias = (moved.relative_spin() * (1.0 / substep.length) - changed.relative_spin()).to_lanes();
         }
         shift
     }
@@ -372,6 +387,7 @@ impl<T: Real> Rows<'_, T> {
         let (slips, work) = (self.slips(simd, &motions, &end), self.driven_work(simd, twists, false));
         self.write_geometry(simd, &end, Vector::load(simd, &self.batch.axes[1]).across(end.normal).normalize(simd));
         let (mut fastest, closed) = (zero, if stops_short { zero } else { T::load(simd, &self.detail.slop) });
+        let belt = self.belt(simd);
         for index in 0..self.blocks.len() {
             let velocity = self.velocity(simd, &BodyPair::new(simd, self.batch, twists), index);
             let (block, detail) = (&mut self.blocks[index], &mut self.block_details[index]);
@@ -380,7 +396,7 @@ impl<T: Real> Rows<'_, T> {
             if let Some(&[x, y]) = slips[..points].get(index) {
                 let (load, open) = (impulse.0[0], end.gaps[index] - closed);
                 let free = T::when(simd, load, zero, T::when(simd, open, T::splat(simd, T::FAR), zero));
-                let mean = Vector([zero, x, y]) * (1.0 / length);
+                let mean = Vector([zero, x, y]) * (1.0 / length) + belt;
                 bias = bias
                     + Vector([free, zero, zero])
                     + steady_slip(simd, Vector::load(simd, &detail.first_velocity), mean);

@@ -13,6 +13,7 @@
 
 use crate::batch::{Change, Packed, Totals, twist_of};
 use crate::direct::Direct;
+use crate::joint::Joints;
 use crate::lanes::Real;
 use crate::layout::Layout;
 use crate::machine::{fork, set_aside};
@@ -23,7 +24,7 @@ use crate::tree::Subtree;
 use crate::tuning::{
     BODIES_PER_TASK, CUTS, MAX_ROUNDS, MAX_ROUNDS_WORK, PUSH_PRECISION, REBOUND_SHARES, WORTH_PUSHING,
 };
-use crate::{Contacts, Effort, Impulses, Inertia, Report, SolverBody, Substep, Twist, Velocities, Work};
+use crate::{Contacts, Effort, Impulses, Inertia, Load, Report, SolverBody, Substep, Twist, Velocities, Work};
 use carom_geometry::{Vec3, turn};
 use fearless_simd::Level;
 
@@ -35,6 +36,7 @@ pub(crate) struct System<T: Real> {
     /// By slot.
     pub changes: Vec<Change<T>>,
     pub direct: Direct,
+    pub joints: Joints,
     trails: Vec<[Change<T>; 2]>,
     /// The changes that the first pass found, before any pushing.
     unpushed: Vec<Change<T>>,
@@ -49,13 +51,14 @@ pub(crate) struct System<T: Real> {
 
 impl<T: Real> Default for System<T> {
     fn default() -> Self {
-        let (layout, regions, changes, direct, trails, unpushed, packed, velocities) = Default::default();
+        let (layout, regions, changes, direct, joints, trails, unpushed, packed, velocities) = Default::default();
         Self {
             level: Level::new(),
             layout,
             regions,
             changes,
             direct,
+            joints,
             trails,
             unpushed,
             packed,
@@ -68,6 +71,7 @@ impl<T: Real> Default for System<T> {
 
 /// One body, with what the solve keeps of it.
 struct BodyEntry<'a, T> {
+    problem: &'a Problem,
     body: &'a SolverBody,
     /// What contacts have added in the present pass, and what the first pass added before any pushing.
     changes: [Twist; 2],
@@ -90,11 +94,14 @@ impl<T: Real> System<T> {
         // 1. The mean velocities. The rows are linear, so they are aimed again at what each answer really does.
         for round in 1..=MAX_ROUNDS {
             report.residual = self.pass(effort.iterations[0], Base::Unused, effort, &mut report);
-            if report.residual > if substep.rough { effort.precision } else { effort.tolerable } {
+            let disturbed = self.joints.close(problem, &mut self.changes, &mut report);
+            if problem.constraints.is_empty()
+                || report.residual > if substep.rough { effort.precision } else { effort.tolerable }
+            {
                 break;
             }
             self.each_body(problem, &|entry| entry.drift(length, entry.changes[0]));
-            let misfit = self.perform(Task::AimAtEndPose(substep)).most;
+            let misfit = self.perform(Task::AimAtEndPose(substep)).most.max(disturbed);
             if misfit <= effort.precision {
                 break;
             }
@@ -106,6 +113,7 @@ impl<T: Real> System<T> {
         self.unpushed.clone_from(&self.changes);
         if substep.push_share > 0.0 && deepest > WORTH_PUSHING[usize::from(!substep.exact)] {
             self.perform(Task::AimAtPushing(substep));
+            self.joints.keep_impulses();
             // What is left over is undone in later substeps, so a pile needn't pay for a direct solve.
             let direct_budget = if substep.exact { effort.direct_budget } else { [0; 2] };
             let precision = effort.precision.max(PUSH_PRECISION * effort.tolerable);
@@ -116,6 +124,8 @@ impl<T: Real> System<T> {
             report.iterated_residual = iterated_residual;
             report.is_jammed = substep.exact && report.factorings > factorings && left > effort.tolerable;
             self.regions.iter_mut().take(self.layout.region_count()).for_each(Region::restore_impulses);
+            self.joints.close(problem, &mut self.changes, &mut report);
+            self.joints.restore_impulses();
         }
 
         // 2. The last velocities.
@@ -123,8 +133,10 @@ impl<T: Real> System<T> {
         self.each_body(problem, &|entry| entry.reach_end(length, unit_mass));
         self.changes.fill(Default::default());
         let ended = self.perform(Task::End(substep));
-        self.finish(problem, ended.most > 0.0, effort, &mut report);
+        let rebounds = self.joints.end(problem, &self.velocities, &mut self.changes);
+        self.finish(problem, rebounds || ended.most > 0.0, effort, &mut report);
         report.work.driven += ended.sums[0] * self.unit_mass;
+        self.add_work_of_loads(problem, length, &mut report.work);
         self.unit_impulse *= if substep.steadies { 2.0 } else { 1.0 };
         report
     }
@@ -166,7 +178,19 @@ impl<T: Real> System<T> {
                 region.perform(level, Task::WarmStart, &packed, changes)
             });
         self.packed = packed;
+        self.joints.begin(problem, purpose, &self.layout.homes, &mut self.changes);
         deepest.most
+    }
+
+    fn add_work_of_loads(&self, problem: &Problem, length: f64, work: &mut Work) {
+        for &(body, Load { torque, damping }) in &problem.loads {
+            let (Twist { velocity, spin }, body) = (self.velocities(body).mean, &problem.bodies[body as usize]);
+            let linear = velocity.norm_squared() / body.inverse_mass.max().max(f64::MIN_POSITIVE);
+            let lost = length * (damping[0] * linear + damping[1] * spin.dot(&body.inertia.momentum(spin)));
+            let driven = length * torque.dot(&spin);
+            (work.driven, work.viscous) = (work.driven + driven, work.viscous - lost);
+            work.exchanged += driven.abs() + lost;
+        }
     }
 
     /// Finds the last velocities, and the work that was done. Newton's law at many points, or with friction, can make
@@ -179,11 +203,14 @@ impl<T: Real> System<T> {
                     .iter_mut()
                     .take(self.layout.region_count())
                     .for_each(|region| region.add_rebound(share - asked));
+                self.joints.add_rebound(share - asked);
             }
             (asked, residual) = (share, self.pass(effort.iterations[1], Base::Applied, effort, report));
             let [driven, friction, impacts, roughness, load] =
                 self.perform(Task::Account).sums.map(|sum| sum * self.unit_mass);
-            report.work = Work { driven, friction, impacts, roughness, load };
+            report.work = Work { driven, friction, impacts, roughness, load, ..Work::default() };
+            self.joints.account(problem, &self.changes, &mut report.work);
+            let Work { friction, impacts, roughness, load, .. } = report.work;
             if !may_rebound || friction + impacts <= T::ROUNDING * roughness + load * residual.min(effort.precision) {
                 break;
             }
@@ -225,7 +252,7 @@ impl<T: Real> System<T> {
         };
         in_pieces((&mut self.packed, &mut self.velocities), 0, &|index, packed, velocities| {
             let changes = lists.map(|list| twist(list, index));
-            visit(&mut BodyEntry { body: &problem.bodies[index], changes, packed, velocities });
+            visit(&mut BodyEntry { problem, body: &problem.bodies[index], changes, packed, velocities });
         });
     }
 
@@ -286,11 +313,11 @@ fn pack_all<T: Real>(
     velocities.resize(bodies.len(), Velocities::default());
     for ((body, packed), velocities) in bodies.iter().zip(packed).zip(velocities) {
         *velocities = Velocities { mean: body.twist, last: body.twist, pushed: Vec3::zeros() };
-        let mut entry = BodyEntry { body, changes: Default::default(), packed, velocities };
+        let mut entry = BodyEntry { problem, body, changes: Default::default(), packed, velocities };
         entry.pack_dynamics(&body.inertia, unit_mass);
         if let Purpose::Substep(&Substep { length, .. }) = purpose {
             // The first guess is that each body goes on as it was going.
-            entry.drift(length, Twist { velocity: body.acceleration * (-0.5 * length), spin: Vec3::zeros() });
+            entry.drift(length, Twist::default().plus(-1.0, &problem.first_kick(body, length)));
         }
     }
 }
@@ -308,11 +335,8 @@ impl<T: Real> BodyEntry<'_, T> {
     /// Finds and packs the motion that a change of its first velocities gives, and the spin that it then ends with.
     #[inline]
     fn drift(&mut self, length: f64, change: Twist) {
-        let SolverBody { twist, acceleration, inertia, .. } = self.body;
-        let [spin, last_spin] = inertia.drift(twist.spin + change.spin, length, T::ROUNDING);
-        let velocity = twist.velocity + acceleration * (0.5 * length) + change.velocity;
-        (self.velocities.mean, self.velocities.last.spin) = (Twist { velocity, spin }, last_spin);
-
+        (self.velocities.mean, self.velocities.last.spin) = self.problem.drift(self.body, length, &change, T::ROUNDING);
+        let Twist { velocity, spin } = self.velocities.mean;
         let (shift, angles) = (velocity * length, spin * length);
         let (rotation, largest) = (turn(angles), angles.iamax());
         let sine = if angles[largest] == 0.0 { 0.5 } else { rotation.imag()[largest] / angles[largest] };
@@ -331,8 +355,8 @@ impl<T: Real> BodyEntry<'_, T> {
         let turned = inertia.turned(self.velocities.mean.spin * length);
         if moving.spin != kept.spin {
             // Pushing turns the body with its spin, so that it changes no energy.
-            let [mean, last] = inertia.drift(twist.spin + kept.spin, length, T::ROUNDING);
-            let unpushed = inertia.turned(mean * length);
+            let (mean, last) = self.problem.drift(self.body, length, &kept, T::ROUNDING);
+            let unpushed = inertia.turned(mean.spin * length);
             self.velocities.last.spin = if inertia.tumbles() && inertia.locked == [false; 3] {
                 turned.axes * unpushed.axes.tr_mul(&last)
             } else {
@@ -341,6 +365,12 @@ impl<T: Real> BodyEntry<'_, T> {
         }
         self.velocities.last.velocity = twist.velocity + acceleration * length + kept.velocity;
         self.velocities.pushed = moving.velocity - kept.velocity;
+        if let Some(load) = self.problem.load_of(self.body) {
+            // The two halves are damped at velocities whose mean is that of the substep, which is of second order.
+            let Velocities { mean, last, .. } = self.velocities;
+            last.velocity += load.kick(inertia, twist, length).velocity;
+            *last = last.plus(1.0, &load.kick(&turned, &mean.plus(1.0, mean).plus(-1.0, twist), length));
+        }
         self.pack_dynamics(&turned, unit_mass);
     }
 }

@@ -134,6 +134,37 @@ pub const SELECTIONS: usize = 4;
 /// Friction's limits follow the loads for this many steps at most.
 pub const SETTLING_STEPS: u32 = 28;
 
+// Joints
+
+/// A rigid row gives way by this share of the velocity that its impulse would give the whole mechanism. So rows that say the
+/// same thing, as in any planar loop, share their load evenly. Less lets their rounding show in the forces.
+pub const JOINT_COMPLIANCE: f64 = 1e-6;
+
+/// It also gives way by this share of its own response, which keeps a pivot above its rounding at any ratio of masses.
+pub const LEAST_COMPLIANCE: f64 = 1e-14;
+
+/// In a direct solve, no row of a joint is stiffer than this many times its mass.
+pub const STIFFEST_JOINT: f64 = 1e11;
+
+/// A mechanism is factored whole within this many products of 3 by 3 blocks, and the second number for each node. A net of
+/// 20 by 20 just is. A denser one is split into forests, which take turns.
+pub const MECHANISM_BUDGET: (usize, usize) = (20_000, 60);
+
+/// In such a forest a body has at most this many joints, since they make a dense block.
+pub const MOST_BRANCHES: usize = 8;
+
+/// A mechanism whose rows are within this share of the precision isn't solved again.
+pub const JOINT_PRECISION: f64 = 0.1;
+
+/// The most times that a mechanism's rows are aimed at its newest end pose. Each shrinks the error by about the angle turned.
+pub const CLOSING_ROUNDS: u32 = 12;
+
+/// A joint that starts open, or past a limit, closes at this rate, in 1/s. It mustn't grow as substeps shrink.
+pub const CLOSING_RATE: f64 = 240.0;
+
+/// A limit is reached within this share of the joint's allowance.
+pub const LIMIT_MARGIN: f64 = 0.2;
+
 // One impact at one point
 
 /// The steps of normal impulse in an impact of the expected length. More follow a turning slip more closely.

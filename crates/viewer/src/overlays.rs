@@ -13,11 +13,17 @@ use std::rc::Rc;
 
 pub const CONTACT: Pen = Pen::new(Color([255, 214, 64]), 1.0, 1.6).on_top();
 pub const IMPACT: Pen = Pen::new(Color([255, 72, 72]), 1.0, 2.2).on_top();
+pub const FORCE: Pen = Pen::new(Color([96, 255, 128]), 1.0, 2.0).on_top();
+pub const JOINT: Pen = Pen::new(Color([255, 255, 255]), 1.0, 2.0).on_top();
+pub const LIMIT: Pen = Pen::new(Color([255, 110, 220]), 0.9, 1.4).on_top();
 pub const SWEPT_BOX: Pen = Pen::new(Color([120, 255, 170]), 0.7, 1.0);
 pub const ASLEEP: Color = Color([84, 96, 128]);
+pub const ALONE: Color = Color([200, 200, 200]);
 const VOLUME: Color = Color([120, 205, 255]);
 /// The length of a contact's normal, in pixels.
 pub const NORMAL_LENGTH: f64 = 26.0;
+/// The same for the greatest force.
+pub const FORCE_LENGTH: f64 = 90.0;
 pub const DEEPEST_LEVEL: u32 = 8;
 
 pub fn level_parser() -> RangedI64ValueParser<u32> {
@@ -30,6 +36,15 @@ pub struct Overlays {
     /// Mark contacts in yellow and impacts in red, with their normals
     #[arg(long)]
     pub contacts: bool,
+    /// Draw the force at each lasting contact in green, in proportion to the greatest
+    #[arg(long)]
+    pub forces: bool,
+    /// Mark joints in white, with their limits in pink
+    #[arg(long)]
+    pub joints: bool,
+    /// Paint the bodies of each island in one colour, and those in none grey
+    #[arg(long)]
+    pub islands: bool,
     /// Outline the swept boxes that the broadphase sorts
     #[arg(long)]
     pub boxes: bool,

@@ -24,6 +24,14 @@ pub enum CueAction {
     Shoot,
 }
 
+/// What the pointer does to a body that it drags, with the ray from the eye through it.
+#[derive(Clone, Copy, Debug)]
+pub enum Drag {
+    Begin { eye: Vec3, ray: Vec3 },
+    Move { eye: Vec3, ray: Vec3 },
+    End,
+}
+
 /// Something that moves from time 0 to an end. What it shows at a time doesn't depend on how it got there.
 pub trait Show {
     /// The time that is shown, in seconds.
@@ -69,6 +77,11 @@ pub trait Show {
 
     /// The name of the body that a click along `ray` from the camera means. On a table, a ball is then the one to strike.
     fn pick(&mut self, camera: &Camera, ray: Vec3) -> Option<String>;
+
+    /// Drags a body on a spring, and says whether one is held.
+    fn drag(&mut self, _: Drag) -> bool {
+        false
+    }
 
     /// Adds its own controls to the panel.
     fn controls(&mut self, ui: &mut Ui) -> Option<CueAction>;

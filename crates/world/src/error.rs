@@ -23,6 +23,9 @@ pub enum Error {
     /// A handle names a body that has been removed, or none that this world has had. See [`BodyId`](crate::BodyId).
     #[error("there is no such body: it was removed, or was never in this world")]
     NoSuchBody,
+    /// A handle names a joint that has been removed, or none that this world has had.
+    #[error("there is no such joint: it was removed, or was never in this world")]
+    NoSuchJoint,
     /// Two meshes cross where they were put, or touch with no room to part them.
     #[error("the meshes {a} and {b} start crossed, or wedged together with no room to part them")]
     #[non_exhaustive]
@@ -80,8 +83,12 @@ pub(crate) fn not_negative(name: &'static str, value: f64) -> Result<f64, Error>
     require((0.0..=LARGEST).contains(&value), name, "a number from 0 to 1e30", value)
 }
 
+pub(crate) fn bounded(name: &'static str, value: f64) -> Result<f64, Error> {
+    require(value.abs() <= LARGEST, name, "finite and at most 1e30", value)
+}
+
 pub(crate) fn finite(name: &'static str, vector: Vec3) -> Result<Vec3, Error> {
-    vector.iter().try_for_each(|&x| require(x.abs() <= LARGEST, name, "finite and at most 1e30", x).map(drop))?;
+    vector.iter().try_for_each(|&x| bounded(name, x).map(drop))?;
     Ok(vector)
 }
 

@@ -6,9 +6,10 @@
 //!
 //! | Folder | Job |
 //! |---|---|
-//! | `model` | What a step never changes: shapes, masses, materials and settings |
+//! | `model` | What a step never changes: shapes, masses, joints, materials and settings |
 //! | `state` | What it does change: each body's trajectory, and the reports so far |
 //! | `contact` | One contact pair, its manifolds and its cache |
+//! | `joint` | What the solver is told of joints, and what is made of its answer |
 //! | `island` | Bodies in lasting contact: who is a member, and the narrowphase update of their pairs |
 //! | `events` | Bodies that keep their own clocks, and the prediction of what they meet |
 //! | `impact` | One instant at which bodies touch |
@@ -24,6 +25,7 @@ mod events;
 mod impact;
 pub mod internal;
 mod island;
+mod joint;
 mod model;
 mod query;
 mod queue;
@@ -40,8 +42,9 @@ pub use carom_midphase::TreeKind;
 pub use contact::Meeting;
 pub use error::Error;
 pub use model::{Axis, Body, BodyId, Collides, Detection, Kind, Material, Pairing, Settings, Sink};
+pub use model::{Joint, JointId, JointKind, Motor, Timetable};
 pub use model::{Part, Shape, ShapeKind, TileMap};
-pub use query::{BodyRef, BodyState, Overlap, Status};
+pub use query::{BodyRef, BodyState, ContactForce, JointRef, JointState, Overlap, Status};
 pub use query::{Bsp, BspHit, Clearance, HitKind, Nearest, Place, Query, RayHit, ShapeHit, Slide, Trace};
 pub use state::{Event, EventKind, Impact, Touch, Warning};
 pub use world::{Stop, World};

@@ -284,6 +284,8 @@ pub(crate) mod substeps {
     pub const MAX_HALVINGS: u8 = 12;
     /// The most that a member turns in one, in radians. Its manifolds hold only for the features that made them.
     pub const LONGEST_TURN: f64 = 0.25;
+    /// The most that damping takes from its speed in one, as a share. The error is a sixth of the square of this.
+    pub const MOST_DAMPED: f64 = 0.05;
     /// The most phase of an oscillation under tension in one, in radians. From 2 on, the oscillation grows.
     pub const LONGEST_PHASE: f64 = 1.3;
     /// A blow reads as a great tension, so tension gets no more halvings than this.
@@ -312,8 +314,10 @@ pub(crate) mod substeps {
     pub const LANDING_LEAD: f64 = 1.0 / 16.0;
     /// It does so only if no more manifolds than this land in it. Among many, as on a faceted thread, no one instant matters.
     pub const FEW_LANDINGS: usize = 2;
-    /// The error asks for no more halvings than this. What is left after that isn't smooth, and more wouldn't help.
+    /// Among contacts, the error asks for no more halvings than this. What is left after that isn't smooth, and more wouldn't help.
     pub const MAX_HALVINGS_FOR_ERROR: u8 = 8;
+    /// The most for the error of joints alone, or for their opening. A light link of a loop that snaps straight needs most.
+    pub const MAX_HALVINGS_FOR_JOINTS: u8 = 18;
     /// One is taken back once the relative error has stayed under this. Twice the length gives eight times the error.
     pub const COARSEN_BELOW: f64 = 0.06;
     /// It must have stayed so for this many substeps. Fewer get over a blow sooner, and try more lengths that are too long.
@@ -439,6 +443,55 @@ pub(crate) mod guard {
     pub const REPAIR_DEEPEST: f64 = 0.2;
     /// The share of its velocity against its impact zone that a body keeps. With all of it, a jam would never loosen.
     pub const KEPT_IN_ZONE: f64 = 0.5;
+}
+
+/// Joints. Lengths are mostly shares of a joint's allowance, which is how far it is let open.
+pub(crate) mod joints {
+    /// The promise lets a joint open by this share of its larger body's length.
+    pub const OPENING: f64 = 1e-4;
+    /// The same in metres, for bodies with no shape.
+    pub const OPENING_WITHOUT_SHAPE: f64 = 1e-5;
+    /// The same for an angle, in radians.
+    pub const ANGLE_OPENING: f64 = 1e-3;
+    /// The allowance is this share of those. The rest covers what isn't measured between the middle and the ends.
+    pub const KEPT_OPENING: f64 = 0.8;
+    /// The opening that the solver leaves at the end of a substep: as a rule, and in a pile. Less takes more rounds.
+    pub const SLOP: [f64; 2] = [1e-3, 0.05];
+    /// Later substeps are shortened once this many times the opening is over the allowance, so that few are refused.
+    pub const OPENING_MARGIN: f64 = 1.4;
+    /// The share of the rate of substeps that this asks for which is left after each. Less changes their length more often.
+    pub const CLOSING_RATE_DECAY: f64 = 0.95;
+    /// Paths are bowed once a joint would open by this share. A smaller one isn't worth disturbing the contacts for.
+    pub const BOWED_FROM: f64 = 0.05;
+    /// A parabola strays from a circle by this times the radius and the cube of the angle, which is 1 / (72 √3).
+    pub const CUBIC_STRAY: f64 = 0.0081;
+    /// A joint that starts a substep wide open may open by this much more in it.
+    pub const ROOM_TO_GROW: f64 = 0.25;
+    /// One that kinematic bodies have pulled this far open, and go on pulling, breaks.
+    pub const TORN: f64 = 1.25;
+    /// The most that a joint turns in a substep, in radians. Its whole turns couldn't be counted from half of one on.
+    pub const LONGEST_TURN: f64 = 1.0;
+    /// The most phase of a link's vibration under load in a substep, in radians. From 2 on, the vibration grows.
+    pub const LONGEST_PHASE: f64 = 1.3;
+    /// Within this much, a joint is at a limit or at its motor's position. The solver's margin must be no less.
+    pub const REACHED: f64 = 0.15;
+    /// A substep ends this far short of a limit that is about to be struck.
+    pub const SHORT_OF_LIMIT: f64 = 0.05;
+    /// A rigid motor makes up what it lags by at this rate, in 1/s. It mustn't grow as substeps shrink.
+    pub const CATCHING_UP: f64 = 240.0;
+    /// With no greatest force, it has that which gives all the bodies the first of these accelerations, in m/s², and the
+    /// second for each m/s of their speed. More would leave the contacts that it presses on harder to solve.
+    pub const STRONGEST: [f64; 2] = [1e4, 1e3];
+    /// A joint in a loop opens by its allowance under this many times that force. Less lets a taut chain sag, and pull, less.
+    pub const LOOP_STIFFNESS: f64 = 4.0;
+    /// A motor has stalled once it has given all of that force for this many seconds.
+    pub const STALLING_TIME: f64 = 0.05;
+    /// A blow's force is its impulse over this many seconds. Users rely on it.
+    pub const BLOW_TIME: f64 = 1.0 / 60.0;
+    /// The finest precision of an impact on a mechanism, as a share of its speed. Rounding may allow no better.
+    pub const IMPACT_PRECISION: f64 = 1e-9;
+    /// An island whose members are mostly jointed is no pile while it has under one contact for each this many.
+    pub const SPARSE_CONTACTS: usize = 4;
 }
 
 /// Falling asleep. Looser values save time sooner, and stop faster bodies.

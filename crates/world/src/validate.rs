@@ -17,6 +17,7 @@ pub(crate) fn validate(view: View, islands: &Islands, queue: &EventQueue, broadp
     for (index, island) in islands.iter() {
         validate_island(view, index, island);
     }
+    validate_ties(view);
     validate_pairs(view, islands, broadphase);
     broadphase.validate();
     validate_broadphase(view, broadphase);
@@ -44,6 +45,25 @@ fn validate_bodies(view: View, islands: &Islands) {
     for pair in state.passing.iter() {
         let in_play = view.model.bodies_of(pair).iter().all(|&body| view.trajectory(body).is_in_play());
         assert!(in_play, "the passing pair {pair:?} is in play");
+    }
+}
+
+/// What has no closed form is in an island, and a joint's bodies are in the same one.
+fn validate_ties(view: View) {
+    if !view.state.untied.is_empty() || !view.state.newcomers.is_empty() {
+        return;
+    }
+    let moves = |&body: &u32| view.trajectory(body).is_in_play() && !view.trajectory(body).is_driven();
+    let island = |body: u32| view.state.body(body).index.map(|index| index.island);
+    for body in (0..view.state.bodies.len() as u32).filter(moves) {
+        assert!(!view.is_tied(body) || island(body).is_some(), "body {body} is tied, and so is in an island");
+        for (index, joint) in view.model.whole_joints(body) {
+            let is_listed = view.model.body(body).mechanism().is_some_and(|it| it.joints.binary_search(&index).is_ok());
+            assert!(is_listed, "joint {index} is in its bodies' mechanism");
+            let is_together =
+                joint.bodies.into_iter().flatten().filter(moves).all(|other| island(other) == island(body));
+            assert!(is_together, "joint {index} is within one island");
+        }
     }
 }
 

@@ -109,6 +109,9 @@ impl World {
             && let Some(event) = self.next_event()
         {
             self.handle(event);
+            if !self.state.breaking.is_empty() {
+                self.break_joints();
+            }
             if let Some(body) = self.state.journal.overflowed.take() {
                 return Err(Error::NotFinite { body: self.model.name(body).into(), time: self.time() });
             }
@@ -153,11 +156,18 @@ impl World {
             Task::Leave => predictor.leave(event.about),
             Task::Resume => _ = predictor.predict(event.about),
             Task::Renew => predictor.renew(event.about[0]),
-            Task::Touch => {
-                let Workspace { solver, island: scratch, sets, .. } = workspace;
-                Impacts { predictor, hook, solver, scratch, sets }.resolve_instant(event);
+            Task::Substep if !predictor.islands[event.about[0]].jolted => {
+                Substep { predictor, workspace, hook, stopwatch, index: event.about[0] }.run()
             }
-            Task::Substep => Substep { predictor, workspace, hook, stopwatch, index: event.about[0] }.run(),
+            Task::Touch | Task::Substep => {
+                let Workspace { solver, island: scratch, sets, .. } = workspace;
+                let mut impacts = Impacts { predictor, hook, solver, scratch, sets };
+                if event.task == Task::Touch {
+                    impacts.resolve_instant(event)
+                } else {
+                    impacts.resolve_jolt(event.about[0])
+                }
+            }
         }
     }
 
@@ -167,15 +177,6 @@ impl World {
         self.compact_queue();
         self.state.history.restart(self.state.time);
         self.state.step_end = end;
-        // A torque gives its body a new trajectory, which would void what admitting it has found.
-        while !self.state.torques.is_empty()
-            && let Some(event) = self.queue.pop_if(|event| event.time == self.state.time && event.task <= Task::Leave)
-        {
-            if is_valid(self.view(), &self.islands, &event) {
-                self.handle(event);
-            }
-        }
-        self.apply_torques(end - self.state.time);
         self.predictor().look_to_end_of_step();
     }
 

@@ -6,6 +6,8 @@ mod edits;
 mod fits;
 mod flight;
 mod interrupts;
+mod joints;
+mod loads;
 mod mechanics;
 mod meetings;
 mod rest;

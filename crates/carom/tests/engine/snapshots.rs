@@ -2,8 +2,8 @@
 
 use crate::common::{Random, ball, cube, floor, mesh_box, ring, state, weightless};
 use carom::{
-    Axis, Body, BodyId, Error, Event, EventKind, Kind, Material, Pairing, Part, Pose, Settings, Shape, Sink, Status,
-    Stop, TileMap, Vec3, World,
+    Axis, Body, BodyId, Error, Event, EventKind, Joint, Kind, Material, Motor, Pairing, Part, Pose, Settings, Shape,
+    Sink, Status, Stop, TileMap, Vec3, World,
 };
 use ciborium::Value;
 use std::collections::{BTreeSet, HashSet};
@@ -188,6 +188,25 @@ fn all_that_was_set_carries_on_with_the_same_events() {
 }
 
 #[test]
+fn joints_carry_on_with_their_turns_motors_and_breaks() {
+    let mut world = World::default();
+    let [wheel, rack, load] = [0.0, 5.0, 10.0].map(|x| world.add(ball(0.5).position([x, 0.0, 0.0]).mass(1.0)).unwrap());
+    let motor = Motor::default().velocity([[0.0, 0.0], [2.0, 9.0]]);
+    let axle = world.add_joint(Joint::hinge(None, wheel, [0.0; 3], Vec3::z()).motor(motor).name("axle")).unwrap();
+    world.add_joint(Joint::slider(None, rack, [0.0; 3], Vec3::z()).follows(axle, 0.1, 0.0).damping(1.0)).unwrap();
+    world.add_joint(Joint::fixed(None, load, [10.0, 0.0, 0.0]).break_force(1.0)).unwrap();
+    world.step(0.25).unwrap();
+    for _ in 0..10 {
+        let mut twin = rebuilt(&world);
+        assert_carry_on_alike(&mut twin, &mut world, 0.25, 1e-4);
+        for (a, b) in twin.joints().zip(world.joints()) {
+            assert_eq!((a.id(), a.name(), a.state().broken), (b.id(), b.name(), b.state().broken));
+            assert!((a.state().position - b.state().position).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
 fn a_load_sleeps_on_its_moving_lift_and_stops_with_it() {
     let mut world = World::default();
     let lift = world.add(cube(Kind::Kinematic, 4.0)).unwrap();
@@ -231,7 +250,10 @@ fn a_world_that_has_stopped_stays_stopped() {
 #[test]
 fn version_1_snapshots_open() {
     let mut kept = World::load(include_bytes!("samples/menagerie-1.bin")).unwrap();
-    assert_carry_on_alike(&mut kept, &mut menagerie(), 2.0, 1e-6);
+    // That engine gave a whole step's torque at its start, and so had turned one body twice as far as it should have.
+    let (mut fresh, pushed) = (menagerie(), kept.bodies().find(|body| body.mass() == 2.0).unwrap());
+    fresh.set_pose(pushed.id(), pushed.state().pose).unwrap();
+    assert_carry_on_alike(&mut kept, &mut fresh, 2.0, 1e-6);
     let stopped = World::load(include_bytes!("samples/stopped-1.bin")).unwrap();
     assert!(matches!(stopped.stopped(), Some(Stop::Contact(touch)) if touch.normal == Vec3::z()));
     assert!((stopped.time() - 1.0).abs() < 1e-9);

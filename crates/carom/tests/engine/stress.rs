@@ -1,11 +1,13 @@
-//! Random scenes, in which the promise is checked by brute force and no energy may be made.
+//! Random scenes, in which the promise is checked by brute force, joints must hold, and no energy may be made.
 //!
-//! `CAROM_STRESS=0..5000 cargo test --release --test engine stress -- --nocapture` runs any range of seeds.
+//! `CAROM_STRESS=0..5000 cargo test --release --test engine stress -- --nocapture` runs any range of seeds. A seed's last
+//! digit chooses its kind of scene, so `3..5000/10`, which takes every tenth, runs only mechanisms.
 
 use crate::common::kinetic_energy;
 use carom::{EventKind, Kind};
 use carom_testbed::Random;
 use carom_testbed::stress::{Energy, Scene, any_scene, volley};
+use carom_world::internal::joint_facts;
 use rayon::prelude::*;
 
 /// Seeds of volleys that each showed a fault: a rebound within a substep that made energy, an overlap of two edges that was
@@ -22,8 +24,13 @@ const MOST_LOST: f64 = 5e-3;
 fn run(Scene { mut world, duration, energy }: Scene, seed: u64) -> Result<(f64, bool), String> {
     let mut random = Random::new(!seed);
     world.prepare().map_err(|error| error.to_string())?;
-    let dynamic = world.bodies().filter(|body| body.kind() == Kind::Dynamic);
-    let rounding: f64 = dynamic.map(|body| 1e-9 * body.mass() * world.gravity().norm() * body.skin()).sum();
+    let dynamic = || world.bodies().filter(|body| body.kind() == Kind::Dynamic);
+    let (mass, gravity) = (dynamic().map(|body| body.mass()).sum::<f64>(), world.gravity().norm());
+    // A rigid frame sags as its joints take up the load, by a small share of what they may open. A motion that would
+    // cover no more than that in the whole run is none.
+    let play = world.joints().map(|joint| joint_facts(&joint).allowances[0]).fold(0.0, f64::max);
+    let rounding = dynamic().map(|body| 1e-9 * body.mass() * gravity * body.skin()).sum::<f64>()
+        + mass * (0.01 * gravity * play + (play / duration).powi(2));
     let (first, mut crushed) = (world.energy(), false);
     let (mut least, mut most_kinetic) = (first, kinetic_energy(&world));
     while world.time() < duration {
@@ -36,6 +43,10 @@ fn run(Scene { mut world, duration, energy }: Scene, seed: u64) -> Result<(f64, 
             crushed |= world.events().iter().any(|event| matches!(event.kind, EventKind::Crush { .. }));
             if let Some(overlap) = world.verify().filter(|overlap| overlap.broken) {
                 return Err(format!("at {time} s, {overlap:?}"));
+            }
+            if let Some(joint) = world.joints().find(|joint| joint_facts(joint).gap > joint_facts(joint).allowances[1])
+            {
+                return Err(format!("at {time} s, {} is open: {:?}", joint.name(), joint_facts(&joint)));
             }
             let now = world.energy();
             (least, most_kinetic) = (least.min(now), most_kinetic.max(kinetic_energy(&world)));
@@ -57,7 +68,8 @@ fn run(Scene { mut world, duration, energy }: Scene, seed: u64) -> Result<(f64, 
 fn random_scenes_keep_the_promise_and_make_no_energy() {
     let range = std::env::var("CAROM_STRESS").unwrap_or("0..60".into());
     let (first, end) = range.split_once("..").expect("CAROM_STRESS is a range such as 0..5000");
-    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
+    let (end, every) = end.split_once('/').map_or((end, 1), |(end, every)| (end, every.parse().unwrap()));
+    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).step_by(every).collect();
     let timed = |&seed: &u64| (seed, std::time::Instant::now(), run(any_scene(seed), seed));
     let results: Vec<_> = seeds
         .par_iter()

@@ -6,6 +6,7 @@ mod batches;
 mod billiards;
 mod contacts;
 mod fuzz;
+mod joints;
 mod meshes;
 mod runs;
 mod samples;

@@ -232,8 +232,9 @@ fn keys_of(schema: &Value) -> Vec<&str> {
 #[test]
 fn the_manual_has_every_key() {
     let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
-    let manual =
-        ["scenes.md", "billiards.md"].map(|page| std::fs::read_to_string(docs.join(page)).unwrap_or_default()).concat();
+    let manual = ["scenes.md", "joints.md", "billiards.md"]
+        .map(|page| std::fs::read_to_string(docs.join(page)).unwrap_or_default())
+        .concat();
     let schema = carom_scene::schema();
     let is_shown =
         |key: &&str| ["`{}`", "`{} =", "[{}]", "[{}."].iter().any(|form| manual.contains(&form.replace("{}", key)));

@@ -38,7 +38,11 @@ fn shipped(path: &Path) -> String {
 }
 
 fn small_benchmark(name: &str) -> String {
-    let scale = if name == "rings" { 0.3 } else { 0.1 };
+    let scale = match name {
+        "rings" => 0.3,
+        "wall" | "hail" | "terrain" | "net" => 0.03,
+        _ => 0.1,
+    };
     let mut world = benchmark::world(&Scene::new(name, scale, 0).unwrap()).unwrap();
     world.step(LONGEST).unwrap();
     line(&format!("benchmark {name}"), &format!("{:016x}", world.hash()), world.impacts())

@@ -13,6 +13,7 @@ from carom import billiards, ccd
 from carom._batch import Rows, SavedRows, batch
 from carom._contact import Clearance, Contact, Contacts, Miss, contact
 from carom._errors import Error, InputError, RunError, SceneWarning
+from carom._forces import ContactForces, Joints, JointState, JointTrajectory
 from carom._hits import Nearest, Place, RayHit, RayHits, ShapeHit, Slide, Trace
 from carom._hook import Meeting
 from carom._mesh import Mesh
@@ -31,10 +32,14 @@ __all__ = [
     "BodyState",
     "Clearance",
     "Contact",
+    "ContactForces",
     "Contacts",
     "Error",
     "Event",
     "InputError",
+    "JointState",
+    "JointTrajectory",
+    "Joints",
     "Meeting",
     "Mesh",
     "Miss",

@@ -158,8 +158,9 @@ def batch(
         seed: What the draws come from.
         shard: `(i, n)` or `"i/n"` runs only the cases whose number leaves i when divided by n.
         time_limit: The seconds by the clock after which a case fails.
-        columns: What each body has beside its position and its state: `"rotation"` adds `NAME.qx` to `NAME.qw`, and
-            `"velocity"` adds `NAME.vx` to `NAME.wz`.
+        columns: What there is beside each body's position and state: `"rotation"` adds `NAME.qx` to `NAME.qw`,
+            `"velocity"` adds `NAME.vx` to `NAME.wz`, `"contacts"` adds `NAME.fx` to `NAME.fz`, and `"joints"` adds
+            `joints.NAME.position` and the rest of each joint's readings.
         output: Where to write the rows, which are otherwise kept in memory: a `.csv`, `.jsonl` or `.parquet` file.
             With a client, or if it is a folder or has no suffix, it is a folder of Parquet files.
         resume: Keeps the rows that `output` has, and adds the rest.

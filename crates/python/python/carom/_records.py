@@ -32,15 +32,15 @@ class Event(Touch):
     """Something that happened to `a`. What its type doesn't have is None."""
 
     time: float
-    type: Literal["impact", "enter", "exit", "roll", "rest", "pocket", "off_table", "crush"]
+    type: Literal["impact", "enter", "exit", "roll", "rest", "pocket", "off_table", "crush", "break", "stall"]
     speed: float | None = None
     impulse: float | None = None
     pocket: str | None = None
+    joint: str | None = None
 
     def __repr__(self) -> str:
-        return (
-            f"<carom.Event {self.type} at {self.time:.6g} s: {', '.join(filter(None, (self.a, self.b, self.pocket)))}>"
-        )
+        names = filter(None, (self.a, self.b, self.pocket, self.joint))
+        return f"<carom.Event {self.type} at {self.time:.6g} s: {', '.join(names)}>"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """A world that is stepped by hand."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from carom import _native
 from carom._document import Document
 from carom._errors import InputError
+from carom._forces import ContactForces, Joints
 from carom._hits import ShapeHit
 from carom._hook import Hook
 from carom._query import EVERY_LAYER, Query, query_of
@@ -182,6 +184,34 @@ class World:
         """Each point where bodies are in lasting contact. A ball that rolls or rests by itself on a plane has none."""
         return self._built.contacts()
 
+    def contact_forces(self) -> ContactForces:
+        """The force at each point where bodies press on each other, awake or asleep."""
+        return self._built.contact_forces()
+
+    @property
+    def joints(self) -> Joints:
+        """A copy of the state of every joint."""
+        return self._built.joints()
+
+    def add_joint(self, name: str | None = None, **keys: Any) -> str:
+        """Joins bodies where they are now, with the keys that a joint would have in a scene. Gives its name."""
+        if name is None:
+            taken = self.joints
+            name = next(each for number in count(len(taken)) if (each := f"joint{number}") not in taken)
+        self._built.add_joint(Document({"name": name, **keys}, "joints", name).text)
+        return name
+
+    def change_joint(self, name: str, **keys: Any) -> None:
+        """Gives a joint other values, such as `motor={"velocity": 2}`. None takes one away, and the rest stay.
+
+        Its type, its bodies, its anchors and its axis can't change.
+        """
+        self._built.change_joint(name, Document(keys, "joints", name).text)
+
+    def remove_joint(self, name: str) -> None:
+        """Removes a joint. If its bodies overlap, they pass through each other until they are clear."""
+        self._built.remove_joint(name)
+
     def verify(self) -> Overlap | None:
         """The worst overlap now among the pairs that the promise covers, found by brute force."""
         return self._built.verify()
@@ -196,7 +226,7 @@ class World:
         return name
 
     def remove(self, name: str) -> None:
-        """Removes a body, and wakes what was resting on it."""
+        """Removes a body with its joints, and wakes what was resting on it."""
         self._built.remove(name)
 
     def set_pose(self, name: str, position: ArrayLike | None = None, rotation: ArrayLike | None = None) -> None:
@@ -235,7 +265,7 @@ class World:
         self._built.apply_impulse(name, vector("impulse", impulse), None if point is None else vector("point", point))
 
     def set_force(self, name: str, force: ArrayLike = ZERO, torque: ArrayLike = ZERO) -> None:
-        """Has a force in newtons and a torque in N m act until they are set again. The torque acts once a step."""
+        """Has a force in newtons and a torque in N m act all the time, until they are set again."""
         self._built.set_force(name, vector("force", force), vector("torque", torque))
 
     def query(

@@ -1,9 +1,11 @@
 //! What a scene's bodies look like, for the viewer and for glTF files.
 
+mod cord;
 mod plane;
 mod surface;
 mod table;
 
+pub use cord::cord;
 pub use plane::{feet, stage};
 pub use surface::{Surface, narrow};
 

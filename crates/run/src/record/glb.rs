@@ -1,9 +1,11 @@
 //! A trajectory as a glTF animation: a node for each body, with its shape, its colour and its samples as keys.
+//! Each joint is a node at its anchor on its second body, and a distance has a cord too.
 
 use crate::look::{self, Color, Piece, Surface, narrow};
-use crate::{Recorder, Simulation};
-use carom::Pose;
+use crate::{Recorder, Simulation, joint_word};
+use carom::{JointRef, Pose};
 use carom_io::{Error, OutputFile, Result, memory};
+use carom_world::internal::joint_facts;
 use gltf::binary::{Glb, Header};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -30,19 +32,32 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 struct Track {
     positions: Vec<[f32; 3]>,
     rotations: Vec<[f32; 4]>,
+    /// Only a cord has these.
+    scales: Vec<[f32; 3]>,
+}
+
+impl Track {
+    fn push(&mut self, pose: &Pose) -> Result<()> {
+        memory::push(&mut self.positions, narrow(pose.position))?;
+        memory::push(&mut self.rotations, pose.rotation.coords.cast().into())
+    }
 }
 
 pub(super) struct Animation {
     file: OutputFile,
     document: Document,
     times: Vec<f32>,
-    /// One for each actor.
+    /// One for each actor, and then one for each cord. Each is that of the node with its number.
     tracks: Vec<Track>,
+}
+
+fn cords(simulation: &Simulation) -> impl Iterator<Item = (JointRef<'_>, Piece)> {
+    simulation.world().joints().filter_map(|joint| Some((joint, look::cord(&joint, &joint.state())?)))
 }
 
 impl Animation {
     pub fn new(path: &Path, simulation: &Simulation) -> Result<Self> {
-        let tracks = vec![Track::default(); simulation.actors().len()];
+        let tracks = vec![Track::default(); simulation.actors().len() + cords(simulation).count()];
         let document = Document::of(simulation).map_err(|error| error.in_file(path))?;
         Ok(Self { file: OutputFile::create(path)?, document, times: Vec::new(), tracks })
     }
@@ -62,10 +77,18 @@ impl Recorder for Animation {
         let mut keys = 0;
         for sampled in simulation.states_at(time) {
             let (actor, state) = sampled?;
-            let track = &mut self.tracks[actor.id.index()];
-            memory::push(&mut track.positions, narrow(state.pose.position))?;
-            memory::push(&mut track.rotations, state.pose.rotation.coords.cast().into())?;
-            keys += track.positions.len();
+            self.tracks[actor.id.index()].push(&state.pose)?;
+            keys += self.times.len();
+        }
+        let mut tracks = self.tracks[simulation.actors().len()..].iter_mut();
+        for sampled in simulation.joints_at(time) {
+            let (joint, state) = sampled?;
+            if let Some(cord) = look::cord(&joint, &state)
+                && let Some(track) = tracks.next()
+            {
+                track.push(&cord.pose).and(memory::push(&mut track.scales, narrow(cord.scale)))?;
+                keys += 2 * self.times.len();
+            }
         }
         if keys * size_of::<[f32; 7]>() > MOST_BYTES { Err(self.too_large()) } else { Ok(()) }
     }
@@ -91,7 +114,7 @@ impl Recorder for Animation {
     }
 }
 
-/// The lists of a glTF file. The first nodes are the actors', in order, and the last is the root.
+/// The lists of a glTF file. The first nodes are the actors' and then the cords', in order, and the last is the root.
 #[derive(Default)]
 struct Document {
     bytes: Vec<u8>,
@@ -132,10 +155,16 @@ impl Document {
         let sizes =
             surfaces.values().map(|surface| size_of_val(&surface.vertices[..]) + size_of_val(&surface.faces[..]));
         document.bytes.try_reserve_exact(sizes.sum())?;
-        let nodes = looks.iter().map(|pieces| 1 + pieces.len()).sum::<usize>();
+        let nodes =
+            looks.iter().map(|pieces| 1 + pieces.len()).sum::<usize>() + 2 * simulation.world().joints().count();
         let json = nodes * NODE_MEMORY + (surfaces.len() + simulation.movers().count()) * TRACK_MEMORY;
         memory::check(json + document.bytes.capacity() / 2, 1, "to write the animation")?;
         document.nodes.extend(simulation.world().bodies().map(|body| node_at(&body.state().pose)));
+        for (joint, cord) in cords(simulation) {
+            let node = document.piece(&cord, &mut shared);
+            document.nodes[node]["name"] = json!(format!("{} (cord)", joint.name()));
+        }
+        let roots = document.nodes.len();
         for (node, (actor, pieces)) in simulation.actors().iter().zip(&looks).enumerate() {
             let drawn = pieces.iter().filter(|piece| !piece.surface.faces.is_empty());
             let children: Vec<usize> = drawn.map(|piece| document.piece(piece, &mut shared)).collect();
@@ -144,9 +173,27 @@ impl Document {
                 document.nodes[node]["children"] = json!(children);
             }
         }
-        let root = json!({ "name": "Carom", "rotation": Z_UP, "children": Vec::from_iter(0..looks.len()) });
+        simulation.world().joints().try_for_each(|joint| document.joint(simulation, &joint))?;
+        let root = json!({ "name": "Carom", "rotation": Z_UP, "children": Vec::from_iter(0..roots) });
         document.nodes.push(without_empty_lists(root));
         Ok(document)
+    }
+
+    /// Adds a node whose x is along the joint's axis, with the joint's type, bodies and limits as its extras.
+    fn joint(&mut self, simulation: &Simulation, joint: &JointRef) -> Result<()> {
+        let body = simulation.world().body(joint.b())?;
+        let mut node =
+            node_at(&Pose::new(body.state().pose.to_local(joint.state().anchors[1]), joint_facts(joint).frames[1]));
+        let a = joint.a().and_then(|id| simulation.actor(id)).map(|actor| &*actor.name);
+        node["name"] = json!(joint.name());
+        node["extras"] =
+            json!({ "joint": joint_word(joint.kind()), "a": a, "b": body.name(), "limits": joint.limits() });
+        let child = json!(add(&mut self.nodes, node));
+        match &mut self.nodes[joint.b().index()]["children"] {
+            Value::Array(children) => children.push(child),
+            none => *none = json!([child]),
+        }
+        Ok(())
     }
 
     fn piece(&mut self, piece: &Piece, shared: &mut Shared) -> usize {
@@ -204,6 +251,9 @@ impl Document {
         }
         self.channel(node, "translation", "LINEAR", self.clocks[&keys], &track.positions);
         self.channel(node, "rotation", "LINEAR", self.clocks[&keys], &track.rotations);
+        if !track.scales.is_empty() {
+            self.channel(node, "scale", "LINEAR", self.clocks[&keys], &track.scales);
+        }
         // glTF can't hide a node, so one that leaves play shrinks to nothing.
         if let Some(&gone) = times.get(keys) {
             let clock = self.floats(&[[times[0]], [gone]], None);

@@ -1,14 +1,15 @@
-//! The files that a run writes: its trajectory, its events and a snapshot.
+//! The files that a run writes: its trajectories, its events and a snapshot.
 
 mod glb;
+mod samples;
 
 use crate::plot::PlotFile;
-use crate::rows::{Cell, DataFrame, Encoding, Layout, ParquetWriter, STATE_COLUMNS, Type};
 use crate::{Recorder, RunOptions, Simulation};
 use carom_io::{Error, OutputFile, Result, Watch, memory, text};
 use carom_world::internal;
 use glb::Animation;
 use rustc_hash::FxHashMap;
+use samples::{Samples, Subject};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,10 @@ use std::path::{Path, PathBuf};
 pub struct RunFiles {
     /// The samples, as `.csv`, `.jsonl`, `.parquet` or `.glb`.
     pub trajectory: Option<PathBuf>,
+    /// The joints at the same samples, as `.csv`, `.jsonl` or `.parquet`.
+    pub joints: Option<PathBuf>,
+    /// The same for the forces at lasting contacts.
+    pub contacts: Option<PathBuf>,
     /// The events, as JSON Lines.
     pub events: Option<PathBuf>,
     /// A picture of the paths, as `.svg` or `.png`.
@@ -28,13 +33,24 @@ pub struct RunFiles {
 impl RunFiles {
     /// Those that are asked for.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.trajectory, &self.events, &self.plot, &self.save].into_iter().filter_map(Option::as_deref)
+        [&self.trajectory, &self.joints, &self.contacts, &self.events, &self.plot, &self.save]
+            .into_iter()
+            .filter_map(Option::as_deref)
+    }
+
+    fn sampled(&self) -> impl Iterator<Item = (&Path, Subject)> {
+        let all =
+            [(&self.trajectory, Subject::Bodies), (&self.joints, Subject::Joints), (&self.contacts, Subject::Contacts)];
+        all.into_iter().filter_map(|(path, subject)| Some((path.as_deref()?, subject)))
     }
 
     fn recorders(&self, simulation: &Simulation) -> Result<Vec<Box<dyn Recorder>>> {
         let mut recorders: Vec<Box<dyn Recorder>> = Vec::new();
-        if let Some(path) = &self.trajectory {
-            recorders.push(trajectory(path, simulation)?);
+        for (path, subject) in self.sampled() {
+            recorders.push(match text::extension(path).as_str() {
+                "glb" if subject == Subject::Bodies => Box::new(Animation::new(path, simulation)?),
+                _ => Box::new(Samples::create(path, subject)?),
+            });
         }
         if let Some(path) = &self.events {
             if ["csv", "tsv", "parquet"].contains(&text::extension(path).as_str()) {
@@ -56,63 +72,10 @@ impl Simulation {
     /// Runs to the end, and writes `files`. A trajectory has 60 samples a second unless `options` says otherwise.
     pub fn run_to_files(&mut self, options: RunOptions, files: &RunFiles, watch: &Watch) -> Result<()> {
         let mut recorders = files.recorders(self)?;
-        let usual = files.trajectory.as_ref().map(|_| 60.0).or(files.plot.as_ref().map(|_| self.plot_fps()));
+        let usual = files.sampled().next().map(|_| 60.0).or(files.plot.as_ref().map(|_| self.plot_fps()));
         let options = RunOptions { fps: usual.map(|usual| options.fps.unwrap_or(usual)), ..options };
         self.run(options, &mut recorders.iter_mut().map(|it| &mut **it as _).collect::<Vec<_>>(), watch)?;
         recorders.into_iter().try_for_each(|recorder| recorder.finish(self))
-    }
-}
-
-/// The recorder for the format that `path` ends in.
-fn trajectory(path: &Path, simulation: &Simulation) -> Result<Box<dyn Recorder>> {
-    if text::extension(path) == "glb" {
-        return Ok(Box::new(Animation::new(path, simulation)?));
-    }
-    let leading = [("time", Type::Number), ("body", Type::Text)].into_iter();
-    let columns = leading.chain(STATE_COLUMNS.map(|name| (name, Type::Number))).map(|(name, kind)| (name.into(), kind));
-    let layout = Layout::new(columns.collect(), Encoding::of(path, ", .glb")?)?;
-    let mut file = OutputFile::create(path)?;
-    let sink = if layout.encoding == Encoding::Packed {
-        Sink::Parquet(Box::new(ParquetWriter::new(file, DataFrame::new(&layout.columns))?))
-    } else {
-        file.put(&layout.header())?;
-        Sink::Text(file)
-    };
-    Ok(Box::new(Trajectory { layout, sink, rows: Vec::new() }))
-}
-
-enum Sink {
-    Text(OutputFile),
-    Parquet(Box<ParquetWriter>),
-}
-
-struct Trajectory {
-    layout: Layout,
-    sink: Sink,
-    rows: Vec<u8>,
-}
-
-impl Recorder for Trajectory {
-    fn sample(&mut self, simulation: &Simulation, time: f64) -> Result<()> {
-        self.rows.clear();
-        for sampled in simulation.states_at(time) {
-            let (actor, state) = sampled?;
-            let mut row = self.layout.row(&mut self.rows);
-            row.cells([Cell::Number(time), Cell::Text(&actor.name)]);
-            row.numbers(state.pose.position.as_slice()).numbers(state.pose.rotation.coords.as_slice());
-            row.numbers(state.velocity.as_slice()).numbers(state.angular_velocity.as_slice()).end();
-        }
-        match &mut self.sink {
-            Sink::Text(file) => file.put(&self.rows),
-            Sink::Parquet(writer) => writer.extend(&self.rows),
-        }
-    }
-
-    fn finish(self: Box<Self>, _: &Simulation) -> Result<()> {
-        match self.sink {
-            Sink::Text(file) => file.commit(),
-            Sink::Parquet(writer) => writer.finish(),
-        }
     }
 }
 

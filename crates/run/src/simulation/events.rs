@@ -3,6 +3,7 @@
 use crate::Simulation;
 use carom::{BodyId, Event, EventKind, Touch};
 use serde::Serialize;
+use std::borrow::Cow;
 
 /// One line of `--events`. It serializes with only the keys that its type has.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -10,7 +11,7 @@ use serde::Serialize;
 pub struct NamedEvent<'a> {
     /// In seconds.
     pub time: f64,
-    /// `impact`, `enter`, `exit`, `roll`, `rest`, `pocket`, `off_table` or `crush`.
+    /// `impact`, `enter`, `exit`, `roll`, `rest`, `pocket`, `off_table`, `crush`, `break` or `stall`.
     #[serde(rename = "type")]
     pub kind: &'static str,
     /// Who it happened to, and where.
@@ -25,6 +26,9 @@ pub struct NamedEvent<'a> {
     /// The name of the pocket.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pocket: Option<&'a str>,
+    /// The name of the joint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub joint: Option<Cow<'a, str>>,
 }
 
 /// The body or the two bodies of an event, and where they meet if they do.
@@ -57,8 +61,16 @@ impl Simulation {
     /// An event of this world, by names. `None` for a kind that the results have no type for.
     pub fn named(&self, event: &Event) -> Option<NamedEvent<'_>> {
         let alone = Meeting { a: self.name(event.a), ..Meeting::default() };
-        let plain =
-            |kind, meeting| NamedEvent { time: event.time, kind, meeting, speed: None, impulse: None, pocket: None };
+        let plain = |kind, meeting| NamedEvent {
+            time: event.time,
+            kind,
+            meeting,
+            speed: None,
+            impulse: None,
+            pocket: None,
+            joint: None,
+        };
+        let name = |joint| self.world.joint(joint).ok().map(|joint| joint.name());
         Some(match event.kind {
             EventKind::Impact(impact) => NamedEvent {
                 speed: Some(impact.speed),
@@ -74,6 +86,8 @@ impl Simulation {
             }
             EventKind::OffTable => plain("off_table", alone),
             EventKind::Crush { b, .. } => plain("crush", Meeting { b: Some(self.name(b)), ..alone }),
+            EventKind::Break { joint, .. } => NamedEvent { joint: name(joint), ..plain("break", alone) },
+            EventKind::Stall { joint, .. } => NamedEvent { joint: name(joint), ..plain("stall", alone) },
             _ => return None,
         })
     }

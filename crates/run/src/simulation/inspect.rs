@@ -1,10 +1,11 @@
 //! What `carom inspect` says of a scene.
 
-use crate::Simulation;
+use crate::{Simulation, joint_word};
 use carom::{Kind, ShapeKind};
 use carom_io::Result;
 use carom_io::readable::{Columns, counted, number};
 use carom_scene::{Scene, Stop};
+use carom_world::internal::joint_facts;
 use serde::Serialize;
 use std::fmt::{self, Display};
 
@@ -17,7 +18,20 @@ pub struct SceneReport {
     stop: Stop,
     files: Vec<String>,
     bodies: Vec<BodyReport>,
+    joints: Vec<JointReport>,
     warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct JointReport {
+    name: String,
+    r#type: &'static str,
+    /// `None` is the world.
+    a: Option<String>,
+    b: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limits: Option<[f64; 2]>,
+    motor: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -47,6 +61,7 @@ fn shape_facts(shape: ShapeKind) -> (&'static str, Option<usize>) {
         ShapeKind::Prism { .. } => "prism",
         ShapeKind::Compound { .. } => "compound",
         ShapeKind::Tiles { .. } => "tiles",
+        ShapeKind::None => "none",
         _ => "other",
     };
     (word, None)
@@ -66,6 +81,15 @@ impl SceneReport {
             let [mass, skin] = [body.mass(), body.skin()].map(|it| (body.kind() == Kind::Dynamic).then_some(it));
             BodyReport { name: body.name().into(), kind, shape, triangles, mass, skin }
         });
+        let name = |id| simulation.name(id).to_owned();
+        let joints = simulation.world().joints().map(|joint| JointReport {
+            name: joint.name().into(),
+            r#type: joint_word(joint.kind()),
+            a: joint.a().map(name),
+            b: name(joint.b()),
+            limits: joint.limits(),
+            motor: joint_facts(&joint).is_driven,
+        });
         let schedule = simulation.schedule();
         Ok(Self {
             version: carom_io::FORMAT_VERSION,
@@ -74,6 +98,7 @@ impl SceneReport {
             stop: schedule.stop,
             files: scene.files().iter().map(|path| path.display().to_string()).collect(),
             bodies: bodies.collect(),
+            joints: joints.collect(),
             warnings: simulation.warnings().into(),
         })
     }
@@ -101,6 +126,24 @@ impl Display for SceneReport {
         run.row(["stop", self.stop.word()]);
         self.files.iter().for_each(|file| run.row(["file", file]));
         self.warnings.iter().for_each(|warning| run.row(["warning", warning]));
-        write!(f, "{bodies}\n{run}")
+        writeln!(f, "{bodies}")?;
+        if !self.joints.is_empty() {
+            let mut joints = Columns::default();
+            joints.row(["joint", "type", "a", "b", "limits", "motor"]);
+            for JointReport { name, r#type, a, b, limits, motor } in &self.joints {
+                let limits =
+                    limits.map(|[low, high]| format!("{} to {}", number(low), number(high))).unwrap_or_default();
+                joints.row([
+                    name.as_str(),
+                    r#type,
+                    a.as_deref().unwrap_or("(world)"),
+                    b,
+                    &limits,
+                    if *motor { "yes" } else { "" },
+                ]);
+            }
+            writeln!(f, "{joints}")?;
+        }
+        write!(f, "{run}")
     }
 }

@@ -3,6 +3,7 @@
 mod events;
 mod game;
 mod inspect;
+mod readings;
 mod summary;
 mod ticks;
 mod verify;
@@ -10,14 +11,16 @@ mod verify;
 pub use events::{Meeting, NamedEvent};
 pub use game::{Pot, ShotSummary};
 pub use inspect::SceneReport;
+pub use readings::{ContactSummary, JOINT_COLUMNS, JointSummary, joint_numbers, joint_word};
 pub use summary::{BodySummary, EnergyFlows, Stats, Summary};
 pub use summary::{hash_text, status_word};
-pub use verify::{Gain, Overlap, Verification};
+pub use verify::{Gain, Opening, Overlap, Verification};
 
-use carom::{BodyId, BodyRef, BodyState, Kind, Status, Warning, World};
+use carom::{BodyId, BodyRef, BodyState, JointId, Kind, Status, Warning, World};
 use carom_io::{Error, Result, Watch, limits, memory, refuse, text};
 use carom_scene::{Actor, Game, Scene, Schedule, Setup, Stop};
 use carom_world::internal::warning_text;
+use rustc_hash::FxHashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use ticks::Ticks;
@@ -64,6 +67,8 @@ pub struct Simulation {
     actors: Vec<Actor>,
     schedule: Schedule,
     warnings: Vec<String>,
+    /// The joints whose motors have been warned of.
+    stalled: FxHashSet<JointId>,
     game: Option<Game>,
     verification: Option<Verification>,
     setup_seconds: f64,
@@ -89,6 +94,7 @@ impl Simulation {
             schedule,
             warnings,
             game,
+            stalled: FxHashSet::default(),
             verification: None,
             setup_seconds: 0.0,
             simulate_seconds: 0.0,
@@ -177,7 +183,7 @@ impl Simulation {
         self.schedule
     }
 
-    /// What was odd about the scene, though it could be built.
+    /// What was odd about the scene, though it could be built, and then about its run.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -245,6 +251,7 @@ impl Simulation {
         };
         watch.over(&mut self.world, |world| world.step_while(time, go_on))?;
         self.simulate_seconds += began.elapsed().as_secs_f64();
+        self.note_stalls();
         self.game.iter_mut().flat_map(|game| &mut game.outcome).for_each(|outcome| outcome.record(&self.world));
         Ok(is_whole && !watch.is_cancelled() || self.world.stopped().is_some())
     }

@@ -1,6 +1,6 @@
 //! How a run ended.
 
-use super::{Meeting, ShotSummary, Verification};
+use super::{ContactSummary, JointSummary, Meeting, ShotSummary, Verification};
 use crate::Simulation;
 use carom::Status;
 use carom_io::readable::{Columns, counted, number, vector};
@@ -9,7 +9,7 @@ use carom_world::internal::{Ledger, balance};
 use serde::Serialize;
 use std::fmt::{self, Display};
 
-/// How many bodies the table lists.
+/// How many bodies, joints or contacts a table lists.
 const MOST_LISTED: usize = 50;
 
 /// The end of a run. It prints as a table, and serializes as `carom run --json`.
@@ -39,6 +39,11 @@ pub struct Summary<'a> {
     pub verify: Option<Verification>,
     /// Every body that isn't static, in the scene's order.
     pub bodies: Vec<BodySummary<'a>>,
+    /// Every joint, in the scene's order.
+    pub joints: Vec<JointSummary<'a>>,
+    /// The forces at lasting contacts, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contacts: Option<Vec<ContactSummary<'a>>>,
 }
 
 /// What a run cost, and where its energy went.
@@ -61,9 +66,9 @@ pub struct Stats {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct EnergyFlows {
-    /// The work of torques, and of bodies that wouldn't yield.
+    /// The work of motors, torques and belts, and of bodies that wouldn't yield.
     pub driven: f64,
-    /// The work of friction, outside impacts.
+    /// The work of friction and damping, outside impacts.
     pub friction: f64,
     /// What impacts took.
     pub impacts: f64,
@@ -140,21 +145,51 @@ impl Simulation {
             stats: Stats { setup_seconds, simulate_seconds, time_lost: world.time_lost(), wedges, energy },
             verify: self.verification.clone(),
             bodies: bodies.collect(),
+            joints: world.joints().map(JointSummary::of).collect(),
+            contacts: None,
         }
+    }
+}
+
+/// Writes a table with a row for each of the first items, and says how many more there are.
+fn list<T, const N: usize>(
+    f: &mut fmt::Formatter<'_>,
+    (header, [one, many]): ([&str; N], [&str; 2]),
+    items: &[T],
+    cells: impl Fn(&T) -> [String; N],
+) -> fmt::Result {
+    let mut table = Columns::default();
+    table.row(header);
+    items.iter().take(MOST_LISTED).for_each(|item| table.row(cells(item).each_ref().map(String::as_str)));
+    write!(f, "{table}")?;
+    match items.len().checked_sub(MOST_LISTED) {
+        Some(more @ 1..) => writeln!(f, "and {}, which --json lists", counted(more as u64, one, many)),
+        _ => Ok(()),
     }
 }
 
 impl Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut bodies = Columns::default();
-        bodies.row(["body", "state", "position", "velocity", "angular velocity"]);
-        for body in self.bodies.iter().take(MOST_LISTED) {
+        let header = ["body", "state", "position", "velocity", "angular velocity"];
+        list(f, (header, ["more body", "more bodies"]), &self.bodies, |body| {
             let [position, velocity, spin] = [body.position, body.velocity, body.angular_velocity].map(vector);
-            bodies.row([body.name, body.state, &position, &velocity, &spin]);
+            [body.name.into(), body.state.into(), position, velocity, spin]
+        })?;
+        if !self.joints.is_empty() {
+            writeln!(f)?;
+            let header = ["joint", "position", "velocity", "effort", "force", "torque"];
+            list(f, (header, ["more joint", "more joints"]), &self.joints, |joint| {
+                let [position, velocity, effort] = [joint.position, joint.velocity, joint.effort].map(number);
+                let position = if joint.broken { "broken".into() } else { position };
+                [joint.name.to_string(), position, velocity, effort, vector(joint.force), vector(joint.torque)]
+            })?;
         }
-        write!(f, "{bodies}")?;
-        if let Some(more @ 1..) = self.bodies.len().checked_sub(MOST_LISTED) {
-            writeln!(f, "and {}, which --json lists", counted(more as u64, "more body", "more bodies"))?;
+        if let Some(contacts) = &self.contacts {
+            writeln!(f)?;
+            list(f, (["a", "b", "point", "force on b"], ["more contact", "more contacts"]), contacts, |contact| {
+                let Meeting { a, b, point, .. } = contact.meeting;
+                [a.into(), b.unwrap_or_default().into(), vector(point.unwrap_or_default()), vector(contact.force)]
+            })?;
         }
 
         if let Some(shot) = self.shot.as_ref().filter(|shot| !shot.story.is_empty()) {

@@ -1,8 +1,8 @@
-//! Checking the promise as a run goes: overlaps by brute force, and energy by its balance.
+//! Checking the promise as a run goes: overlaps by brute force, joints by their anchors, and energy by its balance.
 
 use crate::Simulation;
 use carom_io::readable::number;
-use carom_world::internal::{Balance, balance};
+use carom_world::internal::{Balance, balance, joint_facts};
 use serde::Serialize;
 use std::fmt::{self, Display};
 
@@ -15,11 +15,14 @@ const PROMISED_GAIN: f64 = 1e-3;
 pub struct Verification {
     /// At how many instants it was checked.
     pub checks: u64,
-    /// At how many of them two meshes crossed, another pair overlapped by more than its tolerance, or energy had been
-    /// made.
+    /// At how many of them two meshes crossed, another pair overlapped by more than its tolerance, a joint was open by more
+    /// than its own, or energy had been made.
     pub breaches: u64,
     /// The overlap that was the greatest share of its tolerance.
     pub worst: Option<Overlap>,
+    /// The same for the joints, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening: Option<Opening>,
     /// The same for the energy.
     pub energy: Gain,
     #[serde(skip)]
@@ -41,6 +44,22 @@ pub struct Overlap {
     /// In metres.
     pub depth: f64,
     /// The most that the pair may overlap, in metres.
+    pub tolerance: f64,
+    /// Whether this breaks the promise.
+    pub broken: bool,
+}
+
+/// How far a joint is open at an instant.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Opening {
+    /// The joint's name.
+    pub joint: String,
+    /// In seconds.
+    pub time: f64,
+    /// In metres.
+    pub gap: f64,
+    /// The most that it may open, even in a hard impact or a pile, in metres.
     pub tolerance: f64,
     /// Whether this breaks the promise.
     pub broken: bool,
@@ -86,8 +105,18 @@ impl Simulation {
         });
         let verification = self.verification.get_or_insert_default();
         verification.checks += 1;
+        let mut opened = false;
+        for (joint, facts) in self.world.joints().map(|joint| (joint, joint_facts(&joint))) {
+            let (gap, tolerance) = (facts.gap, facts.allowances[1]);
+            opened |= gap > tolerance;
+            if verification.opening.as_ref().is_none_or(|worst| gap * worst.tolerance > worst.gap * tolerance) {
+                let (joint, time) = (joint.name().into(), self.world.time());
+                verification.opening = Some(Opening { joint, time, gap, tolerance, broken: gap > tolerance });
+            }
+        }
         let made_energy = verification.check_energy(self.world.time(), balance(&self.world));
-        verification.breaches += u64::from(made_energy || found.as_ref().is_some_and(|overlap| overlap.broken));
+        verification.breaches +=
+            u64::from(opened || made_energy || found.as_ref().is_some_and(|overlap| overlap.broken));
         let badness = |overlap: &Option<Overlap>| overlap.as_ref().map(|it| (it.broken, it.depth / it.tolerance));
         if badness(&found) > badness(&verification.worst) {
             verification.worst = found;
@@ -104,6 +133,10 @@ impl Display for Verification {
         if self.energy.broken {
             let [time, gain, tolerance] = [self.energy.time, self.energy.gain, self.energy.tolerance].map(number);
             write!(f, "{gain} J had been made at {time} s, of {tolerance} J allowed; ")?;
+        }
+        if let Some(Opening { joint, time, gap, tolerance, .. }) = &self.opening {
+            let [time, gap, tolerance] = [*time, *gap, *tolerance].map(number);
+            write!(f, "the widest joint was {joint}, open by {gap} m of {tolerance} m allowed at {time} s; ")?;
         }
         let Some(Overlap { a, b, time, depth, tolerance, .. }) = &self.worst else {
             return write!(f, "nothing overlapped");

@@ -1,6 +1,7 @@
 //! From a description to a world.
 
 mod billiards;
+mod joints;
 mod layers;
 mod materials;
 mod shapes;
@@ -9,15 +10,17 @@ mod tree;
 mod workshop;
 
 pub(crate) use billiards::Racked;
+pub use joints::{add_joint, change_joint};
 pub(crate) use shapes::Shelf;
 pub use tree::{tree_kind, tree_named};
 
-use crate::description::{BodyTable, Description, Form, Stop};
-use crate::setting::{Apply, Text};
+use crate::description::{BodyTable, Description, Form, Keyframe, Stop};
+use crate::setting::{Apply, Located, Rotation, Text};
 use crate::{Actor, Game, PartLabel, Scene, Schedule, Setup};
 use carom::billiards::Position;
-use carom::{Body, Detection, Kind, Settings, World};
+use carom::{Body, Detection, Kind, Pose, Settings, World};
 use carom_io::{Error, Result, limits, memory, quoted, refuse};
+use carom_world::internal::check_inertia;
 use layers::Layers;
 use materials::Makeup;
 use rustc_hash::FxHashSet;
@@ -45,7 +48,7 @@ struct Role {
 /// Builds the world of `description`, which is the scene's own or a changed copy of it.
 pub(crate) fn setup(scene: &Scene, description: &Description) -> Result<Setup> {
     let schedule = schedule(description)?;
-    let bodies = description.bodies.len() + description.balls.len();
+    let bodies = description.bodies.len() + description.balls.len() + description.joints.len();
     memory::check(bodies, BODY_MEMORY, format_args!("for {bodies} bodies"))?;
     let (world, mut actors, game) = match &description.table {
         Some(table) => {
@@ -69,6 +72,7 @@ pub(crate) fn setup(scene: &Scene, description: &Description) -> Result<Setup> {
         let added = body(table, &mut maker).and_then(|(body, role)| stage.add(body, role));
         added.map_err(|error| in_body(error, table))?;
     }
+    joints::add_all(&mut stage.world, &description.joints)?;
     Ok(Setup { world: stage.world, actors: stage.actors, schedule, game, warnings: maker.layers.warnings().collect() })
 }
 
@@ -118,17 +122,43 @@ fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, R
     let makeup = Makeup::own(&table.shared, maker.materials)?;
     let filter = maker.layers.of(&table.shared)?;
     let built = maker.make(&table.shape, &makeup)?;
-    let is_scenery = matches!(*table.shape.form, Form::Plane(_) | Form::Tiles(_) | Form::Bitmap(_));
-    let kind = table.kind.unwrap_or(if is_scenery { Kind::Static } else { Kind::Dynamic });
+    let is_scenery =
+        matches!(*table.shape.form, Form::Plane(_) | Form::Tiles(_) | Form::Bitmap(_) | Form::Heightfield(_));
+    let usual = if is_scenery { Kind::Static } else { Kind::Dynamic };
+    let kind = table.kind.unwrap_or(if table.path.is_empty() { usual } else { Kind::Kinematic });
     if kind == Kind::Static && [table.velocity, table.angular_velocity] != [[0.0; 3]; 2] {
         refuse!("a static body can't have a velocity; one that moves whatever it meets has kind = \"kinematic\"");
     }
     let rotation = table.rotation.quaternion().map_err(|error| error.within("rotation"))?;
     let body =
         table.apply(table.shared.apply(Body::new(kind, built.shape))).rotation(rotation).material(makeup.material());
-    let body = filter.apply(body, Body::layers, Body::mask);
+    let mut body =
+        with_path(filter.apply(body, Body::layers, Body::mask), Pose::new(table.position, rotation), &table.path)?;
+    if let Some(Located { value, line }) = &table.inertia {
+        let checked = check_inertia(value.matrix(), table.mass.map(|mass| mass.0));
+        body = body.inertia(checked.map_err(|error| Error::from(error).at_line(*line).within("inertia"))?);
+    }
     let name = table.name.as_ref().map(|name| name.value.clone()).unwrap_or_default();
     Ok((body, Role { name, kind, color: table.shared.color.map(|color| color.0), parts: built.parts }))
+}
+
+/// Gives a body that would start at `pose` its keyframes.
+fn with_path(mut body: Body, mut pose: Pose, path: &[Keyframe]) -> Result<Body> {
+    let mut keyframes: Vec<(f64, Pose)> = Vec::new();
+    for (place, &Keyframe { time, position, ref rotation, line }) in path.iter().enumerate() {
+        let in_keyframe = |error: Error| error.at_line(line).within(place).within("path");
+        if time < 0.0 || place > 0 && time <= path[place - 1].time {
+            return Err(in_keyframe(Error::input("its time must be 0 or more, and later than the one before")));
+        }
+        pose.position = position.map_or(pose.position, Into::into);
+        pose.rotation = rotation.as_ref().map_or(Ok(pose.rotation), Rotation::quaternion).map_err(in_keyframe)?;
+        if time == 0.0 {
+            body = body.position(pose.position).rotation(pose.rotation);
+        } else {
+            keyframes.push((time, pose));
+        }
+    }
+    Ok(body.path(keyframes))
 }
 
 fn check_name(name: &str) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::layers::Layers;
 use super::materials::Makeup;
-use crate::description::{Block, Fit, Form, Grid, MaterialKeys, PartTable, ShapeSetting, Tiles};
+use crate::description::{Block, Fit, Form, Grid, Heightfield, Heights, MaterialKeys, PartTable, ShapeSetting, Tiles};
 use crate::setting::{Apply, Map, Text};
 use crate::{Assets, PartLabel, tree_kind};
 use carom::{Part, Shape, TileMap, Vec3};
@@ -86,6 +86,8 @@ impl<'a> ShapeMaker<'a> {
         memory::check(1, SHAPE_MEMORY, "for another shape")?;
         let shape = match form {
             Form::Compound(compound) => return self.compound(&compound.parts, outer),
+            Form::Nothing(_) => Ok(Shape::none()),
+            Form::Heightfield(field) => Ok(self.heightfield(field)?),
             Form::Sphere(sphere) => Shape::sphere(sphere.radius.0),
             Form::Cuboid(cuboid) => Shape::cuboid(cuboid.size.map(|side| side.0)),
             Form::Capsule(capsule) => Shape::capsule(capsule.radius.0, capsule.length.0),
@@ -121,6 +123,21 @@ impl<'a> ShapeMaker<'a> {
             }
         };
         Ok(Built { shape: shape?, parts: None })
+    }
+
+    fn heightfield(&self, field: &Heightfield) -> Result<Shape> {
+        let Heights { columns, mut values } = match (&field.heights, &field.file) {
+            (Some(heights), None) => heights.clone(),
+            (None, Some(file)) => {
+                let path = self.assets.path(file);
+                self.assets.bytes(&path).and_then(Heights::from_png).map_err(|error| error.in_file(&path).nested())?
+            }
+            _ => refuse!("a heightfield needs either \"heights\" or \"file\""),
+        };
+        memory::check(2 * values.len(), TRIANGLE_MEMORY, format_args!("for a heightfield of {} points", values.len()))?;
+        let [x, y, z] = field.size.0.map(|length| length.0);
+        values.iter_mut().for_each(|height| *height *= z);
+        Ok(Shape::heightfield(columns, &values, [x, y])?)
     }
 
     fn soup(&self, file: &str, fit: &Fit) -> Result<Soup> {

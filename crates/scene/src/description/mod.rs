@@ -3,12 +3,18 @@
 //! A key that ends in `=> setter` goes straight to that method of the engine's builder. The others are used in `build`.
 
 mod billiards;
+mod body;
 mod grid;
+mod heights;
+mod joint;
 mod shape;
 
 pub(crate) use billiards::{BallKeys, ShotKeys, TableKeys};
+pub(crate) use body::{Inertia, Keyframe};
 pub(crate) use grid::Grid;
-pub(crate) use shape::{Block, Fit, Form, PartTable, ShapeSetting, Tiles};
+pub(crate) use heights::{Extent, Heights};
+pub(crate) use joint::{FollowsTable, JointKeys, JointTable};
+pub(crate) use shape::{Block, Fit, Form, Heightfield, PartTable, ShapeSetting, Tiles};
 
 use crate::setting::{
     Color, Item, Located, Map, NonNegative, Positive, Rotation, Setting, Share, Table, Text, Value, assign_table,
@@ -36,6 +42,8 @@ table! {
         shot: Option<ShotKeys> = None,
         /// The bodies.
         bodies: Vec<BodyTable> = Vec::new(),
+        /// The joints between them.
+        joints: Vec<JointTable> = Vec::new(),
     }
 }
 
@@ -117,7 +125,8 @@ table! {
     struct BodyTable for Body {
         /// Unique, with no dot. By default body0, body1 and so on, by its place in the list.
         name: Option<Located<Text>> = None,
-        /// What moves it. By default a plane, a tile map or a bitmap is static, and the rest are dynamic.
+        /// What moves it. By default one with a path is kinematic; a plane, a tile map, a bitmap or a heightfield is
+        /// static; and the rest are dynamic.
         kind: Option<Kind> = None,
         /// Its shape.
         shape: ShapeSetting,
@@ -131,6 +140,24 @@ table! {
         angular_velocity: [f64; 3] = [0.0; 3] => angular_velocity,
         /// In kg. By default it follows from the density, and an open mesh is a shell as thick as its skin.
         mass: Option<Positive> = None => mass,
+        /// In kg m², about the centre of mass and in the shape's axes: three moments, or 3 by 3. It needs a mass.
+        inertia: Option<Located<Inertia>> = None,
+        /// In the shape's axes, in metres. By default it follows from the shape.
+        center_of_mass: Option<[f64; 3]> = None => center_of_mass,
+        /// A steady force on the centre of mass, in newtons and world axes.
+        force: [f64; 3] = [0.0; 3] => force,
+        /// A steady torque, in N m and world axes.
+        torque: [f64; 3] = [0.0; 3] => torque,
+        /// The rate at which its velocity dies away, in 1/s.
+        linear_damping: Option<NonNegative> = None => linear_damping,
+        /// The rate at which its spin dies away, in 1/s.
+        angular_damping: Option<NonNegative> = None => angular_damping,
+        /// What gravity is multiplied by for this body. By default 1.
+        gravity_scale: f64 = 1.0 => gravity_scale,
+        /// The velocity at which its surface runs, as a belt's does, in m/s and its own axes. Only friction sees it.
+        surface_velocity: [f64; 3] = [0.0; 3] => surface_velocity,
+        /// The poses that a kinematic body goes through at constant velocities. It stays at the last.
+        path: Vec<Keyframe> = Vec::new(),
         /// In metres: the most that it may overlap another body, or stand off another mesh.
         skin: Option<Positive> = None => skin,
         /// World axes that it can't move along or turn about.
@@ -202,7 +229,7 @@ impl Description {
             let checked = u64::read(version).and_then(check_version);
             checked.map_err(|error| error.at_line(version.line).within("version"))?;
         }
-        for bodies in ["bodies", "balls"].into_iter().filter_map(|key| document.get(key)?.list().ok()) {
+        for bodies in ["bodies", "balls", "joints"].into_iter().filter_map(|key| document.get(key)?.list().ok()) {
             limits::BODIES.check(bodies.len())?;
         }
         let mut description = Self::blank();

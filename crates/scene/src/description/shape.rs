@@ -1,6 +1,6 @@
 //! The keys of each type of shape.
 
-use super::{Grid, SharedKeys};
+use super::{Extent, Grid, Heights, SharedKeys};
 use crate::setting::{
     Item, Located, Map, NonNegative, NonZero, Positive, Rotation, Schema, Setting, Sort, Step, Text, Value,
     assign_table, table, words,
@@ -55,6 +55,8 @@ forms! {
     "compound" => Compound,
     "tiles" => Tiles,
     "bitmap" => Bitmap,
+    "heightfield" => Heightfield,
+    "none" => Nothing,
 }
 
 fn with_type(mut schema: Schema, word: &str) -> Schema {
@@ -191,6 +193,23 @@ table! {
         file: Text,
         ..block: Block,
     }
+}
+
+table! {
+    /// Ground through a grid of heights, centred on the origin. Rows run along x, and the first is at the greatest y.
+    struct Heightfield {
+        /// Rows of heights, in metres.
+        heights: Option<Heights> = None,
+        /// A grey PNG file, relative to the scene, in which black is 0 and white is 1. Sixteen bits make it smooth.
+        file: Option<Text> = None,
+        /// The full lengths along x and y, in metres, and perhaps what the heights are multiplied by.
+        size: Extent,
+    }
+}
+
+table! {
+    /// No shape, for a link that touches nothing. A dynamic body then needs a mass and an inertia.
+    struct Nothing {}
 }
 
 table! {

@@ -18,7 +18,7 @@ pub(crate) use key::Step;
 pub(crate) use scalars::{Color, Located, NonNegative, NonZero, Positive, Rotation, Share, words};
 pub use scalars::{Text, unit_quaternion};
 pub(crate) use syntax::{parse_json, parse_toml};
-pub(crate) use table::{Table, assign_table, child_of_table, schema_of_table, table};
+pub(crate) use table::{Table, assign_table, child_of_table, key_name, schema_of_table, table};
 pub use value::{Data, Value};
 
 use carom_io::{Result, quoted, refuse};

@@ -122,7 +122,7 @@ macro_rules! words {
 }
 pub(crate) use words;
 
-/// A single value with its line, for one that can only be checked against the rest of the scene.
+/// A value with its line, for one that can only be checked against the rest of the scene.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Located<T> {
     pub value: T,
@@ -147,6 +147,10 @@ impl<T: Setting> Setting for Located<T> {
 
     fn sort(&self) -> Sort {
         self.value.sort()
+    }
+
+    fn child(&mut self, step: &Step) -> Result<&mut dyn Setting> {
+        self.value.child(step)
     }
 }
 

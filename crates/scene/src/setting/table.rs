@@ -35,13 +35,13 @@ macro_rules! table {
 
             fn slot(&mut self, key: &str) -> Option<&mut dyn $crate::setting::Setting> {
                 match key {
-                    $(stringify!($key) => Some(&mut self.$key),)*
+                    $(_ if key == const { $crate::setting::key_name(stringify!($key)) } => Some(&mut self.$key),)*
                     _ => None $(.or_else(|| self.$rest.slot(key)))?,
                 }
             }
 
             fn keys() -> Vec<(&'static str, &'static str, $crate::setting::Schema)> {
-                let own = [$((stringify!($key), concat!($($doc),+), <$type as $crate::setting::Setting>::schema())),*];
+                let own: Vec<(&str, &str, _)> = vec![$(($crate::setting::key_name(stringify!($key)), concat!($($doc),+), <$type as $crate::setting::Setting>::schema())),*];
                 own.into_iter()$(.chain(<$other>::keys()))?.collect()
             }
         }
@@ -60,7 +60,8 @@ macro_rules! table {
             }
 
             fn assign(&mut self, value: &$crate::setting::Value) -> carom_io::Result<()> {
-                *self = Self { line: value.line, ..Self::blank() };
+                *self = Self::blank();
+                self.line = value.line;
                 $crate::setting::assign_table(self, value, None)
             }
 
@@ -88,12 +89,17 @@ macro_rules! table {
         $crate::setting::table!(@apply $name [$builder] $($keys)*);
         $crate::setting::table!(@apply $name [$($others),+] $($keys)*);
     };
-    (@required $key:ident) => { Some(stringify!($key)) };
+    (@required $key:ident) => { Some($crate::setting::key_name(stringify!($key))) };
     (@required $key:ident $default:expr) => { None };
     (@default) => { $crate::setting::Setting::blank() };
     (@default $default:expr) => { $default };
 }
 pub(crate) use table;
+
+/// The key of a field, which is written with `r#` if it is one of Rust's own words.
+pub(crate) const fn key_name(field: &'static str) -> &'static str {
+    if let [b'r', b'#', ..] = field.as_bytes() { field.split_at(2).1 } else { field }
+}
 
 /// What [`table!`] knows of a struct.
 pub(crate) trait Table {

@@ -7,8 +7,10 @@
 //! - A point's law is `λ s = μ`, where `s` is its speed of parting and the barrier `μ` falls towards zero.
 //! - Friction's is `λ = -limit × v / (ε + √(ε² + v²))` with `ε = μ / 2 limit`, which is the same barrier on a disc. It is
 //!   linearised as Chan, Golub and Mulet (1999) do for total variation. Its limit is from the loads of the last step.
+//! - The rows of joints are in `joint_rows.rs`.
 
-use super::cholesky::Cholesky;
+use super::joint_rows::JointRow;
+use crate::cholesky::{Block, Pattern, identity};
 use crate::tuning::{
     FACTOR_ERROR, FRICTION_ERROR, LEAST_BARRIER_SHARE, SETTLED, SETTLING_STEPS, SLIP_LEEWAY, STALLED, STIFFEST,
     TO_BOUNDARY,
@@ -64,7 +66,9 @@ pub(super) struct ContactCones {
 
 #[derive(Default)]
 pub(super) struct InteriorPoint {
-    pub matrix: Cholesky,
+    pub pattern: Pattern,
+    matrix: Vec<Block<6>>,
+    pub joint_rows: Vec<JointRow>,
     pub cones: Vec<Cone>,
     pub contacts: Vec<ContactCones>,
     /// By place.
@@ -201,6 +205,7 @@ impl InteriorPoint {
     pub fn clear(&mut self, bodies: usize) {
         self.cones.clear();
         self.contacts.clear();
+        self.joint_rows.clear();
         for list in [&mut self.velocities, &mut self.steps] {
             list.clear();
             list.resize(bodies, [0.0; 6]);
@@ -213,7 +218,8 @@ impl InteriorPoint {
         for contact in &self.contacts {
             contact.apply(&self.cones, |cone| cone.impulse - cone.applied, &mut self.velocities);
         }
-        if self.cones.is_empty() {
+        self.joint_rows.iter().for_each(|row| row.apply(row.impulse, &mut self.velocities));
+        if self.cones.is_empty() && self.joint_rows.is_empty() {
             return (0.0, 0);
         }
         self.find_velocities();
@@ -234,17 +240,19 @@ impl InteriorPoint {
             let barrier = self.barrier(0.0);
             // Friction's barrier falls quickly only after a step that went most of its way.
             self.cones.iter_mut().for_each(|cone| cone.linearise(barrier * (1.0 - 0.9 * share), precision));
+            self.joint_rows.iter_mut().for_each(JointRow::linearise);
             self.factor();
             *factorings += 1;
 
             self.find_changes(precision);
-            let reached = self.barrier(self.longest_share(1.0)) / barrier;
+            let reached = self.barrier(self.longest_share(1.0)) / barrier.max(f64::MIN_POSITIVE);
             let aim = barrier * (reached * reached * reached).clamp(LEAST_BARRIER_SHARE, 1.0);
             // After a short step the predictor's second-order term is mostly wrong.
             let trust = self.longest_share(1.0);
             for Cone { impulse, state, .. } in self.cones.iter_mut().filter(|cone| cone.is_point) {
                 state.pull.x += (aim - trust * state.change.0.x * state.change.1) * state.stiffness.0.x / impulse.x;
             }
+            self.joint_rows.iter_mut().for_each(|row| row.aim(aim, trust));
             let size = self.find_changes(precision);
             share = self.longest_share(TO_BOUNDARY);
             if !size.is_finite() {
@@ -253,8 +261,9 @@ impl InteriorPoint {
             self.advance(share);
 
             let worst = |[a, b]: [f64; 2], [c, d]: [f64; 2]| [a.max(c), b.max(d)];
-            let [normal, friction] =
-                self.cones.iter().map(Cone::errors).fold([size * (1.0 - share + FACTOR_ERROR), 0.0], worst);
+            let errors =
+                self.cones.iter().map(Cone::errors).chain(self.joint_rows.iter().map(|row| [row.error(), 0.0]));
+            let [normal, friction] = errors.fold([size * (1.0 - share + FACTOR_ERROR), 0.0], worst);
             residual = normal.max(friction / SLIP_LEEWAY);
             if settled && residual.min(size / STALLED) <= precision {
                 break;
@@ -284,8 +293,9 @@ impl InteriorPoint {
     /// Gives every point the same product of impulse and parting, with enough impulse to change the speed of the whole
     /// `mass` by `doubt`. The steps shed a surplus quickly, but would be slow to make up a lack.
     fn move_inside(&mut self, doubt: f64, mass: f64) {
-        let mean = self.points().map(|cone| cone.impulse.x).sum::<f64>() / self.points().count() as f64;
+        let mean = self.points().map(|cone| cone.impulse.x).sum::<f64>() / self.points().count().max(1) as f64;
         let barrier = doubt * (mean + mass * doubt);
+        self.joint_rows.iter_mut().for_each(|row| row.move_inside(barrier, doubt));
         for Cone { impulse, state, .. } in self.cones.iter_mut().filter(|cone| cone.is_point) {
             state.parting = state.velocity.x.max(barrier / (impulse.x.max(0.0) + mass * doubt));
             impulse.x = barrier / state.parting;
@@ -298,11 +308,14 @@ impl InteriorPoint {
         let product = |Cone { impulse, state, .. }: &Cone| {
             (impulse.x + share * state.change.0.x) * (state.parting + share * state.change.1)
         };
-        self.points().map(product).sum::<f64>() / self.points().count() as f64
+        let products = self.points().map(product).chain(self.joint_rows.iter().flat_map(|row| row.products(share)));
+        let (sum, count) = products.fold((0.0, 0_u32), |(sum, count), product| (sum + product, count + 1));
+        sum / f64::from(count.max(1))
     }
 
     #[inline(always)]
     fn find_velocities(&mut self) {
+        self.joint_rows.iter_mut().for_each(|row| row.find_velocity(&self.velocities));
         for contact in &self.contacts {
             let both = contact.gather(&self.velocities, false);
             self.cones[contact.cones.clone()]
@@ -313,7 +326,10 @@ impl InteriorPoint {
 
     #[inline(always)]
     fn factor(&mut self) {
-        self.matrix.set_identity();
+        self.matrix.clear();
+        self.matrix.resize(self.velocities.len(), identity());
+        self.matrix.resize(self.pattern.block_count(), Default::default());
+        self.joint_rows.iter().for_each(|row| row.add_stiffness(&self.pattern, &mut self.matrix));
         for contact in &self.contacts {
             let mut matrix = [[0.0; 12]; 12];
             for cone in &self.cones[contact.cones.clone()] {
@@ -325,12 +341,12 @@ impl InteriorPoint {
             let later = usize::from(contact.places[1] > contact.places[0]);
             for (row, column) in [(0, 0), (1, 1), (later, 1 - later)] {
                 if contact.moves(row) && contact.moves(column) {
-                    let block = self.matrix.block_mut(contact.places[row], contact.places[column]);
+                    let block = &mut self.matrix[self.pattern.block(contact.places[row], contact.places[column])];
                     (0..6).for_each(|j| (0..6).for_each(|i| block[j][i] += matrix[6 * column + j][6 * row + i]));
                 }
             }
         }
-        self.matrix.factor();
+        self.pattern.factor(&mut self.matrix, |_| Some([1.0; 6]));
     }
 
     /// Solves the linear laws, and returns the most that this changes any velocity, in m/s.
@@ -340,8 +356,13 @@ impl InteriorPoint {
         for contact in &self.contacts {
             contact.apply(&self.cones, |cone| cone.impulse - cone.applied + cone.state.pull, &mut self.steps);
         }
-        self.matrix.solve(&mut self.steps);
+        self.joint_rows.iter().for_each(|row| row.apply(row.pulled(), &mut self.steps));
+        self.pattern.solve(&self.matrix, |_| true, &mut self.steps);
         let mut size = 0.0;
+        for row in &mut self.joint_rows {
+            let speed = row.find_change(&self.steps);
+            size = if speed <= size { size } else { speed };
+        }
         for contact in &self.contacts {
             let both = contact.gather(&self.steps, true);
             for cone in &mut self.cones[contact.cones.clone()] {
@@ -362,7 +383,8 @@ impl InteriorPoint {
     fn longest_share(&self, of_the_way: f64) -> f64 {
         let fall =
             |Cone { impulse, state, .. }: &Cone| (-state.change.0.x / impulse.x).max(-state.change.1 / state.parting);
-        of_the_way / self.points().map(fall).fold(of_the_way, f64::max)
+        of_the_way
+            / self.points().map(fall).chain(self.joint_rows.iter().map(JointRow::fall)).fold(of_the_way, f64::max)
     }
 
     #[inline(always)]
@@ -371,6 +393,7 @@ impl InteriorPoint {
             *impulse += state.change.0 * share;
             state.parting += state.change.1 * share;
         }
+        self.joint_rows.iter_mut().for_each(|row| row.advance(share));
         self.velocities.iter_mut().zip(&self.steps).for_each(|(z, step)| (0..6).for_each(|i| z[i] += share * step[i]));
         self.find_velocities();
     }
@@ -397,6 +420,7 @@ impl InteriorPoint {
 
     /// The barrier leaves a trace of force at points that are parting, which would read as a touch.
     fn drop_traces(&mut self) {
+        self.joint_rows.iter_mut().for_each(JointRow::drop_trace);
         for contact in &self.contacts {
             let cones = &mut self.cones[contact.cones.clone()];
             for cone in

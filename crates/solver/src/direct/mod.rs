@@ -3,10 +3,12 @@
 //! This file copies the rows out of their batches into f64, and copies the answer back. Velocities are scaled there so
 //! that every mass and moment is 1.
 
-mod cholesky;
 mod interior;
+mod joint_rows;
 
 use crate::batch::{Batch, Change, twist_of};
+use crate::cholesky::Graph;
+use crate::joint::Joints;
 use crate::lanes::Real;
 use crate::pass::Base;
 use crate::region::Region;
@@ -15,10 +17,12 @@ use crate::{Effort, Report, Twist};
 use carom_geometry::{Mat3, Vec3};
 use fearless_simd::Level;
 use interior::{Cone, ContactCones, InteriorPoint, STILL};
+use joint_rows::JointRow;
 
 #[derive(Default)]
 pub(crate) struct Direct {
     method: InteriorPoint,
+    graph: Graph,
     /// By place: the matrices that take a scaled velocity and a scaled spin to true ones.
     roots: Vec<(Vec3, Mat3)>,
     /// For each cone, its region, block and lane.
@@ -70,7 +74,7 @@ impl Direct {
     /// pass, or if factoring would take more than `budget` products of blocks, it changes nothing.
     pub fn finish<T: Real>(
         &mut self,
-        (level, regions, changes): (Level, &mut [Region<T>], &mut [Change<T>]),
+        (level, regions, joints, changes): (Level, &mut [Region<T>], &mut Joints, &mut [Change<T>]),
         base: Base,
         (mut error, budget): (f64, usize),
         &Effort { direct_precision: precision, direct_steps, .. }: &Effort,
@@ -82,22 +86,24 @@ impl Direct {
         let (margin, mut reached) = (LEFT_OUT_ABOVE * error, None);
         self.choose(regions, changes, base, margin);
         for _ in 0..SELECTIONS {
-            let work = self.arrange(regions, changes.len(), budget);
+            let work = self.arrange(regions, joints, changes.len(), budget);
             report.direct_work += work.unwrap_or_else(|so_far| so_far) + PRODUCTS_PER_CONE * changes.len();
             let Ok(work) = work else {
                 (self.hopeless_budget, report.over_budget) = (budget, budget);
                 break;
             };
-            let mass = self.read(regions, changes.len(), base);
+            let mass = self.read(regions, joints, changes.len(), base);
             let (residual, steps) = self.method.solve(level, [error, precision], mass, direct_steps);
             report.factorings += steps;
-            report.direct_work += steps as usize * (work + PRODUCTS_PER_CONE * self.method.cones.len());
+            report.direct_work += steps as usize
+                * (work + PRODUCTS_PER_CONE * (self.method.cones.len() + self.method.joint_rows.len() / 3));
             if residual > precision.max(WORTH_KEEPING * error) {
                 // The problem may have no answer.
                 self.hopeless_budget = usize::MAX;
                 break;
             }
             self.write(regions, changes);
+            joints.set_impulses(self.method.joint_rows.iter().map(|row| row.impulse));
             error = self.choose(regions, changes, base, margin);
             reached = Some(residual.max(error));
             if error <= residual.max(precision) {
@@ -134,8 +140,14 @@ impl Direct {
         fastest
     }
 
-    /// See [`Cholesky::arrange`](cholesky::Cholesky::arrange).
-    fn arrange<T: Real>(&mut self, regions: &[Region<T>], slots: usize, budget: usize) -> Result<usize, usize> {
+    /// See [`Pattern::arrange`](crate::cholesky::Pattern::arrange).
+    fn arrange<T: Real>(
+        &mut self,
+        regions: &[Region<T>],
+        joints: &Joints,
+        slots: usize,
+        budget: usize,
+    ) -> Result<usize, usize> {
         if self.chosen.len() > MAX_DIRECT_CONSTRAINTS {
             return Err(0);
         }
@@ -144,11 +156,11 @@ impl Direct {
             let [a, b] = slots_of(region, &region.batches[chosen.batch as usize], chosen.lane.into());
             Some([a?, b?])
         });
-        self.method.matrix.arrange(slots, pairs, budget)
+        self.method.pattern.arrange(&mut self.graph, slots, pairs.chain(joints.joined_slots()), budget)
     }
 
     /// Copies the chosen rows, and returns the mass of all their bodies.
-    fn read<T: Real>(&mut self, regions: &[Region<T>], slots: usize, base: Base) -> f64 {
+    fn read<T: Real>(&mut self, regions: &[Region<T>], joints: &Joints, slots: usize, base: Base) -> f64 {
         self.roots.clear();
         self.roots.resize(slots, Default::default());
         self.method.clear(slots);
@@ -160,10 +172,15 @@ impl Direct {
                 if let Some(slot) = slot.filter(|_| detail.yields[side][lane].into() > 0.0) {
                     let [diagonal, others] = batch.inverse_inertia[side].each_ref().map(|part| T::get(part, lane));
                     let root = (T::get(&batch.inverse_mass[side], lane).map(f64::sqrt), square_root(diagonal, others));
-                    self.roots[self.method.matrix.place(slot) as usize] = root;
+                    self.roots[self.method.pattern.place(slot) as usize] = root;
                 }
             }
         }
+        for (slot, inverse_mass, inverse) in joints.inverse_masses() {
+            let root = square_root(inverse.diagonal(), Vec3::new(inverse.m12, inverse.m23, inverse.m31));
+            self.roots[self.method.pattern.place(slot) as usize] = (inverse_mass.map(f64::sqrt), root);
+        }
+        joints.each_row(|row| self.method.joint_rows.push(JointRow::new(&row, &self.method.pattern, &self.roots)));
         for place in 0..self.chosen.len() {
             self.read_contact(&regions[self.chosen[place].region as usize], self.chosen[place], base);
         }
@@ -175,7 +192,7 @@ impl Direct {
     fn read_contact<T: Real>(&mut self, region: &Region<T>, chosen: Chosen, base: Base) {
         let (index, batch, lane) = (chosen.region, chosen.batch as usize, usize::from(chosen.lane));
         let (detail, batch, method) = (&region.details[batch], &region.batches[batch], &mut self.method);
-        let places = slots_of(region, batch, lane).map(|slot| slot.map_or(STILL, |slot| method.matrix.place(slot)));
+        let places = slots_of(region, batch, lane).map(|slot| slot.map_or(STILL, |slot| method.pattern.place(slot)));
         let [first, second] = places.map(|place| self.roots.get(place as usize).copied().unwrap_or_default());
         let (axes, offset) = (batch.axes.each_ref().map(|axis| T::get(axis, lane)), T::get(&batch.offset, lane));
         let (start, points) = (method.cones.len(), usize::from(batch.shape.points));
@@ -218,7 +235,7 @@ impl Direct {
             T::put(&mut regions[region as usize].blocks[block as usize].impulse, lane as usize, cone.impulse);
         }
         for (slot, change) in (0..).zip(changes) {
-            let place = self.method.matrix.place(slot) as usize;
+            let place = self.method.pattern.place(slot) as usize;
             let ((linear, angular), scaled) = (&self.roots[place], &self.method.velocities[place]);
             let (velocity, spin) = (
                 linear.component_mul(&Vec3::from_row_slice(&scaled[..3])),

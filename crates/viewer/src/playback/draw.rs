@@ -2,16 +2,19 @@
 
 use super::reel::LINGER;
 use super::{Figure, Playback};
-use crate::overlays::{ASLEEP, CONTACT, IMPACT, NORMAL_LENGTH, Overlays, SWEPT_BOX};
+use crate::overlays::{ALONE, ASLEEP, CONTACT, IMPACT, NORMAL_LENGTH, Overlays, SWEPT_BOX};
 use crate::picture::{Finish, Paint, Pen, Picture};
 use carom::{Kind, Pose, Shape, ShapeKind, Status, Stop};
 use carom_geometry::Frame;
+use carom_run::look::Color;
 use carom_world::internal;
 
 impl Playback {
     pub(super) fn draw_body(&self, picture: &mut Picture, overlays: &Overlays, figure: &Figure) {
         let Figure { actor, body, state, pieces } = figure;
         let dimmed = overlays.sleeping && actor.kind == Kind::Dynamic && state.status == Status::Resting;
+        let of_island = || internal::island_of(body).map_or(ALONE, |island| Color::nth(island as usize));
+        let tint = dimmed.then_some(ASLEEP).or((overlays.islands && actor.kind == Kind::Dynamic).then(of_island));
         let marking = self.cue.as_ref().filter(|cue| cue.is_ball(&actor.name)).map(|cue| cue.finish(&actor.name));
         for piece in *pieces {
             let finish = match body.shape().kind() {
@@ -21,7 +24,7 @@ impl Playback {
                 _ if actor.kind == Kind::Static => Finish::Matte,
                 _ => Finish::Gloss,
             };
-            let paint = Paint { color: if dimmed { ASLEEP } else { piece.color }, finish, opacity: piece.opacity };
+            let paint = Paint { color: tint.unwrap_or(piece.color), finish, opacity: piece.opacity };
             picture.surface(&piece.surface, &state.pose.then(&piece.pose).into(), piece.scale, paint);
         }
         if overlays.boxes && actor.kind != Kind::Static {

@@ -2,8 +2,10 @@
 
 mod cue;
 mod cue_panel;
+mod drag;
 mod draw;
 mod facts;
+mod joints;
 mod log;
 mod reel;
 #[cfg(test)]
@@ -12,7 +14,7 @@ mod tests;
 use crate::camera::Camera;
 use crate::overlays::{Levels, Overlays};
 use crate::picture::Picture;
-use crate::show::{CueAction, Facts, Show};
+use crate::show::{CueAction, Drag, Facts, Show};
 use carom::{Aabb, BodyRef, BodyState, Kind, Status, Vec3};
 use carom_geometry::Frame;
 use carom_io::Result;
@@ -36,6 +38,7 @@ pub struct Playback {
     reel: Reel,
     levels: Levels,
     cue: Option<Cue>,
+    grip: Option<drag::Grip>,
 }
 
 /// A body at the time that is shown.
@@ -58,6 +61,7 @@ impl Playback {
             reel: Reel::new(world, start.schedule()),
             levels: Levels::default(),
             cue: scene.position()?.and_then(Cue::new),
+            grip: None,
             start,
         })
     }
@@ -69,6 +73,19 @@ impl Playback {
     fn figures(&self) -> impl Iterator<Item = Figure<'_>> {
         let cast = self.start.actors().iter().zip(self.reel.world().bodies()).zip(&self.looks);
         cast.map(|((actor, body), pieces)| Figure { actor, body, state: self.reel.state(&body), pieces })
+    }
+
+    /// The first body that is drawn along a ray, and how far off it is.
+    fn body_along(&self, eye: Vec3, ray: Vec3) -> Option<(f64, &Actor)> {
+        let hits = self.in_play().flat_map(|Figure { actor, state, pieces, .. }| {
+            pieces.iter().filter(|piece| !piece.is_plane).filter_map(move |piece| {
+                let frame = Frame::from(state.pose.then(&piece.pose));
+                let [from, along] = [frame.to_local(eye), frame.unrotate(ray)];
+                let [from, along] = [from, along].map(|vector| vector.component_div(&piece.scale));
+                Some((piece.surface.ray_distance(from, along)?, actor))
+            })
+        });
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn in_play(&self) -> impl Iterator<Item = Figure<'_>> {
@@ -148,6 +165,10 @@ impl Show for Playback {
         if overlays.contacts {
             self.draw_contacts(picture);
         }
+        if overlays.forces {
+            self.draw_forces(picture);
+        }
+        self.draw_joints(picture, overlays);
         self.draw_forecast(picture);
     }
 
@@ -161,19 +182,15 @@ impl Show for Playback {
     }
 
     fn pick(&mut self, camera: &Camera, ray: Vec3) -> Option<String> {
-        let hits = self.in_play().flat_map(|Figure { actor, state, pieces, .. }| {
-            pieces.iter().filter(|piece| !piece.is_plane).filter_map(move |piece| {
-                let frame = Frame::from(state.pose.then(&piece.pose));
-                let [from, along] = [frame.to_local(camera.eye()), frame.unrotate(ray)];
-                let [from, along] = [from, along].map(|vector| vector.component_div(&piece.scale));
-                Some((piece.surface.ray_distance(from, along)?, actor))
-            })
-        });
-        let name = hits.min_by(|a, b| a.0.total_cmp(&b.0))?.1.name.to_string();
+        let name = self.body_along(camera.eye(), ray)?.1.name.to_string();
         if let Some(cue) = self.cue.as_mut().filter(|cue| cue.is_ball(&name)) {
             cue.ball.clone_from(&name);
         }
         Some(name)
+    }
+
+    fn drag(&mut self, drag: Drag) -> bool {
+        self.handle_drag(drag)
     }
 
     fn controls(&mut self, ui: &mut Ui) -> Option<CueAction> {

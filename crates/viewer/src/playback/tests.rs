@@ -121,3 +121,17 @@ fn a_lone_ball_is_kept_in_sight_however_far_it_is_thrown() {
     let ball = Aabb::of([states(&playback)[1].pose.position]);
     assert!(ball.min.x > 39.0 && playback.sights().iter().any(|sight| sight.contains(&ball)));
 }
+
+#[test]
+fn a_dragged_body_hangs_from_the_pointer_on_its_spring_until_it_is_let_go() {
+    let mut playback = Playback::new(&drop_scene("continuous")).unwrap();
+    let (eye, ray) = (Vec3::new(0.0, -10.0, 5.5), Vec3::y());
+    assert!(!playback.drag(Drag::Begin { eye, ray: -ray }) && playback.drag(Drag::Begin { eye, ray }));
+    assert!(playback.drag(Drag::Move { eye: eye + Vec3::x(), ray }));
+    seek(&mut playback, 2.0);
+    let held = playback.reel.world().joints().next().unwrap().state();
+    assert!((held.anchors[1] - Vec3::new(1.0, -0.5, 5.5)).norm() < 0.2, "{held:?}");
+    assert!(!playback.drag(Drag::End) && playback.reel.world().joints().count() == 0);
+    seek(&mut playback, 2.5);
+    assert!(states(&playback)[1].pose.position.z < 4.5);
+}

@@ -3,7 +3,7 @@
 use super::App;
 use crate::camera::Pixel;
 use crate::overlays::{DEEPEST_LEVEL, Volumes};
-use crate::show::CueAction;
+use crate::show::{CueAction, Drag};
 use kiss3d::egui::{self, Context, Key, PointerButton, Rect, Sense, Ui};
 
 /// One press changes the speed by the square root of ten.
@@ -15,7 +15,7 @@ const AIM_STEP: f64 = 0.1;
 /// A key, what it is for, and what it does.
 type Binding = (Key, &'static str, fn(&mut App));
 
-pub const KEYS: [Binding; 24] = [
+pub const KEYS: [Binding; 27] = [
     (Key::Space, "play or pause", |app| app.toggle_playing()),
     (Key::ArrowRight, "one step on", |app| app.player.step(&*app.show, 1.0)),
     (Key::ArrowLeft, "one step back", |app| app.player.step(&*app.show, -1.0)),
@@ -25,6 +25,9 @@ pub const KEYS: [Binding; 24] = [
     (Key::Home, "to the start", |app| app.player.go_to(0.0)),
     (Key::End, "to the end", |app| app.player.go_to(app.show.end())),
     (Key::C, "contacts", |app| app.overlays.contacts ^= true),
+    (Key::G, "contact forces", |app| app.overlays.forces ^= true),
+    (Key::K, "joints and limits", |app| app.overlays.joints ^= true),
+    (Key::I, "islands", |app| app.overlays.islands ^= true),
     (Key::B, "swept boxes", |app| app.overlays.boxes ^= true),
     (Key::P, "paths", |app| app.overlays.paths ^= true),
     (Key::S, "sleeping bodies", |app| app.overlays.sleeping ^= true),
@@ -42,8 +45,9 @@ pub const KEYS: [Binding; 24] = [
     (Key::Q, "quit", |app| app.quitting = true),
 ];
 
-pub const MOUSE: [(&str, &str); 5] = [
+pub const MOUSE: [(&str, &str); 6] = [
     ("Drag", "orbit, or aim"),
+    ("Shift drag", "pull a body on a spring"),
     ("Middle drag", "orbit"),
     ("Right drag", "pan"),
     ("Wheel", "zoom"),
@@ -92,10 +96,20 @@ impl App<'_> {
         let drag = pixel(ui.ctx(), response.drag_delta());
         let ray = response.interact_pointer_pos().map(|position| self.camera.ray(pixel(ui.ctx(), position.to_vec2())));
         let is_primary = response.clicked() || response.dragged_by(PointerButton::Primary);
-        match ray {
-            Some(ray) if is_primary && self.show.is_aiming() => {
-                self.cue(CueAction::Point { eye: self.camera.eye(), ray })
+        let (eye, is_shifted) = (self.camera.eye(), ui.input(|input| input.modifiers.shift));
+        if response.drag_started_by(PointerButton::Primary) && is_shifted {
+            // By now the pointer has moved on from where it was pressed.
+            let pressed =
+                ui.input(|input| input.pointer.press_origin()).map(|at| self.camera.ray(pixel(ui.ctx(), at.to_vec2())));
+            if pressed.is_some_and(|ray| self.show.drag(Drag::Begin { eye, ray })) {
+                self.player.play();
             }
+        }
+        let is_holding =
+            self.show.drag(ray.filter(|_| response.dragged()).map_or(Drag::End, |ray| Drag::Move { eye, ray }));
+        match ray {
+            _ if is_holding => {}
+            Some(ray) if is_primary && self.show.is_aiming() => self.cue(CueAction::Point { eye, ray }),
             Some(ray) if response.clicked() => self.overlays.body = self.show.pick(&self.camera, ray),
             _ if response.dragged_by(PointerButton::Secondary) => self.camera.pan(drag),
             _ => self.camera.orbit(drag),

@@ -44,6 +44,11 @@ impl App<'_> {
             ui.end_row();
             ui.checkbox(&mut overlays.paths, "Paths");
             ui.checkbox(&mut overlays.sleeping, "Sleeping");
+            ui.end_row();
+            ui.checkbox(&mut overlays.forces, "Forces");
+            ui.checkbox(&mut overlays.joints, "Joints");
+            ui.end_row();
+            ui.checkbox(&mut overlays.islands, "Islands");
         });
         ui.horizontal(|ui| {
             ui.selectable_value(&mut overlays.tree, None, "No tree");

@@ -80,6 +80,8 @@ pub(crate) struct ContactPair {
     pub ordinary: bool,
     /// Whether it may have rolling or spinning friction.
     pub resists_turning: bool,
+    /// Whether either body is a belt.
+    pub has_belt: bool,
     /// Whether it last travelled so far that it will be measured again. This only guides prefetching.
     pub fast: bool,
     pub manifold_count: u8,
@@ -144,6 +146,7 @@ impl ContactPair {
             manifold_margin: 0.0,
             material,
             resists_turning: materials.resists_turning(material),
+            has_belt: model.body(a.body).is_belt || model.body(b.body).is_belt,
             fast: true,
             ball_forces: [0.0; 7],
             role: Role::New,

@@ -1,5 +1,6 @@
 //! Bodies that have just been put in place: what they start inside, on or across.
 
+use super::joints::check_closed;
 use super::parting::part_meshes;
 use crate::events::{Predictor, first_lookahead};
 use crate::model::{Pair, Relation};
@@ -40,11 +41,13 @@ pub(crate) fn put_in_place(predictor: &mut Predictor, body: u32, mut motion: Mot
         state.newcomers.push(body);
     }
     state.body_mut(body).lookahead = 0.0;
+    state.paths.remove(&body);
     state.set_trajectory(model, body, trajectory);
 }
 
 /// See [`World::prepare`](crate::World::prepare).
 pub(super) fn admit(predictor: &mut Predictor) -> Result<Vec<Warning>, Error> {
+    predictor.state.newcomers.iter().try_for_each(|&body| check_closed(predictor.view(), body))?;
     let (model, findings) = (predictor.model, examine_newcomers(predictor.view(), predictor.broadphase)?);
     if predictor.state.interrupt.is_due() {
         return Ok(Vec::new());
@@ -68,12 +71,23 @@ pub(super) fn admit(predictor: &mut Predictor) -> Result<Vec<Warning>, Error> {
     }
     let newcomers = std::mem::take(&mut state.newcomers);
     newcomers.iter().for_each(|&body| state.body_mut(body).lookahead = first_lookahead(model, body));
+    for &body in &newcomers {
+        let partners = model.whole_joints(body).flat_map(|(_, joint)| joint.bodies).flatten();
+        state.untied.extend(partners.chain(state.view(model).is_tied(body).then_some(body)));
+    }
     for &(pair, _) in &findings.overlapping {
         predictor.state.began_touching.insert(model.bodies_of(pair));
         predictor.membership().join(pair);
     }
     // Left to fall, each would first drop by the rounding of a search, and lose that energy.
     findings.standing.iter().rev().for_each(|&pair| predictor.membership().join(pair));
+    // Joining an island later would void a body's tasks.
+    for body in findings.tasks.iter().flat_map(|&(_, pair)| model.bodies_of(pair)) {
+        let state = predictor.state.body(body);
+        if state.index.is_none() && !state.trajectory.is_driven() && predictor.view().is_tied(body) {
+            predictor.membership().add_member(None, body);
+        }
+    }
     set_off(predictor, &newcomers, findings.tasks);
     let warn = |(pair, depth): (Pair, f64)| {
         let [a, b] = model.bodies_in_order(pair).map(|body| model.id(body));

@@ -1,18 +1,36 @@
 //! Changing a world between steps.
 
 mod admit;
+mod joints;
 mod obstacles;
 mod parting;
 
 pub(crate) use admit::{admit_as_they_are, put_in_place};
 
-use crate::error::{finite, positive, valid_pose};
+use crate::error::{LARGEST, finite, positive, require, valid_pose};
+use crate::events::twist_towards;
 use crate::model::BodyProperties;
-use crate::state::{Fate, Mode, MotionState, SupportPlane, Trajectory, placed, turn_between, twist_of, with_twist};
+use crate::state::{Fate, Mode, MotionState, SupportPlane, Trajectory, placed, twist_of, with_twist};
 use crate::{Body, BodyId, Error, Kind, Pose, Vec3, Warning, World};
 use carom_geometry::Motion;
 use carom_solver::Twist;
+use std::collections::VecDeque;
 use std::sync::Arc;
+
+/// Keyframes that are in order, and all still to come.
+pub(crate) fn checked_path(keyframes: &[(f64, Pose)], now: f64) -> Result<VecDeque<(f64, Pose)>, Error> {
+    let mut earlier = now;
+    let checked = |&(time, pose): &(f64, Pose)| {
+        earlier = require(
+            time > earlier && time <= LARGEST,
+            "a keyframe's time",
+            "after the start and the one before",
+            time,
+        )?;
+        Ok((time, valid_pose(pose)?))
+    };
+    keyframes.iter().map(checked).collect()
+}
 
 impl World {
     /// Adds a body. How it stands to the others is seen to by [`Self::prepare`], which the next step calls.
@@ -25,22 +43,39 @@ impl World {
         if body.definition.kind == Kind::Static && twist != Twist::default() {
             return Err(Error::Invalid("a static body can't have a velocity: make it kinematic".into()));
         }
-        let index = Arc::make_mut(&mut self.model).insert(BodyProperties::new(body.shape, body.definition)?);
+        let (force, torque) = (finite("force", body.force)?, finite("torque", body.torque)?);
+        if body.definition.kind != Kind::Dynamic && [force, torque] != [Vec3::zeros(); 2] {
+            return Err(Error::Invalid("only a dynamic body can have a force or a torque".into()));
+        }
+        let path = checked_path(&body.path, self.state.time)?;
+        if !path.is_empty() && (body.definition.kind != Kind::Kinematic || twist != Twist::default()) {
+            return Err(Error::Invalid(
+                "a body with a path must be kinematic, and has no velocities of its own".into(),
+            ));
+        }
+        let properties = BodyProperties::new(body.shape, body.definition)?;
+        finite("the acceleration that the force gives", force.component_mul(&properties.inverse_mass))?;
+        let index = Arc::make_mut(&mut self.model).insert(properties);
         let motion = placed(self.model.body(index), pose, twist, self.state.time);
-        self.add_state(index, motion);
+        self.add_state(index, motion, [force, torque]);
         put_in_place(&mut self.predictor(), index, motion);
+        if let Some(&first) = path.front() {
+            let motion = with_twist(&motion, twist_towards(&motion, first));
+            self.state.set_trajectory(&self.model, index, Trajectory { motion, mode: Mode::Driven { ends: first.0 } });
+            self.state.set_path(&self.model, index, path);
+        }
         Ok(self.model.id(index))
     }
 
     /// Gives a body of the model its state, not yet in play.
-    pub(crate) fn add_state(&mut self, index: u32, motion: Motion) {
+    pub(crate) fn add_state(&mut self, index: u32, motion: Motion, [force, torque]: [Vec3; 2]) {
         let state = MotionState {
             trajectory: Trajectory { motion, mode: Mode::Out(Fate::Removed) },
             until: self.state.time,
             version: self.state.retired_version,
             index: None,
             resting: true,
-            acceleration: self.model.acceleration(index, Vec3::zeros()),
+            acceleration: self.model.acceleration(index, force),
             lookahead: 0.0,
             last_impact: f64::NEG_INFINITY,
             rapid_impacts: 0,
@@ -50,33 +85,44 @@ impl World {
             None => self.state.bodies.push(state),
         }
         self.state.history.forget(index);
+        self.state.torques.extend((torque != Vec3::zeros()).then_some((index, torque)));
     }
 
     /// Sees to the bodies that have been added or moved since the last step, as the next step would.
     ///
     /// Solids that overlap will be eased apart. Meshes that touch, or cross by mere rounding, are parted by a fraction
-    /// of their skins. Meshes that truly cross are an error, which stands until one is moved or removed.
+    /// of their skins. Meshes that truly cross are an error, which stands until one is moved or removed. So is a joint
+    /// that has been opened by moving only one of its bodies.
     pub fn prepare(&mut self) -> Result<Vec<Warning>, Error> {
-        if self.state.newcomers.is_empty() { Ok(Vec::new()) } else { admit::admit(&mut self.predictor()) }
+        self.regroup();
+        let warnings = if self.state.newcomers.is_empty() { Vec::new() } else { admit::admit(&mut self.predictor())? };
+        if !self.state.untied.is_empty() && self.state.newcomers.is_empty() {
+            self.tie_bodies();
+        }
+        Ok(warnings)
     }
 
-    /// Removes a body, and wakes what was resting on it. The next step reports its exit from any sensor, and if it is a
+    /// Removes a body with its joints, and wakes what was resting on it. The next step reports its exit from any sensor, and if it is a
     /// sensor, that of what was in it.
     pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
         let (body, vacant) = (self.index(id)?, BodyProperties::vacant()?);
+        while let Some(&joint) = self.model.body(body).joints().last() {
+            self.remove_joint(self.model.joint_id(joint))?;
+        }
         self.release_rolling_balls(body);
         self.predictor().take_out(body, Fate::Removed);
         if self.state.body(body).is_newcomer() {
             self.state.newcomers.retain(|&other| other != body);
         }
-        self.state.torques.retain(|&(other, _)| other != body);
+        self.state.torques.remove(&body);
         self.state.retired_version = self.state.retired_version.max(self.state.body(body).version);
         Arc::make_mut(&mut self.model).remove(body, vacant);
         Ok(())
     }
 
     /// Puts a body somewhere else, with the same velocities, and back into play if it had left. A pose at which it
-    /// would be inside another body is refused.
+    /// would be inside another body is refused. Jointed bodies must all be moved before the next step, so that their joints
+    /// are closed again.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
         let (body, pose) = (self.index(id)?, valid_pose(pose)?);
         let motion = placed(self.model.body(body), pose, twist_of(&self.view().instant(body)), self.state.time);
@@ -93,7 +139,7 @@ impl World {
         Ok(())
     }
 
-    /// UnionFind the velocity of a body's centre of mass, in m/s, and its spin, in rad/s and world axes. A kinematic body
+    /// Sets the velocity of a body's centre of mass, in m/s, and its spin, in rad/s and world axes. A kinematic body
     /// keeps them until they are set again.
     pub fn set_velocity(
         &mut self,
@@ -114,13 +160,9 @@ impl World {
     pub fn steer(&mut self, id: BodyId, pose: Pose, seconds: f64) -> Result<(), Error> {
         let (body, pose) = (self.in_play(id, &[Kind::Kinematic], "a target")?, valid_pose(pose)?);
         let ends = (self.state.time + positive("seconds", seconds)?).max(self.state.time.next_up());
-        let (instant, seconds) = (self.view().instant(body), ends - self.state.time);
-        let velocity = finite("the velocity to the target", (pose.position - instant.position) / seconds)?;
-        self.predictor().drive(
-            body,
-            Twist { velocity, spin: turn_between(&instant.rotation, &pose.rotation) / seconds },
-            ends,
-        );
+        let twist = twist_towards(&self.view().instant(body), (ends, pose));
+        finite("the velocity to the target", twist.velocity)?;
+        self.predictor().drive(body, twist, ends);
         Ok(())
     }
 
@@ -136,26 +178,24 @@ impl World {
     }
 
     /// Has a force, in newtons at the centre of mass, and a torque, in N m, act on a dynamic body until they are set
-    /// again. The force bends the path exactly. The torque is applied as an impulse at the start of each step.
+    /// again. Both act all the time, whatever the steps are.
     pub fn set_force(&mut self, id: BodyId, force: impl Into<Vec3>, torque: impl Into<Vec3>) -> Result<(), Error> {
         let (force, torque) = (finite("force", force.into())?, finite("torque", torque.into())?);
         let body = self.in_play(id, &[Kind::Dynamic], "a force")?;
         let acceleration = finite("the acceleration that the force gives", self.model.acceleration(body, force))?;
-        self.state.torques.retain(|&(other, _)| other != body);
-        self.state.torques.extend((torque != Vec3::zeros()).then_some((body, torque)));
+        let before = if torque == Vec3::zeros() {
+            self.state.torques.remove(&body)
+        } else {
+            self.state.torques.insert(body, torque)
+        };
+        if before.unwrap_or_default() != torque {
+            self.predictor().membership().rouse(body);
+            self.state.untied.extend(self.state.body(body).index.is_none().then_some(body));
+        }
         if std::mem::replace(&mut self.state.body_mut(body).acceleration, acceleration) != acceleration {
             self.set_twist(body, twist_of(&self.view().instant(body)));
         }
         Ok(())
-    }
-
-    pub(crate) fn apply_torques(&mut self, seconds: f64) {
-        for index in 0..self.state.torques.len() {
-            let (body, torque) = self.state.torques[index];
-            if seconds > 0.0 && !matches!(self.view().trajectory(body).mode, Mode::Out(_) | Mode::Driven { .. }) {
-                self.set_twist(body, self.twist_after(body, Vec3::zeros(), torque * seconds));
-            }
-        }
     }
 
     /// The index of a body that is still there.
@@ -200,6 +240,7 @@ impl World {
             self.predictor().detach(body);
             put_in_place(&mut self.predictor(), body, motion);
         } else if let Some(index) = self.state.body(body).index {
+            self.islands[index.island].jolted |= properties.mechanism().is_some();
             self.predictor().membership().disturb(index);
             self.state.set_trajectory(&self.model, body, Trajectory::waiting(motion));
         } else {

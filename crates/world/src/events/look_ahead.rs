@@ -44,14 +44,18 @@ impl Predictor<'_> {
                 }
                 self.state.set_trajectory(model, body, next);
             }
-            _ => return self.drive(body, Twist::default(), f64::INFINITY),
+            _ => {
+                let path = self.state.paths.remove(&body).unwrap_or_default();
+                return self.follow_path(body, path);
+            }
         }
         self.look_ahead(body);
     }
 
-    /// Gives a body velocities that nothing changes until `ends`, when it stops.
+    /// Gives a body velocities that nothing changes until `ends`, when it stops. That ends any path that it had.
     pub fn drive(&mut self, body: u32, twist: Twist, ends: f64) {
         let motion = with_twist(&self.view().instant(body), twist);
+        self.state.paths.remove(&body);
         let Self { model, state, islands, queue, broadphase, .. } = self;
         Membership { model, state, islands, queue }.disturb_around(broadphase, body);
         self.state.set_trajectory(self.model, body, Trajectory { motion, mode: Mode::Driven { ends } });

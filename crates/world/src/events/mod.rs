@@ -5,11 +5,13 @@
 
 mod crossing;
 mod look_ahead;
+mod path;
 mod predict;
 mod sensors;
 mod sieve;
 
 pub(crate) use look_ahead::first_lookahead;
+pub(crate) use path::twist_towards;
 
 use crate::island::{Islands, Membership};
 use crate::model::Model;

@@ -47,7 +47,7 @@ impl Predictor<'_> {
         }
     }
 
-    /// Takes a body out of play, and so out of any sensor. It keeps its last pose.
+    /// Takes a body out of play, and so out of any sensor. It keeps its last pose, and its joints break.
     pub fn take_out(&mut self, body: u32, fate: Fate) {
         let motion = with_twist(&self.view().instant(body), Twist::default());
         self.detach(body);
@@ -60,5 +60,7 @@ impl Predictor<'_> {
             }
         }
         self.state.began_touching.isolate(body);
+        self.state.paths.remove(&body);
+        self.state.breaking.extend(self.model.whole_joints(body).map(|(joint, _)| joint));
     }
 }

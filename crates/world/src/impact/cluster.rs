@@ -1,6 +1,7 @@
 //! An impact at several points, or on bodies that are in lasting contact.
 //!
-//! The contacts that carry load take part too, and don't bounce, so a stack answers a blow as one body would.
+//! The contacts that carry load take part too, and don't bounce, so a stack answers a blow as one body would. So do
+//! the joints of every body that it reaches.
 
 use super::Impacts;
 use super::hit::Hit;
@@ -9,7 +10,8 @@ use crate::Vec3;
 use crate::contact::ContactPair;
 use crate::events::Predictor;
 use crate::island::{Island, Update};
-use crate::model::CombinedMaterial;
+use crate::joint::{JointSolve, Occasion, top_speed, weakest_in_impact};
+use crate::model::{CombinedMaterial, Mechanism};
 use crate::queue::{QueuedEvent, Task};
 use crate::state::{Ledger, Mode, SupportPlane, Trajectory, View, twist_of, with_twist};
 use crate::tuning::effort::DIRECT_STEPS;
@@ -18,10 +20,12 @@ use crate::tuning::impacts::{
     STAYS_ON_PLANE, TOLERABLE, UNSOLVABLE,
 };
 use crate::tuning::islands::WORK_OF_MEMBER;
+use crate::tuning::joints::IMPACT_PRECISION;
 use crate::union_find::UnionFind;
-use carom_solver::{Constraint, Contact, Contacts, Effort, Point, Solver, SolverBody, Twist};
-use rustc_hash::FxHashMap;
+use carom_solver::{Constraint, Contact, Contacts, Effort, Point, Solver, SolverBody, Twist, Work};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// The bodies and contacts of one impact, as they are given to the solver.
 #[derive(Default)]
@@ -31,17 +35,50 @@ struct Cluster {
     numbers: FxHashMap<u32, u32>,
     contacts: Vec<ClusterContact>,
     points: Vec<Vec3>,
+    mechanisms: Vec<Arc<Mechanism>>,
 }
 
 /// What one contact has besides its points.
 struct ClusterContact {
     normal: Vec3,
+    belt: Vec3,
     friction: f64,
     restitution: f64,
     yields: [bool; 2],
 }
 
 impl Cluster {
+    /// A body's number in the solver, to which it is added if it is new.
+    fn number(&mut self, (view, solver): (View, &mut Solver), body: u32) -> u32 {
+        *self.numbers.entry(body).or_insert_with(|| {
+            self.bodies.push(body);
+            solver.add_body(view.solver_body(body, &view.instant(body)))
+        })
+    }
+
+    /// Adds the mechanisms of the bodies that it has. It must be the last to add any body.
+    fn add_mechanisms(&mut self, (view, solver): (View, &mut Solver)) {
+        let mut seen = FxHashSet::default();
+        let moving =
+            self.bodies.iter().filter(|&&body| !view.model.joints.is_empty() && !view.trajectory(body).is_driven());
+        let all = moving.filter_map(|&body| view.model.body(body).mechanism());
+        let mechanisms: Vec<_> = all.filter(|mechanism| seen.insert(mechanism.joints[0])).cloned().collect();
+        mechanisms
+            .iter()
+            .flat_map(|each| each.links.iter().flatten())
+            .for_each(|&body| _ = self.number((view, solver), body));
+        if !mechanisms.is_empty() {
+            let world = solver.add_body(SolverBody { driven: true, ..SolverBody::default() });
+            let (solve, mut poses) = (JointSolve::new(Occasion::Impact, false, solver.bodies()), Vec::new());
+            for mechanism in &mechanisms {
+                let numbers: Vec<u32> =
+                    mechanism.links.iter().map(|link| link.map_or(world, |body| self.numbers[&body])).collect();
+                solve.add(view, solver, mechanism, &numbers, &mut poses);
+            }
+        }
+        self.mechanisms = mechanisms;
+    }
+
     fn add(
         &mut self,
         (view, solver): (View, &mut Solver),
@@ -50,15 +87,11 @@ impl Cluster {
         points: &[Vec3],
         &CombinedMaterial { friction, restitution, .. }: &CombinedMaterial,
     ) {
-        let numbers = bodies.map(|body| {
-            *self.numbers.entry(body).or_insert_with(|| {
-                self.bodies.push(body);
-                solver.add_body(view.solver_body(body, &view.instant(body)))
-            })
-        });
+        let (numbers, belt) =
+            (bodies.map(|body| self.number((view, solver), body)), view.belt(bodies[1]) - view.belt(bodies[0]));
         let key = [self.contacts.len() as u32, self.points.len() as u32];
         solver.add_constraint(Constraint { bodies: numbers, points: points.len() as u8, resists_turning: false, key });
-        self.contacts.push(ClusterContact { normal, friction, restitution, yields: view.yields(bodies) });
+        self.contacts.push(ClusterContact { normal, belt, friction, restitution, yields: view.yields(bodies) });
         self.points.extend(points);
     }
 
@@ -79,6 +112,7 @@ impl Cluster {
         for (slot, _) in (0..).zip(&island.members).filter(|(_, member)| self.numbers.contains_key(&member.body)) {
             sets.unite(slot, struck);
         }
+        island.unite_mechanisms(view, sets);
         for ContactPair { slots: [a, b], .. } in island.pairs.iter().filter(takes_part) {
             if *a.max(b) < struck {
                 sets.unite(*a, *b);
@@ -112,8 +146,8 @@ impl Cluster {
 /// A constraint's key is its contact's place, and that of its first point.
 impl Contacts for Cluster {
     fn describe(&self, constraint: &Constraint, [_, second]: [&SolverBody; 2], contact: &mut Contact) {
-        let ClusterContact { normal, friction, restitution, yields } = self.contacts[constraint.key[0] as usize];
-        *contact = Contact { friction, restitution, ..Contact::on_face(normal, yields) };
+        let ClusterContact { normal, belt, friction, restitution, yields } = self.contacts[constraint.key[0] as usize];
+        *contact = Contact { belt, friction, restitution, ..Contact::on_face(normal, yields) };
         let points = &self.points[constraint.key[1] as usize..][..constraint.points.into()];
         for (point, slot) in points.iter().zip(&mut contact.points) {
             *slot = Point::over_face(point - second.position, normal, 0.0);
@@ -122,9 +156,39 @@ impl Contacts for Cluster {
 }
 
 impl Impacts<'_> {
-    pub(super) fn resolve_cluster(&mut self, hits: &[Hit], islands: &[u32]) {
+    /// Stops whatever motion an island's joints don't allow, and has those that strike their limits rebound. Its substep is
+    /// queued again.
+    pub fn resolve_jolt(&mut self, index: u32) {
+        self.predictor.membership().cut(index);
+        self.predictor.islands[index].jolted = false;
+        let view = self.predictor.view();
+        let speed =
+            self.predictor.islands[index].mechanisms(view).map(|each| top_speed(view, each)).fold(0.0, f64::max);
+        if speed > 0.0 {
+            self.find_contacts(index);
+            self.resolve_cluster(&[], &[index], speed);
+        }
+        self.predictor.membership().schedule(index);
+    }
+
+    /// With no hits, it is a jolt of the islands' joints. `speed` is the scale of the velocities that may change.
+    pub(super) fn resolve_cluster(&mut self, hits: &[Hit], islands: &[u32], speed: f64) {
+        // Part of the way through a substep, velocities are a little off what the joints allow. A rebound from those could
+        // make energy, and would be cut back.
+        let is_jointed = |&index: &u32| {
+            let island = &self.predictor.islands[index];
+            !island.is_large() && island.mechanisms(self.predictor.view()).next().is_some()
+        };
+        if hits.iter().any(|hit| hit.material.restitution > 0.0) && islands.iter().any(is_jointed) {
+            self.resolve_cluster(&[], islands, speed);
+        }
         let (view, mut cluster) = (self.predictor.view(), Cluster::default());
         self.solver.clear();
+        let jolted = islands
+            .iter()
+            .filter(|_| hits.is_empty())
+            .flat_map(|&island| self.predictor.islands[island].mechanisms(view));
+        jolted.flat_map(|each| view.moving_links(each)).for_each(|body| _ = cluster.number((view, self.solver), body));
         for hit in hits {
             for manifold in &hit.manifolds {
                 cluster.add((view, self.solver), hit.bodies, manifold.normal, &manifold.points, &hit.material);
@@ -134,10 +198,14 @@ impl Impacts<'_> {
             cluster.add_island((view, self.solver), &self.predictor.islands[island], hits, self.sets)
         });
         cluster.add_supports((view, self.solver));
+        cluster.add_mechanisms((view, self.solver));
 
-        let (count, speed) = (cluster.contacts.len().max(1), hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
+        let joints: usize = cluster.mechanisms.iter().map(|mechanism| mechanism.joints.len()).sum();
+        let count = (cluster.contacts.len() + joints).max(1);
         let iterations = (ITERATION_BUDGET / count).clamp(ITERATIONS[0], ITERATIONS[1]) as u32;
-        let precision = PRECISION[usize::from(count > FEW_CONSTRAINTS)] * speed;
+        let precision =
+            PRECISION[usize::from(count > FEW_CONSTRAINTS)].max(if joints > 0 { IMPACT_PRECISION } else { 0.0 })
+                * speed;
         let effort = Effort {
             precision,
             tolerable: TOLERABLE * speed,
@@ -155,19 +223,47 @@ impl Impacts<'_> {
         }
         // A few contacts that don't converge have no answer: something is trapped, which is for the guard to find.
         let report = report.filter(|report| report.residual <= UNSOLVABLE * speed || count > FEW_CONSTRAINTS);
-        let entry = report.and_then(|report| self.audit(&cluster, report.work.driven));
+        let share = report.map_or(1.0, |_| self.break_weakest(&cluster, islands));
+        let entry = report.and_then(|report| self.audit(&cluster, &report.work, share));
         if let Some(entry) = &entry {
             self.predictor.state.ledger.add(entry, 1.0);
-            self.report_cluster(hits);
+            // Bodies that are still closing meet again once the joint has broken, and that is their impact.
+            if hits.iter().all(|hit| share * (1.0 + hit.material.restitution) >= 1.0) {
+                self.report_cluster(hits, share);
+            }
         }
-        self.apply_cluster(&cluster, hits, entry.is_some());
+        self.apply_cluster(&cluster, hits, entry.map(|_| share));
         islands.iter().filter(|_| entry.is_some()).for_each(|&island| self.pass_on(island));
     }
 
-    /// What the solver's answer does to the energy, given the work of the bodies that wouldn't yield. An answer that
-    /// would make energy has none, and is not used.
-    fn audit(&self, cluster: &Cluster, driven: f64) -> Option<Ledger> {
-        let (mut before, mut after) = (0.0, 0.0);
+    /// Has the joint that the solver's answer strains most break, if that is past its strength. Returns the share of the
+    /// impulses that pass until then.
+    fn break_weakest(&mut self, cluster: &Cluster, islands: &[u32]) -> f64 {
+        let weakest = |(place, each): (usize, &Arc<Mechanism>)| {
+            weakest_in_impact(self.predictor.model, each, self.solver.reactions(place))
+        };
+        let Some((joint, share)) =
+            cluster.mechanisms.iter().enumerate().filter_map(weakest).min_by(|a, b| a.1.total_cmp(&b.1))
+        else {
+            return 1.0;
+        };
+        if !self.predictor.state.breaking.contains(&joint) {
+            self.predictor.state.breaking.push(joint);
+        }
+        islands.iter().for_each(|&island| self.predictor.islands[island].jolted = true);
+        share
+    }
+
+    /// The velocities that a `share` of the solver's answer leaves a body with.
+    fn twist_after(&self, number: u32, share: f64) -> Twist {
+        let (before, after) = (&self.solver.bodies()[number as usize].twist, self.solver.velocities(number).last);
+        if share == 1.0 { after } else { before.plus(share, &after.plus(-1.0, before)) }
+    }
+
+    /// What a `share` of the solver's answer does to the energy. An answer that would make energy has none, and is not used.
+    fn audit(&self, cluster: &Cluster, work: &Work, share: f64) -> Option<Ledger> {
+        let (mut before, driven) = (work.armatures[0], share * work.driven);
+        let mut after = before + share * (work.armatures[1] - before);
         for ((number, &body), own) in
             (0..).zip(&cluster.bodies).zip(self.solver.bodies()).filter(|(_, own)| !own.driven)
         {
@@ -176,7 +272,7 @@ impl Impacts<'_> {
                 mass * twist.velocity.norm_squared() + twist.spin.dot(&own.inertia.momentum(twist.spin))
             };
             (before, after) =
-                (before + 0.5 * energy(&own.twist), after + 0.5 * energy(&self.solver.velocities(number).last));
+                (before + 0.5 * energy(&own.twist), after + 0.5 * energy(&self.twist_after(number, share)));
         }
         let impacts = after - before - driven;
         (impacts <= MOST_GAIN * (before + driven.abs())).then_some(Ledger { driven, impacts, ..Ledger::default() })
@@ -208,22 +304,26 @@ impl Impacts<'_> {
             if let Some(index) = island.filter(|island| !islands.contains(island)) {
                 islands.push(index);
                 self.predictor.membership().cut(index);
-                self.predictor.islands.purge(index);
-                let (view, broadphase) = (self.predictor.state.view(self.predictor.model), &*self.predictor.broadphase);
-                Update { view, broadphase, index, island: &mut self.predictor.islands[index], scratch: self.scratch }
-                    .at_instant();
+                self.find_contacts(index);
             }
         }
         islands
     }
 
+    fn find_contacts(&mut self, index: u32) {
+        self.predictor.islands.purge(index);
+        let (view, broadphase) = (self.predictor.state.view(self.predictor.model), &*self.predictor.broadphase);
+        Update { view, broadphase, index, island: &mut self.predictor.islands[index], scratch: self.scratch }
+            .at_instant();
+    }
+
     /// Two bodies make one impact, at their fastest hit, however many of their parts meet.
-    fn report_cluster(&mut self, hits: &[Hit]) {
+    fn report_cluster(&mut self, hits: &[Hit], share: f64) {
         let (mut first, mut impacts) = (0, SmallVec::<[([u32; 2], &Hit, f64); 4]>::new());
         for hit in hits {
             let constraints = first..first + hit.manifolds.len() as u32;
             first = constraints.end;
-            let impulse = constraints.map(|constraint| self.solver.impulses(constraint, 1.0).total()).sum();
+            let impulse = constraints.map(|constraint| self.solver.impulses(constraint, share).total()).sum();
             impacts.push((self.predictor.model.bodies_in_order(hit.pair), hit, impulse));
         }
         impacts.sort_by(|p, q| p.0.cmp(&q.0).then(q.1.approach.total_cmp(&p.1.approach)));
@@ -232,13 +332,13 @@ impl Impacts<'_> {
         }
     }
 
-    /// Gives every body its new velocities, and sends it on its way.
-    fn apply_cluster(&mut self, cluster: &Cluster, hits: &[Hit], solved: bool) {
-        let model = self.predictor.model;
+    /// Gives every body its new velocities, from this `share` of the answer if there is one, and sends it on its way.
+    fn apply_cluster(&mut self, cluster: &Cluster, hits: &[Hit], share: Option<f64>) {
+        let (model, solved) = (self.predictor.model, share.is_some());
         for (number, &body) in (0..).zip(&cluster.bodies) {
             let view = self.predictor.view();
             let instant = view.instant(body);
-            let twist = if solved { self.solver.velocities(number).last } else { twist_of(&instant) };
+            let twist = share.map_or(twist_of(&instant), |share| self.twist_after(number, share));
             let motion = with_twist(&instant, twist);
             match view.trajectory(body).mode {
                 Mode::Driven { .. } => {}

@@ -31,9 +31,13 @@ impl Impacts<'_> {
         if hit.approach > 0.0 {
             let [mut a, mut b] = [0, 1].map(|side| impact_body(view, hit, side, yields[side], supports[side]));
             let (normal, material) = (hit.manifolds[hit.fastest.0].normal, &hit.material);
+            // To friction, a belt is a body that slides by.
+            let belts = hit.bodies.map(|body| view.belt(body)).map(|belt| belt - normal * belt.dot(&normal));
+            (a.twist.velocity, b.twist.velocity) = (a.twist.velocity + belts[0], b.twist.velocity + belts[1]);
             match collide(&mut a, &mut b, normal, material.friction, material.restitution) {
                 Some(impulse) => {
                     twists = [a.twist, b.twist];
+                    (0..2).for_each(|side| twists[side].velocity -= belts[side]);
                     self.book_lone(hit, yields, &twists);
                     self.report(hit, impulse);
                 }
@@ -53,7 +57,7 @@ impl Impacts<'_> {
         }
     }
 
-    /// A gain can only be the work of a body that wouldn't yield. What that did beyond the gain isn't worth finding.
+    /// A gain can only be the work of a belt, or of a body that wouldn't yield. What that did beyond the gain isn't worth finding.
     #[inline]
     fn book_lone(&mut self, hit: &Hit, yields: [bool; 2], twists: &[Twist; 2]) {
         let change = |side: usize| {
@@ -62,7 +66,10 @@ impl Impacts<'_> {
                 - properties.kinetic_energy(&instant.rotation, &twist_of(instant))
         };
         let change: f64 = (0..2).filter(|&side| yields[side]).map(change).sum();
-        let is_driven = change > 0.0 && (0..2).any(|side| !yields[side] && twists[side] != Twist::default());
+        let drives = |side: usize| {
+            !yields[side] && twists[side] != Twist::default() || self.predictor.model.body(hit.bodies[side]).is_belt
+        };
+        let is_driven = change > 0.0 && (0..2).any(drives);
         let ledger = &mut self.predictor.state.ledger;
         *if is_driven { &mut ledger.driven } else { &mut ledger.impacts } += change;
     }

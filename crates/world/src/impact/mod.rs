@@ -117,7 +117,7 @@ impl Impacts<'_> {
                 if self.predictor.state.interrupt.is_due() {
                     return self.put_off(touches);
                 }
-                self.resolve_cluster(hits, &islands);
+                self.resolve_cluster(hits, &islands, hits.iter().map(|hit| hit.approach).fold(0.0, f64::max));
             }
         }
     }

@@ -37,17 +37,18 @@ impl Audit {
         self.kinetic[1] - self.kinetic[0] - self.forced - self.work.driven
     }
 
-    /// The part of that which friction and impacts don't explain.
+    /// The part of that which friction, damping and impacts don't explain.
     fn error(&self) -> f64 {
-        self.gain() - self.work.friction - self.work.impacts
+        self.gain() - self.work.friction - self.work.viscous - self.work.impacts
     }
 
     pub fn entry(&self) -> Ledger {
-        let (Work { driven, friction, impacts, roughness, .. }, error) = (self.work, self.error());
+        let (Work { driven, friction, viscous, impacts, roughness, .. }, error) = (self.work, self.error());
         // A point that closes a gap and stops within the substep loses energy that its first and last speeds don't show.
         let landed = error.min(0.0).max(-roughness);
         // Any other lift gives back what sinking in had taken.
         let [eased, restored] = if self.easing { [self.lifted, 0.0] } else { [0.0, self.lifted] };
+        let friction = friction + viscous;
         Ledger { driven, friction, impacts: impacts + landed + restored, eased, error: error - landed, wedges: 0 }
     }
 
@@ -84,9 +85,12 @@ impl Account {
         let scale = self.recent_peak.max(audit.kinetic[0]).max(audit.kinetic[1]);
         let friction = (-audit.work.friction).max(0.0);
         // There are more substeps as they get shorter, so each must err by less again.
-        let wanted = (STEP_ERROR * scale + EXCHANGE_ERROR * audit.forced.abs() + FRICTION_ERROR * friction)
+        let wanted = (STEP_ERROR * scale
+            + EXCHANGE_ERROR * (audit.forced.abs() + audit.work.exchanged)
+            + FRICTION_ERROR * friction)
             / (accuracy * accuracy.sqrt());
-        audit.error().abs() / (wanted + audit.work.roughness.max(self.roughness) + audit.noise + f64::MIN_POSITIVE)
+        (audit.error().abs() + audit.work.strain)
+            / (wanted + audit.work.roughness.max(self.roughness) + audit.noise + f64::MIN_POSITIVE)
     }
 
     /// Whether the substep has a blow that stands out from those before it, and whose instant matters.

@@ -5,6 +5,7 @@
 
 use super::Islands;
 use crate::Kind;
+use crate::model::Collider;
 use crate::state::{Phase, SupportPlane, View};
 use crate::tuning::rolling::{CREEP, NO_SLIP};
 
@@ -12,7 +13,7 @@ impl Islands {
     /// The floor that an island stands on, if it is one ball that touches nothing else.
     pub fn footing(&self, view: View, island: u32) -> Option<SupportPlane> {
         let [member] = &self[island].members[..] else { return None };
-        view.model.body(member.body).ball?;
+        view.model.body(member.body).ball.filter(|_| !view.is_tied(member.body))?;
         let mut footing = None;
         for pair in self.current_pairs(&self[island]).filter(|pair| pair.is_solved()) {
             for place in 0..pair.manifold_count.into() {
@@ -25,7 +26,8 @@ impl Islands {
             }
         }
         let bears = |support: &SupportPlane| view.state.body(member.body).acceleration.dot(&support.normal) < 0.0;
-        footing.filter(|support| view.model.collider(support.plane).kind == Kind::Static && bears(support))
+        let is_still = |floor: &Collider| floor.kind == Kind::Static && !view.model.body(floor.body).is_belt;
+        footing.filter(|support| is_still(view.model.collider(support.plane)) && bears(support))
     }
 }
 

@@ -113,6 +113,24 @@ impl Membership<'_> {
         joined.into_iter().for_each(|island| _ = self.islands[island].forced.insert(pair));
     }
 
+    /// Puts the bodies of a mechanism, or one other that has no closed form, into one island, and has that resolve its joints.
+    pub fn tie(&mut self, bodies: &[u32]) {
+        let island = bodies.iter().fold(None, |island, &body| Some(self.add_member(island, body)));
+        bodies.iter().for_each(|&body| self.rouse(body));
+        island.into_iter().for_each(|island| self.islands[island].jolted = !self.model.joints.is_empty());
+    }
+
+    /// [Disturbs](Self::disturb) a body, if it is a member, for an edit. However many of those there are, the island isn't busy.
+    pub fn rouse(&mut self, body: u32) {
+        if let Some(index) = self.state.body(body).index {
+            let island = &self.islands[index.island];
+            let before = (island.cuts, island.control);
+            self.disturb(index);
+            let island = &mut self.islands[index.island];
+            (island.cuts, island.control) = before;
+        }
+    }
+
     /// Brings a body, and any island that it is in, into `island`, which must be waiting. Returns where they all are.
     pub fn add_member(&mut self, island: Option<u32>, body: u32) -> u32 {
         if let Some(IslandIndex { island: own, .. }) = self.state.body(body).index {
@@ -173,7 +191,7 @@ impl Membership<'_> {
         island.impacts.extend(smaller.impacts);
         island.control.take_in(&smaller.control);
         island.account.take_in(&smaller.account);
-        island.cuts = island.cuts.max(smaller.cuts);
+        (island.cuts, island.jolted) = (island.cuts.max(smaller.cuts), island.jolted || smaller.jolted);
         island.moved_boxes += smaller.moved_boxes;
         larger
     }
@@ -210,8 +228,14 @@ impl Membership<'_> {
         (member.idle, member.support, member.calm_since, member.drift) = (0, None, self.state.time, Twist::default());
     }
 
-    /// Disturbs the members that are in contact with a driven body whose trajectory is about to change.
+    /// Disturbs the members that are joined to, or in contact with, a driven body whose trajectory is about to change.
     pub fn disturb_around(&mut self, broadphase: &SweepAndPrune, body: u32) {
+        for (_, joint) in self.model.whole_joints(body) {
+            for index in joint.bodies.map(|link| self.state.body(link?).index).into_iter().flatten() {
+                self.disturb(index);
+                self.islands[index.island].jolted = true;
+            }
+        }
         let (mut islands, mut found) = (Vec::new(), Vec::new());
         for &collider in &self.model.body(body).colliders {
             broadphase.overlapping(broadphase.bounds(collider), &mut found);

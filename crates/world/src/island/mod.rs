@@ -1,4 +1,4 @@
-//! Islands: sets of bodies that contacts connect.
+//! Islands: sets of bodies that contacts and joints connect.
 //!
 //! An island has its own clock. It proposes a substep, has the guard check that, and leaves its members' trajectories
 //! for other bodies to be checked against. An impact cuts the substep short, and the rest is proposed again. An island
@@ -19,14 +19,16 @@ pub(crate) use update::{Update, grounds};
 
 use crate::Vec3;
 use crate::contact::{BodyCache, ContactPair, MaterialTable};
-use crate::model::Pair;
-use crate::state::{DeferredImpact, Ledger, Phase, SupportPlane};
+use crate::model::{Mechanism, Pair};
+use crate::state::{DeferredImpact, Ledger, Phase, SupportPlane, View};
 use crate::tuning::islands::LARGE_ISLAND;
+use crate::union_find::UnionFind;
 use carom_solver::Twist;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Island {
@@ -55,6 +57,8 @@ pub(crate) struct Island {
     pub cuts: u32,
     /// Pairs that have touched since then, and are to be solved however they look.
     pub forced: BTreeSet<Pair>,
+    /// Whether its joints are to be resolved as in an impact before its next substep.
+    pub jolted: bool,
     pub impacts: Vec<DeferredImpact>,
     /// A moving kinematic body that bears some of its load.
     pub carrier: Option<u32>,
@@ -93,6 +97,20 @@ impl Island {
     /// a bounce, and has its breaches repaired where they are.
     pub fn is_large(&self) -> bool {
         self.members.len() > LARGE_ISLAND
+    }
+
+    /// Its members' mechanisms.
+    pub fn mechanisms<'a>(&self, view: View<'a>) -> impl Iterator<Item = &'a Arc<Mechanism>> {
+        let members = if view.model.joints.is_empty() { &[] } else { &self.members[..] };
+        members.iter().filter_map(move |member| view.mechanism_led_by(member.body))
+    }
+
+    /// Unites the slots of each mechanism's members.
+    pub fn unite_mechanisms(&self, view: View, sets: &mut UnionFind) {
+        for mechanism in self.mechanisms(view) {
+            let slots = || view.moving_links(mechanism).filter_map(|body| Some(view.state.body(body).index?.slot));
+            slots().zip(slots().skip(1)).for_each(|(a, b)| sets.unite(a, b));
+        }
     }
 
     /// Of the present substep, in seconds.

@@ -11,6 +11,7 @@ use crate::state::View;
 use crate::tuning::effort::*;
 use crate::tuning::fits::{NARROWING_TIME, OF_SOLVER_ERROR};
 use crate::tuning::islands::{CUT_CREDIT, CUT_REPAYMENT, MAX_CUTS};
+use crate::tuning::joints::{CLOSING_RATE_DECAY, OPENING_MARGIN, SPARSE_CONTACTS};
 use crate::tuning::substeps::*;
 use crate::tuning::threads::PAIRS_PER_TASK;
 use carom_solver::{Effort, Report, Substep};
@@ -21,6 +22,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct StepControl {
     /// The most times a second that a pair in contact travels its speculative distance.
     pub travel_rate: f64,
+    /// The substeps a second that its joints have lately needed, to stay closed between the ends of each.
+    closing_rate: f64,
     /// Further halvings, because the guard has had to refuse substeps.
     pub strain: u8,
     /// How many substeps in a row the guard has passed with little trouble.
@@ -37,6 +40,11 @@ pub(crate) struct StepControl {
     lossy_share: f64,
     /// Whether its contacts are so few that they make about a tree.
     branching: bool,
+    /// Whether most members are jointed, and whether the contacts are few beside them.
+    articulated: bool,
+    sparse: bool,
+    /// The least skin among those members, in metres.
+    pub joint_skin: f64,
     /// How many pairs are worth a thread.
     pub pairs_per_task: usize,
     /// The fewest halvings at which the error has lately been small enough.
@@ -75,6 +83,7 @@ impl Default for StepControl {
     fn default() -> Self {
         Self {
             travel_rate: 0.0,
+            closing_rate: 0.0,
             strain: 0,
             easy: 0,
             count: 0,
@@ -83,6 +92,9 @@ impl Default for StepControl {
             facet_halvings: 0,
             lossy_share: 0.0,
             branching: false,
+            articulated: false,
+            sparse: true,
+            joint_skin: f64::INFINITY,
             pairs_per_task: PAIRS_PER_TASK,
             refinement: 0,
             over_refined: 0,
@@ -107,6 +119,7 @@ impl StepControl {
     /// Takes over what another island has learnt, as that merges into this one. Their motion is new, and so is its error.
     pub fn take_in(&mut self, other: &Self) {
         self.travel_rate = self.travel_rate.max(other.travel_rate);
+        self.closing_rate = self.closing_rate.max(other.closing_rate);
         self.need_allowance(other.mesh_allowance);
         (self.refinement, self.relapses) = (self.refinement.min(other.refinement), 0);
     }
@@ -131,6 +144,7 @@ impl StepControl {
         }
         let (work, repaid) = (report.work, DIRECT_REPAYMENT[usize::from(self.lively)] * constraints);
         (self.cold, self.exact, self.branching) = (false, converged, pairs <= members + members / BRANCHING_LOOPS);
+        self.sparse = SPARSE_CONTACTS * pairs <= members;
         let dissipation_speed = if work.load > 0.0 { (work.friction + work.impacts).abs() / work.load } else { 0.0 };
         self.rough_speed = dissipation_speed.max(ROUGHNESS_DECAY * self.rough_speed);
         let cost = report.direct_work * if self.swaying && !converged { FAILED_STEADYING } else { 1 };
@@ -145,11 +159,11 @@ impl StepControl {
     ///
     /// The energy of a reversible step stays bounded only while its length stays the same, so that is raised ever more
     /// seldom while the error comes back, as it does in each swing of an oscillation.
-    pub fn count_error(&mut self, error: f64, length: f64, longest: f64) -> bool {
-        let halvings = (0..MAX_HALVINGS)
-            .find(|&halvings| (1.0 + 2.0 * SHORTEST_SHARE) * length * f64::from(1 << halvings) > longest);
-        let finer = halvings.map_or(MAX_HALVINGS, |halvings| halvings + 1);
-        let refines = error > 1.0 && finer <= MAX_HALVINGS_FOR_ERROR;
+    pub fn count_error(&mut self, error: f64, [length, longest]: [f64; 2], has_contacts: bool) -> bool {
+        let most = if has_contacts { MAX_HALVINGS_FOR_ERROR } else { MAX_HALVINGS_FOR_JOINTS };
+        let is_reached = |&halvings: &u8| (1.0 + 2.0 * SHORTEST_SHARE) * length * f64::from(1 << halvings) > longest;
+        let finer = (0..most).find(is_reached).map_or(u8::MAX, |halvings| halvings + 1);
+        let refines = error > 1.0 && finer <= most;
         self.over_refined = if error < COARSEN_BELOW { self.over_refined.saturating_add(1) } else { 0 };
         if refines {
             self.relapses = (self.relapses + u8::from(std::mem::take(&mut self.coarsened))).min(MAX_RELAPSES);
@@ -158,6 +172,12 @@ impl StepControl {
             (self.refinement, self.over_refined, self.coarsened) = (self.refinement - 1, 0, true);
         }
         refines
+    }
+
+    /// Learns from how far joints open in a substep of this length, over what they may. That goes as the square of the length.
+    pub fn count_opening(&mut self, opening: f64, length: f64) {
+        let needed = (OPENING_MARGIN * opening).sqrt().min(2.0) / length;
+        self.closing_rate = needed.max(CLOSING_RATE_DECAY * self.closing_rate);
     }
 
     /// Records that meshes have needed this allowance. Any others that are in the same motion are likely to need it too.
@@ -199,10 +219,13 @@ impl StepControl {
 /// What the members ask of the next substep.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct StepDemands {
-    /// The most times a second that one turns by [`LONGEST_TURN`].
+    /// The most times a second that one turns by [`LONGEST_TURN`], or is damped by [`MOST_DAMPED`].
     turn_rate: f64,
-    /// The greatest acceleration, in skins a second squared.
-    sag: f64,
+    /// The greatest acceleration, in skins a second squared: of a member with no joints, and of one with some.
+    sag: [f64; 2],
+    jointed: usize,
+    /// The inverse of the least skin among those, in 1/m.
+    joint_fineness: f64,
     /// The fastest oscillation that tension gives a member, in rad/s.
     frequency: f64,
     under_tension: usize,
@@ -219,9 +242,14 @@ impl StepDemands {
         let properties = view.model.body(member.body);
         let (spin, under_tension) = (view.trajectory(member.body).motion.spin.norm(), member.tension > 0.0);
         let travel = (cached.speed + spin * properties.reach) * view.model.settings.substep;
+        let (is_jointed, sag) = (properties.mechanism().is_some(), cached.free_acceleration / properties.skin);
+        let turning = if properties.ball.is_some() && !is_jointed { 0.0 } else { spin / LONGEST_TURN };
+        let damping = if properties.is_damped { properties.definition.damping } else { [0.0; 2] };
         Self {
-            turn_rate: if properties.ball.is_some() { 0.0 } else { spin / LONGEST_TURN },
-            sag: cached.free_acceleration / properties.skin,
+            turn_rate: turning.max(damping[0].max(damping[1]) * (1.0 / MOST_DAMPED)),
+            sag: if is_jointed { [0.0, sag] } else { [sag, 0.0] },
+            jointed: is_jointed.into(),
+            joint_fineness: if is_jointed { 1.0 / properties.skin } else { 0.0 },
             // Tension pulls a body that turns back into line, as a torsion spring of that stiffness would.
             frequency: if under_tension { (member.tension / properties.moments.min()).sqrt() } else { 0.0 },
             under_tension: under_tension.into(),
@@ -237,7 +265,9 @@ impl Reduce for StepDemands {
     fn and(self, other: Self) -> Self {
         Self {
             turn_rate: self.turn_rate.max(other.turn_rate),
-            sag: self.sag.max(other.sag),
+            sag: [0, 1].map(|kind| self.sag[kind].max(other.sag[kind])),
+            jointed: self.jointed + other.jointed,
+            joint_fineness: self.joint_fineness.max(other.joint_fineness),
             frequency: self.frequency.max(other.frequency),
             under_tension: self.under_tension + other.under_tension,
             lively: self.lively || other.lively,
@@ -248,11 +278,11 @@ impl Reduce for StepDemands {
 }
 
 impl Island {
-    /// Whether it is a large island that can't be solved exactly, and needn't be. A long chain or a standing tower
-    /// both can and must.
+    /// Whether it is a large island that can't be solved exactly, and needn't be. A long chain, a standing tower or
+    /// a mechanism both can and must.
     pub fn is_pile(&self) -> bool {
-        let StepControl { taut, lively, branching, .. } = self.control;
-        self.is_large() && !(branching && (taut || !lively))
+        let StepControl { taut, lively, branching, articulated, sparse, .. } = self.control;
+        self.is_large() && !(branching && (taut || !lively) || articulated && sparse)
     }
 
     /// Whether it has been cut so often that it leaves its impacts to the solver, and predicts none that it needn't.
@@ -274,8 +304,12 @@ impl Island {
     pub fn choose_length(&mut self, settings: &Settings, demands: &StepDemands) -> f64 {
         let StepDemands { sag, frequency, under_tension, lively, .. } = *demands;
         let (longest, fineness) = (settings.substep, settings.accuracy.sqrt());
-        let rate = (demands.turn_rate * fineness.max(1.0)).max(self.control.travel_rate);
+        let rate = (demands.turn_rate * fineness.max(1.0)).max(self.control.travel_rate).max(self.control.closing_rate);
         (self.control.lively, self.control.taut) = (lively, 2 * under_tension > self.members.len());
+        (self.control.articulated, self.control.joint_skin) =
+            (2 * demands.jointed > self.members.len(), 1.0 / demands.joint_fineness);
+        // Only a pile leaves a mechanism's contacts unconverged.
+        let sag = if self.is_pile() { sag[0].max(sag[1]) } else { sag[0] };
         // An error of this speed in a contact that bears a body's weight changes its energy by about all that it has.
         self.control.telling_speed =
             demands.speed * demands.speed / (demands.acceleration * longest + demands.speed + f64::MIN_POSITIVE);

@@ -1,6 +1,6 @@
 //! The description of a body, before it is added to a world.
 
-use crate::{Material, Pose, Quat, Shape, Vec3};
+use crate::{Mat3, Material, Pose, Quat, Shape, Vec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -88,6 +88,9 @@ pub struct Body {
     pub(crate) pose: Pose,
     pub(crate) velocity: Vec3,
     pub(crate) angular_velocity: Vec3,
+    pub(crate) force: Vec3,
+    pub(crate) torque: Vec3,
+    pub(crate) path: Vec<(f64, Pose)>,
 }
 
 /// What never changes about a body, its shape aside.
@@ -97,6 +100,12 @@ pub(crate) struct BodyDefinition {
     pub kind: Kind,
     pub material: Material,
     pub mass: Option<f64>,
+    pub inertia: Option<Mat3>,
+    pub center_of_mass: Option<Vec3>,
+    /// Of its velocity and of its spin.
+    pub damping: [f64; 2],
+    pub gravity_scale: f64,
+    pub surface_velocity: Vec3,
     pub skin: Option<f64>,
     /// By [`Axis`].
     pub locked: [bool; 6],
@@ -116,6 +125,11 @@ impl Body {
             kind,
             material: Material::default(),
             mass: None,
+            inertia: None,
+            center_of_mass: None,
+            damping: [0.0; 2],
+            gravity_scale: 1.0,
+            surface_velocity: Vec3::zeros(),
             skin: None,
             locked: [false; 6],
             collides: Collides::Active,
@@ -125,7 +139,8 @@ impl Body {
             mask: u64::MAX,
             stop_on_contact: false,
         };
-        Self { shape, definition, pose: Pose::default(), velocity: Vec3::zeros(), angular_velocity: Vec3::zeros() }
+        let (pose, velocity, angular_velocity, force, torque, path) = Default::default();
+        Self { shape, definition, pose, velocity, angular_velocity, force, torque, path }
     }
 
     /// A body that gravity, forces and contacts move.
@@ -188,6 +203,54 @@ impl Body {
     /// In kg. By default it follows from the density, and an open mesh is a shell as thick as its skin.
     pub fn mass(self, mass: f64) -> Self {
         self.with(|definition| definition.mass = Some(mass))
+    }
+
+    /// In kg m², about the centre of mass and in the shape's axes. It needs a [mass](Self::mass). By default it follows from
+    /// the shape.
+    pub fn inertia(self, inertia: impl Into<Mat3>) -> Self {
+        self.with(|definition| definition.inertia = Some(inertia.into()))
+    }
+
+    /// In the shape's axes, in metres. By default it follows from the shape.
+    pub fn center_of_mass(self, center: impl Into<Vec3>) -> Self {
+        self.with(|definition| definition.center_of_mass = Some(center.into()))
+    }
+
+    /// A steady force on a dynamic body's centre of mass, in newtons and world axes.
+    pub fn force(self, force: impl Into<Vec3>) -> Self {
+        Self { force: force.into(), ..self }
+    }
+
+    /// A steady torque on a dynamic body, in N m and world axes.
+    pub fn torque(self, torque: impl Into<Vec3>) -> Self {
+        Self { torque: torque.into(), ..self }
+    }
+
+    /// The rate at which its velocity dies away, in 1/s, up to 10,000. 0 by default.
+    pub fn linear_damping(self, rate: f64) -> Self {
+        self.with(|definition| definition.damping[0] = rate)
+    }
+
+    /// The same for its spin.
+    pub fn angular_damping(self, rate: f64) -> Self {
+        self.with(|definition| definition.damping[1] = rate)
+    }
+
+    /// What the world's gravity is multiplied by for this body. 1 by default.
+    pub fn gravity_scale(self, scale: f64) -> Self {
+        self.with(|definition| definition.gravity_scale = scale)
+    }
+
+    /// Makes it a belt, whose surface runs at this velocity, in m/s and the shape's axes. Friction sees that, and the body
+    /// isn't moved by it.
+    pub fn surface_velocity(self, velocity: impl Into<Vec3>) -> Self {
+        self.with(|definition| definition.surface_velocity = velocity.into())
+    }
+
+    /// Has a kinematic body reach each pose at its time, at constant velocities and turning the short way, and stay at the
+    /// last. Times are the world's, and must be after the present and in order. Moving the body by hand ends its path.
+    pub fn path(self, keyframes: impl IntoIterator<Item = (f64, Pose)>) -> Self {
+        Self { path: keyframes.into_iter().collect(), ..self }
     }
 
     /// In metres: the most that this body may overlap another, or stand off another mesh. By default 2% of the

@@ -2,7 +2,10 @@
 
 mod body;
 mod collider;
+mod joint;
 mod material;
+mod mechanism;
+mod motor;
 mod properties;
 mod settings;
 mod shape;
@@ -11,8 +14,13 @@ mod tolerances;
 pub(crate) use body::BodyDefinition;
 pub use body::{Axis, Body, BodyId, Collides, Kind, Sink};
 pub(crate) use collider::{Collider, Nature, POINT, point_motion};
+pub(crate) use joint::JointOptions;
+pub use joint::{Joint, JointId, JointKind};
 pub(crate) use material::CombinedMaterial;
 pub use material::{Material, Pairing};
+pub(crate) use mechanism::{Attachments, JointProperties, Joints, Mechanism};
+pub use motor::{Motor, Timetable};
+pub use properties::check_inertia;
 pub(crate) use properties::{BodyProperties, default_skin};
 pub use settings::{Detection, Settings};
 pub(crate) use shape::{Leaf, Own, Recipe};
@@ -31,6 +39,9 @@ pub(crate) struct Model {
     pub settings: Settings,
     pub bodies: Vec<BodyProperties>,
     pub colliders: Vec<Collider>,
+    pub joints: Joints,
+    /// Whether any body has ever been damped.
+    pub has_damping: bool,
     pub free_bodies: Vec<u32>,
     pub free_colliders: Vec<u32>,
     /// The materials that pairings name, in order.
@@ -57,8 +68,8 @@ impl Model {
         let key = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
         let keys = settings.pairings.iter().map(|pairing| key(pairing.materials.each_ref().map(place)));
         let pairings = keys.zip(0..).collect::<std::collections::BTreeMap<_, _>>().into_iter().collect();
-        let (bodies, colliders, free_bodies, free_colliders) = Default::default();
-        Self { settings, bodies, colliders, free_bodies, free_colliders, paired_names, pairings }
+        let (bodies, colliders, joints, has_damping, free_bodies, free_colliders) = Default::default();
+        Self { settings, bodies, colliders, joints, has_damping, free_bodies, free_colliders, paired_names, pairings }
     }
 
     #[inline]
@@ -121,7 +132,7 @@ impl Model {
                 (first, second) => matches!(first, Active | Fixed) || matches!(second, Active | Fixed),
             },
         };
-        if meets { Relation::Solid } else { Relation::None }
+        if meets && !self.joints.unpairs(a.body, b.body) { Relation::Solid } else { Relation::None }
     }
 
     /// Whether the world, or either body, is set to stop on contact.
@@ -160,15 +171,20 @@ impl Model {
         Some(self.body(body).skin).filter(|skin| skin.is_finite()).unwrap_or(0.0)
     }
 
+    pub fn gravity_on(&self, body: u32) -> Vec3 {
+        self.settings.gravity * self.body(body).definition.gravity_scale
+    }
+
     /// What gravity and a force in newtons do to a body, along the axes on which it is free.
     pub fn acceleration(&self, body: u32, force: Vec3) -> Vec3 {
-        let inverse = self.body(body).inverse_mass;
-        Vec3::from_fn(|i, _| if inverse[i] > 0.0 { self.settings.gravity[i] + force[i] * inverse[i] } else { 0.0 })
+        let (inverse, gravity) = (self.body(body).inverse_mass, self.gravity_on(body));
+        Vec3::from_fn(|i, _| if inverse[i] > 0.0 { gravity[i] + force[i] * inverse[i] } else { 0.0 })
     }
 
     /// Gives a body and its colliders their numbers, using again those that removals have freed.
     pub fn insert(&mut self, mut properties: BodyProperties) -> u32 {
         let index = self.free_bodies.pop().unwrap_or(self.bodies.len() as u32);
+        self.has_damping |= properties.is_damped;
         if let Some(alike) = self.bodies.last().filter(|last| last.definition == properties.definition) {
             properties.definition = Arc::clone(&alike.definition);
         }

@@ -1,9 +1,9 @@
 //! What never changes about a body in a world.
 
-use super::{BodyDefinition, Leaf};
-use crate::error::positive;
+use super::{Attachments, BodyDefinition, Leaf};
+use crate::error::{bounded, finite, positive, require};
 use crate::tuning::tolerances::{MESH_SKIN, SOLID_SKIN};
-use crate::{Body, Collides, Error, Kind, Mat3, Pose, Quat, Shape, TileMap, Vec3};
+use crate::{Body, Collides, Error, Kind, Mat3, Pose, Quat, Shape, ShapeKind, Vec3};
 use carom_geometry::MassProperties;
 use carom_narrowphase::pair::{Geometry, Matter};
 use carom_solver::{Inertia, Twist};
@@ -39,7 +39,17 @@ pub(crate) struct BodyProperties {
     pub plain: bool,
     /// Whether its spin changes in free flight.
     pub tumbles: bool,
+    pub is_damped: bool,
+    pub is_belt: bool,
+    /// What joints make of it, if it has had any.
+    pub attachments: Option<Box<Attachments>>,
 }
+
+/// The greatest damping, in 1/s, which the shortest substep can just follow.
+const MOST_DAMPING: f64 = 1e4;
+
+/// A moment may be over the sum of the other two by this share, as those of a plate are once they have been rounded.
+const ROUNDED_MOMENTS: f64 = 0.01;
 
 /// The default skin of one part.
 pub(crate) fn default_skin(geometry: &Geometry) -> f64 {
@@ -55,19 +65,36 @@ impl BodyProperties {
         let is_solid = |leaf: &Leaf| !leaf.own.sensor.unwrap_or(definition.sensor);
         let any_solid = shape.leaves().iter().any(is_solid);
         let weighed = || shape.leaves().iter().filter(|leaf| is_solid(leaf) || !any_solid);
-        let default_skin = weighed().map(|leaf| default_skin(&leaf.geometry)).fold(f64::INFINITY, f64::min);
+        let mut default_skin = weighed().map(|leaf| default_skin(&leaf.geometry)).fold(f64::INFINITY, f64::min);
 
         let dynamic = definition.kind == Kind::Dynamic;
+        for (name, rate) in ["linear_damping", "angular_damping"].into_iter().zip(definition.damping) {
+            require((0.0..=MOST_DAMPING).contains(&rate), name, "from 0 to 10,000", rate)?;
+        }
+        bounded("gravity_scale", definition.gravity_scale)?;
+        let is_belt = finite("surface_velocity", definition.surface_velocity)? != Vec3::zeros();
+        let given_inertia = definition.inertia.map(|inertia| check_inertia(inertia, given_mass)).transpose()?;
+        // A body with no shape is given the size of a cube with its inertia.
+        let size = given_inertia.zip(given_mass).map(|(inertia, mass)| (2.0 * inertia.trace() / mass).sqrt());
+        let size = size.filter(|_| dynamic && shape.leaves().is_empty());
+        default_skin = size.map_or(default_skin, |size| SOLID_SKIN * size);
         let skin = if dynamic { given_skin.unwrap_or(default_skin) } else { f64::INFINITY };
         let mut matter = MassProperties::centered(0.0, Vec3::zeros());
         if dynamic {
             let unfit = |leaf: &Leaf| leaf.geometry.plane().is_some() || leaf.tile.is_some();
-            if shape.leaves().is_empty() || shape.leaves().iter().any(unfit) {
+            if matches!(shape.kind(), ShapeKind::Tiles { .. }) || shape.leaves().iter().any(unfit) {
                 return Err(Error::Invalid("a plane or a tile map can't be dynamic".into()));
             }
-            matter = weigh(weighed(), &definition, skin);
-            positive("the mass that the shape and its density give", matter.mass)?;
-            matter = given_mass.map_or(matter, |mass| MassProperties { mass, ..matter.scaled(mass / matter.mass) });
+            if shape.leaves().is_empty() {
+                let lack = || Error::Invalid("a dynamic body with no shape needs a mass and an inertia".into());
+                matter.mass = size.and(given_mass).ok_or_else(lack)?;
+            } else {
+                matter = weigh(weighed(), &definition, skin);
+                positive("the mass that the shape and its density give", matter.mass)?;
+                matter = given_mass.map_or(matter, |mass| MassProperties { mass, ..matter.scaled(mass / matter.mass) });
+            }
+            matter.inertia = given_inertia.unwrap_or(matter.inertia);
+            matter.center = definition.center_of_mass.map_or(Ok(matter.center), |at| finite("center_of_mass", at))?;
         }
 
         let (moments, axes) = principal(&matter.inertia);
@@ -77,7 +104,14 @@ impl BodyProperties {
         };
         let (unlocked, isotropic) = (definition.locked == [false; 6], moments.max() <= moments.min() * (1.0 + 1e-13));
         let ball = match shape.leaves() {
-            [only] if dynamic && unlocked && is_solid(only) && only.pose.position == matter.center => {
+            [only]
+                if dynamic
+                    && unlocked
+                    && isotropic
+                    && !is_belt
+                    && is_solid(only)
+                    && only.pose.position == matter.center =>
+            {
                 only.geometry.ball()
             }
             _ => None,
@@ -86,9 +120,12 @@ impl BodyProperties {
             mass: matter.mass,
             inverse_mass: Vec3::from_fn(|i, _| if dynamic && !definition.locked[i] { 1.0 / matter.mass } else { 0.0 }),
             center: matter.center,
-            reach: shape.leaves().iter().map(reach_of).fold(0.0, f64::max),
+            reach: shape.leaves().iter().map(reach_of).fold(size.unwrap_or(0.0), f64::max),
             tumbles: !isotropic && definition.locked[3..].iter().filter(|locked| **locked).count() < 2,
             plain: matches!(shape.leaves(), [only] if only.pose == Pose::default() && only.geometry.ball() == ball),
+            is_damped: dynamic && definition.damping != [0.0; 2],
+            is_belt,
+            attachments: None,
             generation: 0,
             colliders: SmallVec::new(),
             moments: if isotropic { Vec3::repeat(moments.x) } else { moments },
@@ -103,7 +140,7 @@ impl BodyProperties {
 
     /// What stands in the place of a body that has been removed.
     pub fn vacant() -> Result<Self, Error> {
-        let nothing = Body::stationary(Shape::tiles(TileMap::new(0, Vec::new(), 1.0, 1.0))?);
+        let nothing = Body::stationary(Shape::none());
         Self::new(nothing.shape, nothing.definition)
     }
 
@@ -160,6 +197,27 @@ impl BodyProperties {
             Collides::Fixed => 2,
         }
     }
+}
+
+/// An inertia that some body could have, made exactly symmetric.
+pub fn check_inertia(inertia: Mat3, mass: Option<f64>) -> Result<Mat3, Error> {
+    inertia.iter().try_for_each(|&element| bounded("inertia", element).map(drop))?;
+    let (symmetric, largest) = ((inertia + inertia.transpose()) * 0.5, inertia.amax().max(f64::MIN_POSITIVE));
+    let moments = (symmetric / largest).symmetric_eigenvalues() * largest;
+    let why = if mass.is_none() {
+        "an inertia needs a mass beside it".into()
+    } else if (inertia - symmetric).amax() > 1e-6 * largest {
+        "an inertia must be symmetric".into()
+    } else if moments.min() <= 0.0 || 2.0 * moments.max() > moments.sum() + ROUNDED_MOMENTS * moments.max() {
+        let [x, y, z] = [0, 1, 2].map(|i| format!("{:.5e}", moments[i]).parse().unwrap_or(moments[i]));
+        format!(
+            "no body has this inertia: of its principal moments, {x}, {y} and {z}, each must be above 0 and no more than \
+             the sum of the other two"
+        )
+    } else {
+        return positive("the least moment of inertia", moments.min()).map(|_| symmetric);
+    };
+    Err(Error::Invalid(why))
 }
 
 fn weigh<'a>(leaves: impl Iterator<Item = &'a Leaf>, definition: &BodyDefinition, skin: f64) -> MassProperties {

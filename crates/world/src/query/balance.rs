@@ -36,6 +36,9 @@ pub fn balance(world: &World) -> Balance {
         balance.kinetic += trajectory.energy(properties, Vec3::zeros(), now);
         balance.resolution += properties.mass * own.acceleration.norm() * SLOP * properties.default_skin;
     }
+    let armatures = view.armature_energy();
+    balance.kinetic += armatures;
+    balance.unsupplied += armatures;
     balance.unsupplied -= balance.ledger.driven + balance.ledger.eased;
     balance
 }

@@ -3,7 +3,9 @@
 mod balance;
 mod bsp;
 mod cast;
+mod forces;
 mod found;
+mod joints;
 mod near;
 mod point;
 mod ray;
@@ -15,7 +17,9 @@ mod verify;
 
 pub use balance::{Balance, balance};
 pub use bsp::{Bsp, BspHit};
+pub use forces::ContactForce;
 pub use found::{Clearance, HitKind, Nearest, Place, RayHit, ShapeHit};
+pub use joints::{JointRef, JointState};
 pub use read::{BodyRef, BodyState, Status};
 pub use slide::{Slide, Trace};
 pub use verify::Overlap;

@@ -213,13 +213,18 @@ impl World {
         super::verify::worst_overlap(self.view(), &self.islands)
     }
 
-    /// The kinetic energy of the dynamic bodies in play, and their potential energy above the origin, in joules.
-    /// Bodies in lasting contact rebound over a substep, and what they have taken up meanwhile counts too.
+    /// The kinetic energy of the dynamic bodies in play and of armatures, and their potential energy above the origin, in
+    /// joules. That of springs is left out. Bodies in lasting contact rebound over a substep, and what they have taken up meanwhile counts too.
     pub fn energy(&self) -> f64 {
         let energy = |body: BodyRef| {
-            self.view().trajectory(body.index).energy(self.model.body(body.index), self.gravity(), self.time())
+            self.view().trajectory(body.index).energy(
+                self.model.body(body.index),
+                self.model.gravity_on(body.index),
+                self.time(),
+            )
         };
-        self.bodies().filter(|body| self.view().trajectory(body.index).is_in_play()).map(energy).sum()
+        let in_play = self.bodies().filter(|body| self.view().trajectory(body.index).is_in_play());
+        in_play.map(energy).sum::<f64>() + self.view().armature_energy()
     }
 
     /// A digest of the state of every body that isn't static, bit for bit.

@@ -27,6 +27,7 @@ impl Catalog {
     fn describe(&mut self, shape: &Shape) -> format::Shape {
         let plain = |points: &[Vec3]| points.iter().map(|&point| point.into()).collect();
         match shape.kind() {
+            ShapeKind::None => format::Shape::None,
             ShapeKind::Sphere { radius } => format::Shape::Sphere { radius },
             ShapeKind::Cuboid { size } => format::Shape::Box { size: size.into() },
             ShapeKind::Capsule { radius, length } => format::Shape::Capsule { radius, length },
@@ -85,6 +86,7 @@ pub(super) fn build_all(described: &[format::Shape]) -> Result<Vec<Shape>, Error
 fn build(shape: &format::Shape, earlier: &[Shape]) -> Result<Shape, Error> {
     let vectors = |points: &[format::Vector]| points.iter().map(|&point| point.into()).collect::<Vec<Vec3>>();
     match *shape {
+        format::Shape::None => Ok(Shape::none()),
         format::Shape::Sphere { radius } => Shape::sphere(radius),
         format::Shape::Box { size } => Shape::cuboid(size),
         format::Shape::Capsule { radius, length } => Shape::capsule(radius, length),

@@ -8,14 +8,13 @@ use crate::island::{Island, Islands, Member};
 use crate::model::{BodyDefinition, Model};
 use crate::state::{Fate, Mode, Phase, View};
 use crate::{Event, EventKind, Kind, Vec3, World};
-use std::collections::BTreeMap;
 
 pub(super) fn describe(world: &World) -> format::World {
     let view @ View { model, state } = world.view();
-    let (mut catalog, torques) = (Catalog::default(), state.torques.iter().copied().collect());
+    let mut catalog = Catalog::default();
     let slots = (0..model.bodies.len() as u32).map(|body| format::Slot {
         generation: model.body(body).generation,
-        body: describe_body(view, body, &mut catalog, &torques),
+        body: describe_body(view, body, &mut catalog),
     });
     // In the order of their first bodies, since the islands' own numbers don't last.
     let firsts = state.bodies.iter().filter_map(|body| body.index.filter(|index| index.slot == 0));
@@ -32,6 +31,8 @@ pub(super) fn describe(world: &World) -> format::World {
         passing: state.passing.iter().map(|pair| pair.map(|each| describe_collider(model, each))).collect(),
         began_touching: state.began_touching.iter().collect(),
         pending: state.journal.pending().filter_map(describe_pending).collect(),
+        joints: super::joints::describe(view),
+        free_joints: model.joints.free.clone(),
     }
 }
 
@@ -45,13 +46,18 @@ fn describe_pending(event: &Event) -> Option<format::Pending> {
     }
 }
 
-fn describe_body(view: View, body: u32, catalog: &mut Catalog, torques: &BTreeMap<u32, Vec3>) -> Option<format::Body> {
+fn describe_body(view: View, body: u32, catalog: &mut Catalog) -> Option<format::Body> {
     let (doing, properties, instant) = (doing(view, body)?, view.model.body(body), view.instant(body));
     let BodyDefinition {
         name,
         kind,
         material,
         mass,
+        inertia,
+        center_of_mass,
+        damping,
+        gravity_scale,
+        surface_velocity,
         skin,
         locked,
         collides,
@@ -63,12 +69,19 @@ fn describe_body(view: View, body: u32, catalog: &mut Catalog, torques: &BTreeMa
     } = BodyDefinition::clone(&properties.definition);
     let pose = instant.pose_at(view.state.time);
     let force = (view.state.body(body).acceleration - view.model.acceleration(body, Vec3::zeros())) * properties.mass;
+    let keyframes = view.state.paths.get(&body).into_iter().flatten();
     Some(format::Body {
         shape: catalog.place(&properties.shape),
         name,
         kind: kind.into(),
         material: (&material).into(),
         mass,
+        inertia: inertia.map(Into::into),
+        center_of_mass: center_of_mass.map(Into::into),
+        damping: (damping != [0.0; 2]).then_some(damping),
+        gravity_scale: (gravity_scale != 1.0).then_some(gravity_scale),
+        surface_velocity: properties.is_belt.then_some(surface_velocity.into()),
+        path: keyframes.map(|(time, pose)| (*time, pose.position.into(), pose.rotation.coords.into())).collect(),
         skin,
         lock: locked,
         collides: collides.into(),
@@ -82,7 +95,7 @@ fn describe_body(view: View, body: u32, catalog: &mut Catalog, torques: &BTreeMa
         velocity: instant.velocity.into(),
         angular_velocity: instant.spin.into(),
         force: force.into(),
-        torque: torques.get(&body).copied().unwrap_or_default().into(),
+        torque: view.state.torques.get(&body).copied().unwrap_or_default().into(),
         doing,
         new: view.state.body(body).is_newcomer(),
     })

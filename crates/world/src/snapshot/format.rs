@@ -34,6 +34,61 @@ pub(super) struct World {
     /// What edits since the last step have caused, for the next step to report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<Pending>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joints: Vec<JointSlot>,
+    /// As `free`, for those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub free_joints: Vec<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct JointSlot {
+    pub generation: u32,
+    pub joint: Option<Joint>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Joint {
+    pub kind: JointKind,
+    pub name: Option<Arc<str>>,
+    pub a: Option<u32>,
+    pub b: u32,
+    /// From each body's centre of mass, in its shape's axes. The world's is from the origin.
+    pub anchors: [Vector; 2],
+    /// Axes that are fixed in each body's shape. Their x is the joint's axis, and they are the same at a position of zero.
+    pub frames: [[f64; 4]; 2],
+    /// The position that it was added at, which is a rod's length.
+    pub start: f64,
+    pub limits: Option<[f64; 2]>,
+    pub cone: Option<f64>,
+    pub motor: Option<Motor>,
+    /// The leader's slot and generation, the ratio and the offset.
+    pub follows: Option<([u32; 2], f64, f64)>,
+    pub friction: f64,
+    pub damping: f64,
+    pub armature: f64,
+    pub restitution: f64,
+    pub break_force: Option<f64>,
+    pub break_torque: Option<f64>,
+    pub collide: bool,
+    /// These five are as its state gives them.
+    pub broken: bool,
+    pub position: f64,
+    pub effort: f64,
+    pub force: Vector,
+    pub torque: Vector,
+    /// For how many seconds its motor has been stopped by something that won't yield.
+    pub stopped_for: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Motor {
+    pub position: Option<Vec<[f64; 2]>>,
+    pub velocity: Option<Vec<[f64; 2]>>,
+    pub force: Option<Vec<[f64; 2]>>,
+    pub stiffness: Option<f64>,
+    pub damping: Option<f64>,
+    pub max_force: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +156,7 @@ pub(super) enum Shape {
     Prism { points: Vec<[f64; 2]>, height: f64 },
     Compound { parts: Vec<Part> },
     Tiles { columns: usize, tiles: Vec<u32>, size: f64, height: f64, legend: Vec<(u32, Material)> },
+    None,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -137,6 +193,21 @@ pub(super) struct Body {
     pub kind: Kind,
     pub material: Material,
     pub mass: Option<f64>,
+    /// By columns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inertia: Option<[Vector; 3]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub center_of_mass: Option<Vector>,
+    /// The linear and the angular.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub damping: Option<[f64; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gravity_scale: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surface_velocity: Option<Vector>,
+    /// The time, the position and the rotation of each keyframe that is still to come.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<(f64, Vector, [f64; 4])>,
     pub skin: Option<f64>,
     /// Along x, y and z, and then about them.
     pub lock: [bool; 6],
@@ -246,6 +317,7 @@ macro_rules! words {
 }
 
 words!(Detection: Continuous, Discrete);
+words!(JointKind: Hinge, Slider, Ball, Fixed, Distance);
 words!(Kind: Dynamic, Static, Kinematic);
 words!(Collides: Never, Lite, Passive, Active, Fixed);
 words!(Sink: Pocket, OffTable);

@@ -13,6 +13,7 @@ mod describe;
 mod engine;
 mod format;
 mod islands;
+mod joints;
 mod rebuild;
 mod reference;
 mod values;

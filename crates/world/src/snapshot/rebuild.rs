@@ -4,7 +4,7 @@ use super::catalog::{build_all, pose, shape_at};
 use super::format::{self, Doing};
 use super::islands::{Load, SavedIsland, SavedMember};
 use super::refusal;
-use crate::edit::{admit_as_they_are, put_in_place};
+use crate::edit::{admit_as_they_are, checked_path, put_in_place};
 use crate::error::{LARGEST, OVERFLOW, not_negative, require, valid_pose};
 use crate::model::{BodyDefinition, BodyProperties, Collider, Model, Relation};
 use crate::state::{DeferredImpact, Mode, Phase, Rolling, Trajectory, placed, with_twist};
@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// A state may have grown past what an argument may be, as far as the engine goes before it calls that an overflow.
-fn bounded(name: &'static str, vector: format::Vector) -> Result<Vec3, Error> {
+pub(super) fn bounded(name: &'static str, vector: format::Vector) -> Result<Vec3, Error> {
     vector.iter().try_for_each(|&x| require(x.abs() <= OVERFLOW, name, "finite", x).map(drop))?;
     Ok(vector.into())
 }
@@ -40,6 +40,7 @@ impl format::World {
                 model.colliders[collider as usize] =
                     Collider::new(index as u32, &properties, leaf, &model.paired_names);
             }
+            model.has_damping |= properties.is_damped;
             model.bodies.push(properties);
         }
         let mut free = self.free.clone();
@@ -48,6 +49,7 @@ impl format::World {
             return Err(refusal("its free slots aren't those with no body"));
         }
         model.free_bodies.clone_from(&self.free);
+        self.add_joints(&mut model)?;
         Ok(model)
     }
 
@@ -63,6 +65,7 @@ impl format::World {
         }
         for (index, body) in self.bodies() {
             world.restore_doing(index, body.doing)?;
+            world.restore_path(index, body)?;
         }
         self.restore_pairs(&mut world)?;
         // Sleepers come first, so that each pair of a sleeper and a body that is awake is left to the latter.
@@ -72,6 +75,7 @@ impl format::World {
             }
         }
         admit_as_they_are(&mut world.predictor(), |body| self.is_new(body))?;
+        self.restore_joints(&mut world)?;
         if let Some(body) = world.state.journal.overflowed {
             return Err(at_odds(body, "has a state that isn't finite"));
         }
@@ -176,6 +180,11 @@ impl format::Body {
             kind,
             material,
             mass,
+            inertia: self.inertia.map(Into::into),
+            center_of_mass: self.center_of_mass.map(Into::into),
+            damping: self.damping.unwrap_or_default(),
+            gravity_scale: self.gravity_scale.unwrap_or(1.0),
+            surface_velocity: self.surface_velocity.unwrap_or_default().into(),
             skin,
             locked,
             collides,
@@ -193,7 +202,7 @@ impl World {
     /// Fills the next slot, with a body that is as if it had just been added.
     fn restore_place(&mut self, index: u32, body: Option<&format::Body>) -> Result<(), Error> {
         let Some(body) = body else {
-            self.add_state(index, Motion::still(Pose::default()));
+            self.add_state(index, Motion::still(Pose::default()), [Vec3::zeros(); 2]);
             return Ok(());
         };
         let turned = valid_pose(pose([0.0; 3], body.rotation))?;
@@ -208,9 +217,7 @@ impl World {
             return Err(at_odds(index, "has a velocity or a torque that its kind can't have"));
         }
         let motion = placed(properties, pose, twist, self.state.time);
-        self.add_state(index, motion);
-        self.state.body_mut(index).acceleration = self.model.acceleration(index, force);
-        self.state.torques.extend((torque != Vec3::zeros()).then_some((index, torque)));
+        self.add_state(index, motion, [force, torque]);
         put_in_place(&mut self.predictor(), index, motion);
         Ok(())
     }
@@ -240,6 +247,19 @@ impl World {
             _ => return Err(at_odds(body, "does what it can't do")),
         };
         self.state.set_trajectory(&self.model, body, trajectory);
+        Ok(())
+    }
+
+    fn restore_path(&mut self, index: u32, body: &format::Body) -> Result<(), Error> {
+        let keyframes: Vec<_> =
+            body.path.iter().map(|&(time, position, rotation)| (time, pose(position, rotation))).collect();
+        if !keyframes.is_empty() {
+            if !matches!(body.doing, Doing::Steered { .. }) {
+                return Err(at_odds(index, "has a path that it isn't on"));
+            }
+            // It may have just reached the first.
+            self.state.set_path(&self.model, index, checked_path(&keyframes, self.state.time.next_down())?);
+        }
         Ok(())
     }
 

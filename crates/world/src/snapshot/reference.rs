@@ -6,7 +6,7 @@
 
 use super::engine::EngineState;
 use super::write;
-use crate::{Body, Error, Material, Part, Shape, TileMap, TriMesh, Vec3, World};
+use crate::{Body, Error, Joint, Material, Part, Shape, TileMap, TriMesh, Vec3, World};
 use std::sync::OnceLock;
 
 /// It takes a few milliseconds, once in a process.
@@ -51,6 +51,8 @@ fn scene() -> Result<World, Error> {
     world.add(Body::dynamic(ball).position([-0.5, -1.5, 0.5]).velocity([-4.0, 0.0, 0.0]))?;
     let thrown = Body::dynamic(Shape::cuboid([0.2, 0.3, 0.4])?).material(Material::default().restitution(0.5));
     world.add(thrown.position([-2.6, -0.5, 1.3]).velocity(-4.0 * Vec3::z()).angular_velocity([1.0, 2.0, 3.0]))?;
+    let rod = world.add(Body::dynamic(Shape::capsule(0.1, 1.0)?).position([0.0, 8.0, 2.0]).angular_damping(0.1))?;
+    world.add_joint(Joint::hinge(None, rod, [0.5, 8.0, 2.0], Vec3::y()).limits([-1e-3, 1e-3]).friction(1.0))?;
     // A large island of boxes, with a pair of each other shape on it, one above the other.
     for place in (0..5).flat_map(|x| (0..5).map(move |y| [f64::from(x), f64::from(y), 0.5])) {
         world.add(Body::dynamic(cube.clone()).position(place))?;

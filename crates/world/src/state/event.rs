@@ -1,6 +1,6 @@
 //! What a world reports.
 
-use crate::{BodyId, Vec3};
+use crate::{BodyId, JointId, Vec3};
 
 /// Something that happened in a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +54,19 @@ pub enum EventKind {
     Crush {
         /// The body that wouldn't yield.
         b: BodyId,
+    },
+    /// A joint broke, of which it is the second body. That happens under too great a load, when kinematic bodies pull the
+    /// joint apart, and when either body leaves play.
+    #[non_exhaustive]
+    Break {
+        /// The joint.
+        joint: JointId,
+    },
+    /// The rigid motor of such a joint was stopped by the joint's limit, or with no greatest force of its own, by anything.
+    #[non_exhaustive]
+    Stall {
+        /// The joint.
+        joint: JointId,
     },
 }
 

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 /// What contacts have done to the sum of kinetic and potential energy, in joules. A loss is below zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
-    /// The work of bodies that wouldn't yield, of torques, and of the caller's impulses.
+    /// The work of motors, torques and belts, of bodies that wouldn't yield, and of the caller's impulses.
     pub driven: f64,
-    /// The work of friction, outside impacts.
+    /// The work of friction and damping, outside impacts.
     pub friction: f64,
     /// What impacts have taken.
     pub impacts: f64,

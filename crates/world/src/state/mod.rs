@@ -4,6 +4,7 @@ mod body;
 mod event;
 mod flight;
 mod history;
+mod joint;
 mod journal;
 mod ledger;
 mod pair_set;
@@ -14,6 +15,7 @@ mod view;
 pub(crate) use body::{IslandIndex, MotionState};
 pub use event::{Event, EventKind, Impact, Touch, Warning};
 pub(crate) use flight::fly;
+pub(crate) use joint::JointMemory;
 pub(crate) use journal::DeferredImpact;
 pub use ledger::Ledger;
 pub(crate) use rolling::{Phase, Rolling, SupportPlane};
@@ -21,13 +23,14 @@ pub(crate) use trajectory::{Fate, Mode, Trajectory, placed, turn_between, twist_
 pub(crate) use view::{View, who_yields};
 
 use crate::model::{Model, Pair, Relation};
-use crate::{Kind, Vec3};
+use crate::{Kind, Pose, Vec3};
 use carom_geometry::Motion;
 use carom_narrowphase::Interrupt;
 use history::History;
 use journal::Journal;
 use pair_set::PairSet;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, VecDeque};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct State {
@@ -44,7 +47,15 @@ pub(crate) struct State {
     pub began_touching: PairSet,
     /// Bodies that have been put in place since the last step.
     pub newcomers: Vec<u32>,
-    pub torques: Vec<(u32, Vec3)>,
+    /// By body, in N m.
+    pub torques: BTreeMap<u32, Vec3>,
+    /// By body: the keyframes that it has yet to reach.
+    pub paths: BTreeMap<u32, VecDeque<(f64, Pose)>>,
+    pub joints: Vec<JointMemory>,
+    /// Bodies whose joints or torques have changed since the last step, and that may need to be put into an island.
+    pub untied: Vec<u32>,
+    /// Joints that are to break once the present event has been handled.
+    pub breaking: Vec<u32>,
     /// The highest version that a removed body reached. A new body starts from it, so that no queued event of the old
     /// one can be taken for its own.
     pub retired_version: u32,
@@ -108,6 +119,12 @@ impl State {
                 self.report(model, body, EventKind::Rest);
             }
         }
+    }
+
+    /// Gives a kinematic body the keyframes that it is on its way to. It isn't at rest while it waits for one.
+    pub fn set_path(&mut self, model: &Model, body: u32, path: VecDeque<(f64, Pose)>) {
+        self.paths.insert(body, path);
+        self.set_resting(model, body, false);
     }
 
     /// Sets a body off on its own clock, as `motion` begins. A ball stays on `support` unless it leaves fast enough to

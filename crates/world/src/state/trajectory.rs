@@ -2,6 +2,7 @@
 
 use super::{Phase, Rolling, SupportPlane};
 use crate::model::BodyProperties;
+use crate::tuning::substeps::STEADY_FORCE;
 use crate::{Pose, Quat, Sink, Vec3};
 use carom_geometry::{Motion, turn};
 use carom_solver::Twist;
@@ -139,6 +140,10 @@ impl Trajectory {
                     let ends = [(motion.rotation, first.spin), (motion.rotation_at(ends), last.spin)];
                     spin = spin_between(properties, ends, share, &rotation);
                 }
+                if properties.mechanism().is_some() && share < 1.0 {
+                    let mean = motion.velocity_at(0.5 * (motion.start + ends));
+                    velocity += swerve([first.velocity, mean, last.velocity]) * (2.0 * share * (1.0 - share));
+                }
             }
             _ => {}
         }
@@ -155,6 +160,15 @@ impl Trajectory {
             spin,
         }
     }
+}
+
+/// How far a link's mean velocity is from the middle of its first and its last, unless a blow has put it there.
+///
+/// A velocity that swings round is too slow on the straight line between its two ends. On the quadratic Bézier curve whose
+/// control point is RATTLE's mean, a swing has very nearly its true energy.
+fn swerve([first, mean, last]: [Vec3; 3]) -> Vec3 {
+    let swerve = mean - first.lerp(&last, 0.5);
+    if swerve.amax() < STEADY_FORCE * (last - first).amax() { swerve } else { Vec3::zeros() }
 }
 
 /// The spin of a body that is turned to `rotation`, a `share` of the way between two rotations and spins. Its angular

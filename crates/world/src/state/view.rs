@@ -112,7 +112,7 @@ impl<'a> View<'a> {
     pub fn support(&self, pair: Pair) -> Option<SupportPlane> {
         let [plane, ball] = self.model.both(pair);
         let normal = plane.geometry.plane().filter(|_| plane.kind == Kind::Static)?;
-        self.model.body(ball.body).ball?;
+        self.model.body(ball.body).ball.filter(|_| !self.is_tied(ball.body) && !self.model.body(plane.body).is_belt)?;
         let normal = plane.motion(&self.trajectory(plane.body).motion).rotation * normal;
         let weight = self.state.body(ball.body).acceleration;
         (weight.cross(&normal).norm() < -LEVEL * weight.dot(&normal)).then_some(SupportPlane { plane: pair[0], normal })
@@ -132,6 +132,18 @@ impl<'a> View<'a> {
             inverse_mass: properties.inverse_mass,
             inertia: properties.inertia(&instant.rotation),
             driven: false,
+            load: 0,
+        }
+    }
+
+    /// The velocity at which a body's surface runs over it, in world axes.
+    #[inline]
+    pub fn belt(&self, body: u32) -> Vec3 {
+        let properties = self.model.body(body);
+        if properties.is_belt {
+            self.instant(body).rotation * properties.definition.surface_velocity
+        } else {
+            Vec3::zeros()
         }
     }
 

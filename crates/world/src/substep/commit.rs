@@ -61,7 +61,7 @@ impl Reduce for MemberChanges {
     }
 }
 
-/// Adds to each member's drift, and takes it to be idle unless it is in contact with another in a large island.
+/// Adds to each member's drift, and takes it to be idle unless it is tied, or touches another in a large island.
 fn record_members(model: &Model, state: &mut State, island: &mut Island, scratch: &mut IslandScratch) {
     let (view, summaries) = (state.view(model), &mut scratch.cache.summaries);
     let (count, length, large) = (island.members.len() as u32, island.length(), island.is_large());
@@ -77,7 +77,8 @@ fn record_members(model: &Model, state: &mut State, island: &mut Island, scratch
     }
     let carrier = island.carrier.map(|body| &view.trajectory(body).motion);
     let changes = each_slot((&mut island.members, summaries), 0, |_, member, summary, changes: &mut MemberChanges| {
-        member.idle = if large && summary.touched { 0 } else { member.idle.saturating_add(1) };
+        member.idle =
+            if large && summary.touched || view.is_tied(member.body) { 0 } else { member.idle.saturating_add(1) };
         (member.support, member.grounds, member.tension) = (None, [None; 2], 0.0);
         changes.idle |= member.idle >= IDLE_SUBSTEPS;
         changes.woken |= add_drift(member, view, carrier, length) && view.state.body(member.body).resting;

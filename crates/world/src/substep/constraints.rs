@@ -94,6 +94,8 @@ impl Contacts for IslandContacts<'_> {
         (contact.restitution, contact.bounce_threshold) = (material.restitution, material.bounce_threshold);
         (contact.rest, contact.slop) = (tolerances.rest(), tolerances.slop());
         contact.push_speed = PUSH_SPEED * tolerances.allowance + SINKING * speed;
+        contact.belt =
+            if pair.has_belt { view.belt(pair.bodies[1]) - view.belt(pair.bodies[0]) } else { Vec3::zeros() };
         contact.warm = pair.forces(index);
     }
 }

@@ -11,7 +11,8 @@ use carom_solver::{Inertia, Report, Solver, SolverBody, Twist, Velocities};
 /// Audits the solver's answer, given the precision that it was asked for and the finest, in m/s. The sums are taken in the members'
 /// order, so that they don't depend on the threads.
 pub(super) fn audit(view: View, island: &Island, solver: &Solver, report: &Report, precisions: [f64; 2]) -> Audit {
-    let (length, mut audit) = (island.length(), Audit { work: report.work, ..Audit::default() });
+    let (length, mut audit) =
+        (island.length(), Audit { work: report.work, kinetic: report.work.armatures, ..Audit::default() });
     let mut total_mass = 0.0;
     for ((slot, member), SolverBody { twist, inertia, .. }) in (0..).zip(&island.members).zip(solver.bodies()) {
         // The solver may have been given more inertia than the body has.
@@ -58,7 +59,7 @@ pub(super) fn settle(model: &Model, state: &mut State, island: &mut Island, audi
 #[cold]
 fn audit_again(view: View, island: &Island, solved: &Audit) -> Audit {
     let ([now, ends], mut audit, mut forced) = (island.span, *solved, 0.0);
-    audit.kinetic[1] = 0.0;
+    audit.kinetic[1] = solved.work.armatures[1];
     for member in &island.members {
         let (properties, own) = (view.model.body(member.body), view.state.body(member.body));
         let [first, last] = [now, ends].map(|time| own.trajectory.instant(properties, time));

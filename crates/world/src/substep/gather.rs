@@ -39,8 +39,9 @@ pub(super) fn gather(predictor: &mut Predictor, workspace: &mut Workspace, mut i
                     length,
                     until: f64::INFINITY,
                     stops_short: false,
+                    strike: None,
                     pushes: true,
-                    allowance: found.allowance,
+                    allowance: found.allowance.min(predictor.islands[index].control.joint_skin),
                     acceleration: demands.acceleration,
                 },
             );

@@ -2,23 +2,32 @@
 //!
 //! Bodies that would cross are moved as one for the substep, and its seconds count as lost for each. Such a zone keeps
 //! its momentum, unless it would cross a body that won't yield. Then it moves with that body, its anchor. A zone that
-//! would need two anchors is being crushed.
+//! would need two anchors is being crushed. A mechanism is in a zone as a whole, and what it is joined to is an anchor.
 
 use super::Workspace;
 use super::guard::{self, Verdict};
-use crate::Vec3;
 use crate::events::Predictor;
 use crate::island::Island;
 use crate::model::{Model, Pair};
 use crate::state::{Mode, State, Trajectory, View, twist_of};
 use crate::tuning::guard::KEPT_IN_ZONE;
 use crate::union_find::UnionFind;
+use crate::{Pose, Vec3};
 use carom_geometry::Motion;
 use carom_solver::Twist;
 
 /// A body that won't yield, and that a zone has to move with.
 #[derive(Clone, Copy)]
-pub(super) struct Anchor {
+struct Anchor {
+    /// `None` is the world.
+    body: Option<u32>,
+    /// `None` if it is joined to the zone.
+    press: Option<Press>,
+}
+
+/// An anchor's contact with its zone.
+#[derive(Clone, Copy)]
+pub(super) struct Press {
     body: u32,
     /// The zone's body that it presses on, and their colliders.
     pressed: u32,
@@ -38,7 +47,7 @@ pub(super) enum Holding {
     /// The substep stands, with this last verdict.
     Held(Verdict),
     /// No zones can keep the bodies apart, and the solver's motions are back in place.
-    Crushing(Anchor),
+    Crushing(Press),
     Interrupted,
 }
 
@@ -75,43 +84,73 @@ pub(super) fn hold_back(
     Holding::Held(verdict)
 }
 
+impl Anchor {
+    fn motion(&self, state: &State) -> Motion {
+        self.body.map_or(Motion::still(Pose::default()), |body| state.body(body).trajectory.motion)
+    }
+}
+
 impl Zones {
-    /// Joins the bodies of each breached pair. Returns whether that changed anything, or the anchor that is crushing.
-    fn grow(&mut self, view: View, island: &Island) -> Result<bool, Anchor> {
+    /// Gives a slot's zone an anchor. Returns whether it had none, or the press if it has one that moves otherwise.
+    fn anchor(&mut self, view: View, slot: u32, new: Anchor) -> Result<bool, Press> {
+        let (own, is_still) =
+            (&mut self.anchors[self.sets.root(slot) as usize], |it: Anchor| it.motion(view.state).is_still());
+        match *own {
+            Some(old) if old.body == new.body || is_still(old) && is_still(new) => Ok(false),
+            // Two joints that pull apart are left to tear.
+            Some(old) => {
+                if is_still(new) { old.press.or(new.press) } else { new.press.or(old.press) }.map_or(Ok(false), Err)
+            }
+            None => Ok(own.replace(new).is_none()),
+        }
+    }
+
+    /// Makes one zone of those of two slots. Returns whether they were two.
+    fn unite(&mut self, view: View, slots: [u32; 2]) -> Result<bool, Press> {
+        let [a, b] = slots.map(|slot| self.sets.root(slot));
+        self.sets.unite(a, b);
+        self.anchors[a.max(b) as usize].map(|anchor| self.anchor(view, a, anchor)).transpose().map(|_| a != b)
+    }
+
+    /// Puts a member in a zone, and returns whether it was in none.
+    fn hold(&mut self, view: View, body: u32, slot: u32) -> bool {
+        let proposed = &mut self.proposed[slot as usize];
+        proposed.is_none() && proposed.replace(*view.trajectory(body)).is_none()
+    }
+
+    /// Joins the bodies of each breached pair. Returns whether that changed anything, or the press that is crushing.
+    fn grow(&mut self, view: View, island: &Island) -> Result<bool, Press> {
         let mut changed = false;
         for pair in island.pairs.iter().filter(|pair| pair.breached) {
             let yields = view.yields(pair.bodies);
             for side in (0..2).filter(|&side| yields[side]) {
-                let proposed = &mut self.proposed[pair.slots[side] as usize];
-                changed |= proposed.is_none();
-                proposed.get_or_insert(*view.trajectory(pair.bodies[side]));
+                changed |= self.hold(view, pair.bodies[side], pair.slots[side]);
             }
             let side = usize::from(yields[1]);
-            let (mut zone, mut anchor) = (self.sets.root(pair.slots[side]), None);
-            if yields != [true; 2] {
-                anchor =
-                    Some(Anchor { body: pair.bodies[1 - side], pressed: pair.bodies[side], colliders: pair.colliders });
-            } else if let other = self.sets.root(pair.slots[0])
-                && other != zone
-            {
-                self.sets.unite(zone, other);
-                (anchor, zone, changed) = (self.anchors[zone.max(other) as usize], zone.min(other), true);
-            }
-            if let Some(new) = anchor {
-                let is_still = |anchor: Anchor| view.trajectory(anchor.body).motion.is_still();
-                match self.anchors[zone as usize] {
-                    Some(old) if old.body == new.body || is_still(old) && is_still(new) => {}
-                    Some(old) => return Err(if is_still(new) { old } else { new }),
-                    None => (self.anchors[zone as usize], changed) = (Some(new), true),
-                }
+            let press = Press { body: pair.bodies[1 - side], pressed: pair.bodies[side], colliders: pair.colliders };
+            changed |= if yields == [true; 2] {
+                self.unite(view, pair.slots)?
+            } else {
+                self.anchor(view, pair.slots[side], Anchor { body: Some(press.body), press: Some(press) })?
+            };
+        }
+        for mechanism in island.mechanisms(view) {
+            let slot = |link: Option<u32>| Some(view.state.body(link?).index?.slot);
+            let is_held = |slot: &u32| self.proposed[*slot as usize].is_some();
+            let Some(held) = mechanism.links.iter().filter_map(|&link| slot(link)).find(is_held) else { continue };
+            for &link in &mechanism.links {
+                changed |= match link.zip(slot(link)) {
+                    Some((body, slot)) => self.hold(view, body, slot) | self.unite(view, [held, slot])?,
+                    None => self.anchor(view, held, Anchor { body: link, press: None })?,
+                };
             }
         }
         // A lock on moving is an anchor too. One on turning gives way, by the little that a substep turns.
         for (slot, member) in (0..).zip(&island.members) {
-            if let Some(anchor) = self.anchors[self.sets.root(slot) as usize] {
-                let twist = twist_of(&view.trajectory(anchor.body).motion);
+            if let Some(anchor @ Anchor { press: Some(press), .. }) = self.anchors[self.sets.root(slot) as usize] {
+                let twist = twist_of(&anchor.motion(view.state));
                 if view.model.body(member.body).unlocked(twist).velocity != twist.velocity {
-                    return Err(anchor);
+                    return Err(press);
                 }
             }
         }
@@ -137,7 +176,7 @@ impl Zones {
             let (start, properties) = (proposed.motion, model.body(body));
             let velocity = sums[zone][0].component_div(&sums[zone][1]);
             let motion = match self.anchors[zone] {
-                Some(anchor) => state.body(anchor.body).trajectory.motion.carrying(start.pose_at(now), now),
+                Some(anchor) => anchor.motion(state).carrying(start.pose_at(now), now),
                 None => Motion { velocity, acceleration: Vec3::zeros(), spin: Vec3::zeros(), ..start },
             };
             let Mode::Solved { first, last, .. } = proposed.mode else { continue };
@@ -159,7 +198,7 @@ impl Zones {
     }
 }
 
-impl Anchor {
+impl Press {
     /// Whether it touches what it presses on at the start of the substep.
     pub fn has_arrived(&self, view: View) -> bool {
         let tolerances = view.model.tolerances(self.colliders);

@@ -11,6 +11,7 @@ mod guard;
 mod impact_zones;
 mod landing;
 mod lone_ball;
+mod mechanisms;
 mod reorder;
 mod repair;
 mod room;
@@ -27,6 +28,7 @@ use crate::island::{Audit, Island, IslandScratch, substep_end};
 use crate::state::Trajectory;
 use crate::tuning::energy::{REFUSALS, REFUSED_ERROR};
 use crate::tuning::guard::{ATTEMPTS, MAX_HALVINGS_FOR_CRUSH, PUSHING_ATTEMPTS, REPAIRS};
+use crate::tuning::substeps::MAX_HALVINGS_FOR_JOINTS;
 use crate::union_find::UnionFind;
 use carom_solver::{Solver, with_second_thread_awake};
 use guard::Verdict;
@@ -46,6 +48,7 @@ pub(crate) struct Workspace {
     /// Bodies that are joining the island or leaving it, or pairs that are to be predicted.
     list: Vec<u32>,
     split: sleep::SplitScratch,
+    mechanisms: mechanisms::Mechanisms,
 }
 
 impl Clone for Workspace {
@@ -63,9 +66,11 @@ struct Plan {
     until: f64,
     /// Whether that is just before a landing.
     stops_short: bool,
+    /// When the speed of a joint is to jump, if that is the same time.
+    strike: Option<f64>,
     /// Whether it undoes overlaps, and opens gaps.
     pushes: bool,
-    /// The least among the pairs that are solved, in metres.
+    /// The least among the pairs that are solved and the skins of jointed members, in metres.
     allowance: f64,
     /// The greatest that gravity and forces give a member, in m/s².
     acceleration: f64,
@@ -117,6 +122,8 @@ impl Substep<'_> {
             plan.allowance = self.revise_pairs();
         }
         plan.until = lone_ball::follow_phase(&mut self.predictor, self.index, plan.length);
+        let Predictor { model, state, islands, .. } = &mut self.predictor;
+        self.workspace.mechanisms.begin(model, state, &islands[self.index], &mut plan);
         self.stopwatch.charge(|costs| &mut costs.contacts);
 
         // 3. Solve and guard, until the guard passes the motions.
@@ -132,7 +139,10 @@ impl Substep<'_> {
             &audit,
             guarded,
         );
-        self.predictor.islands[self.index].control.count_facets(verdict.concave > 0, audit.is_lossy());
+        let island = &mut self.predictor.islands[self.index];
+        self.workspace.mechanisms.settle(self.predictor.model, self.predictor.state, island.length());
+        island.jolted = plan.strike == Some(island.span[1]);
+        island.control.count_facets(verdict.concave > 0, audit.is_lossy());
         commit::commit(&mut self.predictor, self.workspace, self.index, attempts, &verdict);
         self.stopwatch.costs.substeps += 1;
         self.stopwatch.charge(|costs| &mut costs.guard);
@@ -155,12 +165,17 @@ impl Substep<'_> {
     /// Gives the members motions that the guard has passed.
     ///
     /// A breach is answered by ever stronger means: a local repair, the missing contacts, a shorter substep, rigid
-    /// impact zones, and at last a crush. It gives up only for an interrupt.
+    /// impact zones, and at last a crush. It gives up only for an interrupt, or for a joint that is to break first.
     fn solve_until_safe(&mut self, planned: Plan) -> Option<Passed> {
         let (mut attempt, mut plan, index, large) = (0, planned, self.index, self.island().is_large());
-        while !self.predictor.state.interrupt.is_due() {
+        while !self.predictor.state.interrupt.is_due() && self.predictor.state.breaking.is_empty() {
             let solved = self.solve_until_sound(&mut plan, attempt);
             attempt += 1;
+            let (Predictor { model, state, islands, .. }, workspace) = (&mut self.predictor, &*self.workspace);
+            workspace.mechanisms.keep_reactions(model, state, &workspace.solver, islands[index].length());
+            if !state.breaking.is_empty() {
+                break;
+            }
 
             let mut verdict = guard::check(&mut self.predictor, self.workspace, index, None);
             let passed = |verdict, guarded| Some(Passed { attempts: attempt, verdict, audit: solved.audit, guarded });
@@ -218,7 +233,7 @@ impl Substep<'_> {
     }
 
     /// Solves the substep again, with more effort or a shorter length, while its energy shows it to be wrong, or to
-    /// have a landing whose instant matters.
+    /// have a landing whose instant matters, or while its joints open too far.
     fn solve_until_sound(&mut self, plan: &mut Plan, attempt: u32) -> Solved {
         let Predictor { model, state, islands, .. } = &mut self.predictor;
         let (island, settings, mut refusals) = (&mut islands[self.index], &model.settings, 0);
@@ -227,6 +242,14 @@ impl Substep<'_> {
             let solved = solve::solve(model, state, (self.index, island), self.workspace, plan, [attempt, refusals]);
             self.stopwatch.costs.iterations += u64::from(solved.report.iterations);
             self.stopwatch.charge(|costs| &mut costs.solver);
+            let opening =
+                self.workspace.mechanisms.keep_closed(model, state, island.length()).max(solved.report.opening);
+            island.control.count_opening(opening, island.length());
+            if opening > 1.0 && island.length() > settings.substep / f64::from(1 << MAX_HALVINGS_FOR_JOINTS) {
+                plan.length = 0.5 * plan.length.min(island.length());
+                self.stopwatch.costs.retries += 1;
+                continue;
+            }
             let Workspace { island: scratch, solver, .. } = &*self.workspace;
             if room::make_room(state.view(model), island, &scratch.notes, solver, &solved) {
                 self.stopwatch.costs.retries += 1;
@@ -251,8 +274,9 @@ impl Substep<'_> {
             let error =
                 if solved.converged { island.account.relative_error(&solved.audit, settings.accuracy) } else { 0.0 };
             let error = error.max(REFUSED_ERROR * solved.report.misfit * island.length() / plan.allowance);
-            let too_long =
-                island.control.count_error(error, island.length(), settings.substep) && error > REFUSED_ERROR;
+            let has_contacts = self.workspace.solver.constraint_count() > 0;
+            let too_long = island.control.count_error(error, [island.length(), settings.substep], has_contacts)
+                && error > REFUSED_ERROR;
             if refusals == REFUSALS || !too_long && !island.account.refuses(&solved.audit) {
                 return solved;
             }
@@ -285,6 +309,6 @@ impl Substep<'_> {
         notes.extend(island.pairs.iter().map(PairNote::of));
         let solved = island.pairs.iter().filter(|pair| pair.is_solved());
         let demand = island.gap_demand(island.length());
-        solved.map(|pair| pair.coming_allowance(model, &demand)).fold(f64::INFINITY, f64::min)
+        solved.map(|pair| pair.coming_allowance(model, &demand)).fold(island.control.joint_skin, f64::min)
     }
 }

@@ -9,6 +9,7 @@ use crate::Vec3;
 use crate::contact::ContactPair;
 use crate::island::Island;
 use crate::island::passes::{PairNote, marked};
+use crate::joint::Occasion;
 use crate::model::Model;
 use crate::state::{State, View};
 use crate::tuning::guard::{REPAIR_DEEPEST, REPAIR_ITERATIONS, REPAIR_LEEWAY, REPAIR_PRECISION};
@@ -46,7 +47,15 @@ struct Repair<'a> {
 /// Bends the paths round the breached pairs. Returns whether each member's path has changed, by slot.
 pub(super) fn repair(model: &Model, state: &mut State, island: &Island, workspace: &mut Workspace) -> Vec<bool> {
     let (view, notes, [now, ends]) = (state.view(model), &workspace.island.notes, island.span);
-    let freed = bodies_near_breaches(island, notes);
+    let mut freed = bodies_near_breaches(island, notes);
+    // Bending one link alone would open its joints.
+    let slot = |body: u32| Some(view.state.body(body).index?.slot as usize);
+    for mechanism in &workspace.mechanisms.list {
+        let slots = || view.moving_links(mechanism).filter_map(slot);
+        if slots().any(|slot| freed[slot]) {
+            slots().for_each(|slot| freed[slot] = true);
+        }
+    }
 
     let solver = &mut workspace.repair_solver;
     solver.clear();
@@ -67,6 +76,9 @@ pub(super) fn repair(model: &Model, state: &mut State, island: &Island, workspac
             repair.add_pair(view, pair, ends);
         }
     }
+
+    let number = |body: u32| slot(body).map(|slot| repair.numbers[slot]).filter(|&number| number > 0);
+    workspace.mechanisms.add_to(view, repair.solver, Occasion::Repair(ends), number);
 
     let effort = Effort {
         precision: REPAIR_PRECISION * allowance / (ends - now),

@@ -5,6 +5,7 @@ use crate::Vec3;
 use crate::contact::{ContactPair, Role};
 use crate::events::Predictor;
 use crate::island::{Island, Islands, Member, MemberIndex};
+use crate::joint::may_sleep;
 use crate::model::Model;
 use crate::state::{IslandIndex, Mode, State, Trajectory, View, twist_of, with_twist};
 use crate::tuning::islands::{IDLE_SUBSTEPS, SPLIT_EVERY};
@@ -52,7 +53,7 @@ fn release_idle(predictor: &mut Predictor, workspace: &mut Workspace, island: u3
     !dissolved
 }
 
-/// Every so often, finds the parts that contacts connect. Each becomes an island, and those that are calm fall
+/// Every so often, finds the parts that contacts and joints connect. Each becomes an island, and those that are calm fall
 /// asleep. Returns whether the island is still whole and awake.
 fn split_or_sleep(predictor: &mut Predictor, workspace: &mut Workspace, index: u32) -> bool {
     let stopped = lone_ball::has_stopped(predictor, index);
@@ -78,6 +79,7 @@ fn split_or_sleep(predictor: &mut Predictor, workspace: &mut Workspace, index: u
             sets.unite(a, b);
         }
     }
+    island.unite_mechanisms(state.view(model), sets);
     find_calm(state.view(model), (index, island), sets, calm);
 
     for (slot, member) in (0..).zip(&island.members) {
@@ -99,6 +101,14 @@ fn find_calm(view: View, (index, island): (u32, &Island), sets: &mut UnionFind, 
     for (slot, member) in (0..).zip(&island.members) {
         let calm = &mut calm[sets.root(slot) as usize];
         *calm = *calm && view.state.time - member.calm_since >= CALM_TIME && !is_under_way(view, island, member);
+    }
+    for mechanism in island.mechanisms(view) {
+        // What is joined to anything driven can't be carried off.
+        let is_held = island.carrier.is_some() && view.moving_links(mechanism).count() < mechanism.links.len();
+        for index in view.moving_links(mechanism).take(1).filter_map(|body| view.state.body(body).index) {
+            let calm = &mut calm[sets.root(index.slot) as usize];
+            *calm = *calm && !is_held && may_sleep(view, mechanism);
+        }
     }
     let slots = |pair: &ContactPair| pair.bodies.map(|body| view.state.body(body).slot_in(index));
     for pair in island.pairs.iter().filter(|pair| pair.has_manifolds()) {

@@ -7,12 +7,13 @@ use crate::Vec3;
 use crate::error::OVERFLOW;
 use crate::island::passes::{PairNote, each_body, each_slot};
 use crate::island::{Audit, Island};
+use crate::joint::{self, Occasion};
 use crate::model::Model;
 use crate::state::{Mode, MotionState, State, View, twist_of, with_twist};
 use crate::tuning::effort::{CONVERGED, LOADED_INERTIA, MIXED_MASSES, RECENT_DRIVEN};
 use crate::tuning::substeps::{STEADY_FORCE, UNSEEN_BULGE};
 use carom_geometry::Motion;
-use carom_solver::{Constraint, Report, Solver, SolverBody, Twist, Velocities};
+use carom_solver::{Constraint, Load, Report, Solver, SolverBody, Twist, Velocities};
 
 pub(super) struct Solved {
     pub report: Report,
@@ -27,7 +28,7 @@ pub(super) fn solve(
     model: &Model,
     state: &mut State,
     (index, island): (u32, &mut Island),
-    Workspace { solver, island: scratch, driven, .. }: &mut Workspace,
+    Workspace { solver, island: scratch, driven, mechanisms, .. }: &mut Workspace,
     plan: &Plan,
     [attempt, refusals]: [u32; 2],
 ) -> Solved {
@@ -38,13 +39,19 @@ pub(super) fn solve(
     if is_mixed {
         add_inertia(model, island, bodies);
     }
+    for (member, body) in island.members.iter().zip(bodies).take_while(|_| !mechanisms.list.is_empty()) {
+        joint::add_inertia(view, member.body, body, island.length());
+    }
+    add_loads(view, island, solver);
     add_constraints(view, island, &mut scratch.notes, solver, driven);
+    mechanisms.add_to(view, solver, Occasion::Substep(ends), |body| view.state.body(body).slot_in(index));
     let pairs = scratch.notes.iter().filter(|note| note.manifolds > 0).count();
 
     let (constraints, substep) = (solver.constraint_count(), island.substep(plan.pushes, plan.stops_short));
     let precision = island.precision(plan.allowance, plan.acceleration, model.settings.accuracy);
+    let rows = constraints + mechanisms.joint_count();
     let effort =
-        island.effort(constraints, [precision, plan.allowance, model.settings.accuracy], is_mixed, attempt + refusals);
+        island.effort(rows, [precision, plan.allowance, model.settings.accuracy], is_mixed, attempt + refusals);
     let report = solver.substep(&substep, &effort, &IslandContacts::new(view, island, scratch.cache.read()));
     let converged = report.residual <= CONVERGED * precision;
     let finest = precision.min(island.finest_precision(plan.allowance, plan.acceleration));
@@ -70,6 +77,19 @@ fn forced_body(view: View, body: u32) -> SolverBody {
     let motion = &state.trajectory.motion;
     let twist = if let Mode::Solved { first, .. } = state.trajectory.mode { first } else { twist_of(motion) };
     SolverBody { twist, acceleration: state.acceleration, ..view.solver_body(body, motion) }
+}
+
+/// Tells the solver of the members' torques and damping.
+fn add_loads(view: View, island: &Island, solver: &mut Solver) {
+    for (slot, member) in
+        (0..).zip(&island.members).take_while(|_| view.model.has_damping || !view.state.torques.is_empty())
+    {
+        let (properties, torque) = (view.model.body(member.body), view.state.torques.get(&member.body));
+        if properties.is_damped || torque.is_some() {
+            let damping = properties.definition.damping.map(|rate| rate.min(1.0 / island.length()));
+            solver.add_load(slot, Load { torque: torque.copied().unwrap_or_default(), damping });
+        }
+    }
 }
 
 fn has_mixed_masses(bodies: &[SolverBody]) -> bool {

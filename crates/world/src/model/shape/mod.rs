@@ -1,5 +1,6 @@
 //! Shapes: checked once, and shared by every body that has them.
 
+mod heightfield;
 mod part;
 mod prism;
 mod recipe;
@@ -65,6 +66,8 @@ pub enum ShapeKind<'a> {
     /// See [`Shape::tiles`].
     #[non_exhaustive]
     Tiles { map: &'a TileMap },
+    /// See [`Shape::none`].
+    None,
 }
 
 impl Shape {
@@ -148,6 +151,17 @@ impl Shape {
     pub fn tiles(map: TileMap) -> Result<Self, Error> {
         let leaves = map.leaves()?;
         Ok(Self::of(Some(Recipe::Tiles { map }), leaves, 0))
+    }
+
+    /// The mesh through a grid of heights, which are given row by row with `columns` in each. It is centred on the origin,
+    /// and `size` is its full length along x and y. Rows run along x, and the first is at the greatest y, as in a picture.
+    pub fn heightfield(columns: usize, heights: &[f64], size: [f64; 2]) -> Result<Self, Error> {
+        Self::mesh(heightfield::surface(columns, heights, size)?)
+    }
+
+    /// No shape at all, for a link of a mechanism that touches nothing. A dynamic body then needs a mass and an inertia.
+    pub fn none() -> Self {
+        Self::of(Some(Recipe::None), Vec::new(), 0)
     }
 
     fn solid(recipe: Recipe, solid: Solid) -> Self {

@@ -14,6 +14,7 @@ pub(crate) enum Recipe {
     Prism { points: Vec<[f64; 2]>, height: f64 },
     Compound { parts: Vec<Part> },
     Tiles { map: TileMap },
+    None,
 }
 
 impl Recipe {
@@ -28,6 +29,7 @@ impl Recipe {
             Self::Prism { ref points, height } => ShapeKind::Prism { points, height },
             Self::Compound { ref parts } => ShapeKind::Compound { parts },
             Self::Tiles { ref map } => ShapeKind::Tiles { map },
+            Self::None => ShapeKind::None,
         }
     }
 }

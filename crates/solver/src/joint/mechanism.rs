@@ -1,0 +1,320 @@
+//! One mechanism's rows as numbers, and their exact solution.
+//!
+//! The impulses minimise a quadratic within bounds. Rows that are off their bounds, or are pulled off them, are solved
+//! together by the factor of `J M⁻¹ Jᵀ + C`. Any that this takes past a bound are held there, and the rest solved again
+//! (Júdice and Pires, 1994). The factor is kept while the same rows are free.
+
+use super::plan::{MechanismPlan, Node, Part};
+use super::{Placement, Reaction};
+use crate::Twist;
+use crate::batch::Totals;
+use crate::cholesky::Block;
+use carom_geometry::{Mat3, Quat, Vec3};
+use std::sync::Arc;
+
+/// A velocity and a spin, or an impulse and its moment.
+pub(super) type Six = [f64; 6];
+
+#[inline(always)]
+pub(super) fn six(first: Vec3, second: Vec3) -> Six {
+    [first.x, first.y, first.z, second.x, second.y, second.z]
+}
+
+#[inline(always)]
+pub(super) fn halves([x, y, z, p, q, r]: Six) -> [Vec3; 2] {
+    [Vec3::new(x, y, z), Vec3::new(p, q, r)]
+}
+
+#[inline(always)]
+pub(super) fn dot(a: &Six, b: &Six) -> f64 {
+    (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
+}
+
+/// One of a mechanism's bodies.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Link {
+    /// Its place among the solver's changes, unless it is driven.
+    pub slot: Option<u32>,
+    pub inverse_mass: Vec3,
+    pub inverse_inertia: Mat3,
+    /// Its velocities with no changes.
+    pub twist: Twist,
+    /// How far it moves and turns in the substep.
+    pub shift: Vec3,
+    pub angles: Vec3,
+    pub turn: Quat,
+}
+
+/// A row's law is that `J change + bias + compliance × impulse` is zero, unless the impulse is at a bound.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Row {
+    pub bias: f64,
+    pub compliance: f64,
+    pub bounds: [f64; 2],
+    pub impulse: f64,
+    /// What makes the error of that law into m/s.
+    pub weight: f64,
+    /// The impulse at the start of the last iteration, and the conjugate direction.
+    pub trail: [f64; 2],
+}
+
+impl Row {
+    /// Whether it can do anything about this error in its law.
+    #[inline(always)]
+    pub fn is_free(&self, error: f64) -> bool {
+        let [low, high] = self.bounds;
+        (self.impulse > low || error < 0.0) && (self.impulse < high || error > 0.0) && low < high
+    }
+}
+
+/// What is read of a row only between passes. Rates are those of its [gauge](super::Gauge).
+#[derive(Clone, Copy, Default)]
+pub(super) struct RowDetail {
+    /// Its gauge's value at the start, and its rates at the start and on average.
+    pub value: f64,
+    pub first_rate: f64,
+    pub mean_rate: f64,
+    /// The mean rate that it asks for.
+    pub wanted: f64,
+    /// The impulse of the pass that moved the bodies.
+    pub base: f64,
+    /// The rate at which it should rebound.
+    pub bounce: f64,
+    /// The change of its rate for each unit of impulse, if no other row acted.
+    pub response: f64,
+    /// Whether it starts so far from what it keeps that putting it right is work done on the bodies.
+    pub is_easing: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Mechanism {
+    pub plan: Arc<MechanismPlan>,
+    pub links: Vec<Link>,
+    /// What has been added to each link's velocities in this pass.
+    pub changes: Vec<Six>,
+    pub rows: Vec<Row>,
+    pub details: Vec<RowDetail>,
+    /// For each row and side, its part of the Jacobian, and what a unit of its impulse adds to that link's velocities.
+    pub jacobian: Vec<[Six; 2]>,
+    pub effects: Vec<[Six; 2]>,
+    /// By joint: where it is as the rows have it, and its position there.
+    pub placements: Vec<(Placement, f64)>,
+    /// Those of the pass that moved the bodies, and those of all the passes.
+    pub first_reactions: Vec<Reaction>,
+    pub reactions: Vec<Reaction>,
+    /// The compliance of a rigid length and of a rigid angle.
+    pub give: [f64; 2],
+    /// The work that driven links have done in the pass that moved the bodies.
+    pub driven: f64,
+    /// That of the substep, or 1 at an instant.
+    pub duration: f64,
+    /// The most that a joint is open at the end of the substep, in allowances.
+    pub opening: f64,
+    /// `J M⁻¹ Jᵀ`, and the factor for the rows that were last free.
+    matrix: Vec<Block<3>>,
+    factor: Vec<Block<3>>,
+    /// By node: a bit for each row that is free, and the same when it was factored.
+    free: Vec<u8>,
+    factored: Vec<u8>,
+    /// By node: the opposite of each free row's error, which a solve turns into the impulses that undo those.
+    steps: Vec<[f64; 3]>,
+    errors: Vec<[f64; 3]>,
+    floors: Vec<Option<[f64; 3]>>,
+}
+
+impl Mechanism {
+    /// Works the matrix out from the Jacobian.
+    pub fn assemble(&mut self) {
+        let [blocks, nodes] = self.plan.sizes();
+        self.matrix.clear();
+        self.matrix.resize(blocks, Block::default());
+        self.factor.resize(blocks, Block::default());
+        self.factored.clear();
+        self.factored.resize(nodes, u8::MAX);
+        self.free.resize(nodes, 0);
+        self.steps.resize(nodes, [0.0; 3]);
+        self.floors.resize(nodes, None);
+        for part in &self.plan.parts {
+            for product in &part.products {
+                let [(row, rows, row_side), (column, columns, side)] = product.factors;
+                let block = &mut self.matrix[part.first_block + product.block as usize];
+                let (left, right) =
+                    (&self.jacobian[row as usize..][..rows.into()], &self.effects[column as usize..][..columns.into()]);
+                for (column, effect) in block.iter_mut().zip(right) {
+                    for (element, own) in column.iter_mut().zip(left) {
+                        *element += dot(&own[usize::from(row_side & 1)], &effect[usize::from(side & 1)]);
+                    }
+                }
+            }
+            for (node, block) in part.nodes.iter().zip(&self.matrix[part.first_block..]) {
+                (0..)
+                    .zip(&mut self.details[node.rows.clone()])
+                    .for_each(|(lane, detail)| detail.response = block[lane][lane]);
+            }
+        }
+    }
+
+    /// What the changes add to the rate of one of a node's rows.
+    #[inline(always)]
+    pub fn rate(&self, node: &Node, row: usize) -> f64 {
+        let of = |[a, b]: [u32; 2], [first, second]: &[Six; 2]| {
+            dot(first, &self.changes[a as usize]) + dot(second, &self.changes[b as usize])
+        };
+        of(node.links, &self.jacobian[row]) + node.leader.map_or(0.0, |(links, row)| of(links, &self.jacobian[row]))
+    }
+
+    #[inline(always)]
+    pub fn error(&self, node: &Node, row: usize) -> f64 {
+        let Row { bias, compliance, impulse, .. } = self.rows[row];
+        self.rate(node, row) + bias + compliance * impulse
+    }
+
+    /// Gives the links an impulse along one of a node's rows.
+    #[inline(always)]
+    pub fn push(&mut self, node: &Node, row: usize, impulse: f64) {
+        let mut add = |links: [u32; 2], row: usize| {
+            for (link, effect) in links.into_iter().zip(&self.effects[row]) {
+                let change = &mut self.changes[link as usize];
+                *change = std::array::from_fn(|i| change[i] + effect[i] * impulse);
+            }
+        };
+        add(node.links, row);
+        node.leader.into_iter().for_each(|(links, row)| add(links, row));
+    }
+
+    /// Takes the impulses along their conjugate direction, as the links have been taken already.
+    pub fn advance(&mut self, momentum: f64) {
+        for Row { impulse, trail: [before, heading], .. } in &mut self.rows {
+            let onward = *heading * momentum;
+            (*heading, *impulse) = (onward + (*impulse - *before), *impulse + onward);
+            *before = *impulse;
+        }
+    }
+
+    /// Solves each part in turn, unless it is right to within `enough`. The totals have the energy of the changes, and the
+    /// worst error that was found, in m/s.
+    pub fn solve(&mut self, plan: &MechanismPlan, enough: f64) -> Totals {
+        let mut totals = Totals::default();
+        for part in &plan.parts {
+            let worst = self.find_free_rows(part);
+            totals.most = totals.most.max(worst);
+            if worst > enough {
+                totals.sums[0] += self.solve_part(part);
+            }
+        }
+        totals
+    }
+
+    /// Also leaves their errors in `steps`, and returns the worst.
+    fn find_free_rows(&mut self, part: &Part) -> f64 {
+        let mut worst = 0.0_f64;
+        for node in &part.nodes {
+            for index in node.rows.clone() {
+                let Row { impulse, bounds: [low, high], weight, .. } = self.rows[index];
+                if impulse < low || impulse > high {
+                    let added = self.hold(node, index, impulse.max(low).min(high));
+                    worst = worst.max(added.abs() * self.details[index].response * weight);
+                }
+            }
+        }
+        for (place, node) in (part.first_node..).zip(&part.nodes) {
+            let (mut free, mut steps) = (0, [0.0; 3]);
+            for ((lane, step), index) in steps.iter_mut().enumerate().zip(node.rows.clone()) {
+                let (row, error) = (&self.rows[index], self.error(node, index));
+                if row.is_free(error) {
+                    (free, *step, worst) = (free | 1 << lane, -error, worst.max(error.abs() * row.weight));
+                }
+            }
+            (self.free[place], self.steps[place]) = (free, steps);
+        }
+        worst
+    }
+
+    /// Sets a row's impulse, and returns what that added.
+    #[inline(always)]
+    fn hold(&mut self, node: &Node, row: usize, impulse: f64) -> f64 {
+        let added = impulse - std::mem::replace(&mut self.rows[row].impulse, impulse);
+        self.push(node, row, added);
+        added
+    }
+
+    /// Returns the energy of the change.
+    fn solve_part(&mut self, part: &Part) -> f64 {
+        let places = part.first_node..part.first_node + part.nodes.len();
+        let blocks = part.first_block..part.first_block + part.pattern.block_count();
+        loop {
+            if self.free[places.clone()] != self.factored[places.clone()] {
+                self.factor_part(part);
+            }
+            self.errors.clear();
+            self.errors.extend(&self.steps[places.clone()]);
+            let (free, steps) = (&self.free[places.clone()], &mut self.steps[places.clone()]);
+            part.pattern.solve(&self.factor[blocks.clone()], |place| free[place] != 0, steps);
+            if !self.hold_rows_past_bounds(part) {
+                break;
+            }
+            for (place, node) in places.clone().zip(&part.nodes) {
+                let is_free = |lane: usize| self.free[place] >> lane & 1 == 1;
+                self.steps[place] =
+                    std::array::from_fn(
+                        |lane| if is_free(lane) { -self.error(node, node.rows.start + lane) } else { 0.0 },
+                    );
+            }
+        }
+        for (place, node) in places.clone().zip(&part.nodes) {
+            for (step, row) in self.steps[place].into_iter().zip(node.rows.clone()).filter(|&(step, _)| step != 0.0) {
+                self.rows[row].impulse += step;
+                self.push(node, row, step);
+            }
+        }
+        self.errors.as_flattened().iter().zip(self.steps[places].as_flattened()).map(|(error, step)| error * step).sum()
+    }
+
+    /// Puts each row that the steps would take past a bound on that bound, and returns whether there were any.
+    fn hold_rows_past_bounds(&mut self, part: &Part) -> bool {
+        let mut any = false;
+        for (place, node) in (part.first_node..).zip(&part.nodes) {
+            for (lane, index) in node.rows.clone().enumerate() {
+                let Row { impulse, bounds: [low, high], .. } = self.rows[index];
+                let stepped = impulse + self.steps[place][lane];
+                if self.free[place] >> lane & 1 == 1 && (stepped < low || stepped > high) {
+                    self.hold(node, index, stepped.max(low).min(high));
+                    (self.free[place], any) = (self.free[place] & !(1 << lane), true);
+                }
+            }
+        }
+        any
+    }
+
+    /// Factors the matrix of the free rows. Any other row has only a 1 on the diagonal.
+    fn factor_part(&mut self, part: &Part) {
+        let places = part.first_node..part.first_node + part.nodes.len();
+        let blocks = part.first_block..part.first_block + part.pattern.block_count();
+        let (free, floors) = (&self.free[places.clone()], &mut self.floors[places.clone()]);
+        let (matrix, factor) = (&self.matrix[blocks.clone()], &mut self.factor[blocks]);
+        let masked = |block: &Block<3>, rows: u8, columns: u8| -> Block<3> {
+            if rows & columns == 7 {
+                return *block;
+            }
+            std::array::from_fn(|j| {
+                std::array::from_fn(|i| if rows >> i & columns >> j & 1 == 1 { block[j][i] } else { 0.0 })
+            })
+        };
+        for (place, node) in part.nodes.iter().enumerate() {
+            let own = free[place];
+            floors[place] = (own != 0).then(|| {
+                let added = std::array::from_fn(|lane| {
+                    if own >> lane & 1 == 1 { self.rows[node.rows.start + lane].compliance } else { 1.0 }
+                });
+                factor[place] = masked(&matrix[place], own, own);
+                (0..3).for_each(|lane| factor[place][lane][lane] += added[lane]);
+                part.pattern
+                    .under(place)
+                    .for_each(|(row, index)| factor[index] = masked(&matrix[index], free[row], own));
+                added
+            });
+        }
+        part.pattern.factor(factor, |place| floors[place]);
+        self.factored[places].copy_from_slice(free);
+    }
+}
