@@ -1,7 +1,7 @@
 """What is read of joints, and of the forces at contacts. Vectors are in world axes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,26 +14,29 @@ if TYPE_CHECKING:
 _JOINT_COLUMNS = ("position", "velocity", "effort", "fx", "fy", "fz", "tx", "ty", "tz", "broken")
 _CONTACT_COLUMNS = ("time", "x", "y", "z", "nx", "ny", "nz", "fx", "fy", "fz")
 
+_Number = TypeVar("_Number")
+_Flag = TypeVar("_Flag")
 
-class _Readings:
+
+class _Readings(Generic[_Number, _Flag]):
     """Views of an array whose last axis has a joint's numbers. Where it turns, they are in radians and N m."""
 
     _numbers: Floats
 
     @property
-    def position(self) -> Floats:
+    def position(self) -> _Number:
         """The turn about the axis, with its whole turns, or the travel along it, or a distance's length."""
-        return self._numbers.take(0, axis=-1)
+        return cast("_Number", self._numbers.take(0, axis=-1))
 
     @property
-    def velocity(self) -> Floats:
+    def velocity(self) -> _Number:
         """The rate of that."""
-        return self._numbers.take(1, axis=-1)
+        return cast("_Number", self._numbers.take(1, axis=-1))
 
     @property
-    def effort(self) -> Floats:
+    def effort(self) -> _Number:
         """The motor's force."""
-        return self._numbers.take(2, axis=-1)
+        return cast("_Number", self._numbers.take(2, axis=-1))
 
     @property
     def force(self) -> Floats:
@@ -46,12 +49,12 @@ class _Readings:
         return self._numbers[..., 6:9]
 
     @property
-    def broken(self) -> NDArray[np.bool_]:
+    def broken(self) -> _Flag:
         """Whether it has broken."""
-        return self._numbers.take(9, axis=-1) > 0
+        return cast("_Flag", self._numbers.take(9, axis=-1) > 0)
 
 
-class JointState(_Readings):
+class JointState(_Readings[np.float64, np.bool_]):
     """One joint at one instant, with its `name`."""
 
     def __init__(self, name: str, numbers: Floats) -> None:
@@ -61,7 +64,7 @@ class JointState(_Readings):
         return f"<carom.JointState {self.name!r}: {'broken' if self.broken else f'at {self.position:g}'}>"
 
 
-class Joints(_Readings, Mapping[str, JointState]):
+class Joints(_Readings[Floats, NDArray[np.bool_]], Mapping[str, JointState]):
     """The joints, by name. `position` and the like have a row for each, in the same order."""
 
     def __init__(self, names: Sequence[str], numbers: Floats) -> None:
@@ -88,7 +91,7 @@ class Joints(_Readings, Mapping[str, JointState]):
         return frame.astype({"broken": bool})
 
 
-class JointTrajectory(_Readings):
+class JointTrajectory(_Readings[Floats, NDArray[np.bool_]]):
     """Samples of a run's joints. `position` and the like have an axis for `time`, and then one for `names`."""
 
     def __init__(self, time: Floats, names: Sequence[str], numbers: Floats) -> None:
