@@ -83,6 +83,13 @@ impl Motion {
         self.velocity_at(time) + self.spin.cross(&(point - self.position_at(time)))
     }
 
+    /// The same motion, as it is given from a later time.
+    #[inline]
+    pub fn starting_at(&self, time: f64) -> Self {
+        let (position, rotation) = (self.position_at(time), self.rotation_at(time));
+        Self { start: time, position, rotation, velocity: self.velocity_at(time), ..*self }
+    }
+
     /// The motion of something fixed to this body, which is at `pose` at `time`.
     pub fn carrying(&self, pose: Pose, time: f64) -> Self {
         let position = self.position_at(time);

@@ -16,6 +16,13 @@ pub const GJK_PRECISION: f64 = 1e-14;
 /// error costs about three more rounds.
 pub const GJK_PRECISION_CURVED: f64 = 1e-12;
 
+/// A gap to a curved side that is only wanted as a bound is found to this share of its excess. More takes fewer rounds, and
+/// leaves a rougher axis to advance along.
+pub const ROUGH_GAP: f64 = 0.01;
+
+/// An overlap has a closed form only if its axis has this cosine with the last one. Further off, the search decides.
+pub const SAME_CONTACT: f64 = 0.9;
+
 /// Cores whose gap is more than this share of the pair's size get their axis from their closest points. Closer ones are
 /// first moved apart, which costs a second search. With less, rounding would show in the normals of resting bodies.
 pub const CLEARLY_APART: f64 = 1e-7;

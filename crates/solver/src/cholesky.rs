@@ -4,6 +4,7 @@
 //! degree, which leaves no fill in a chain or a tree, and little in a wall or a net. It is written out here since the order
 //! of every sum must be fixed: a general library's kernels give other bits at other SIMD widths.
 
+use fearless_simd::{Simd, SimdBase, f64x4};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -119,9 +120,14 @@ impl Pattern {
     /// Turns a matrix into its factor, whose diagonal blocks are lower triangular with their diagonals inverted.
     ///
     /// The matrix must be a diagonal one plus a semidefinite one. `floors` gives that diagonal at each place, which no pivot
-    /// is under but by rounding, or `None` to leave the place out.
+    /// is under but by rounding, or `None` to leave the place out. Nearly all of the work is in [`subtract_product`].
     #[inline(always)]
-    pub fn factor<const N: usize>(&self, blocks: &mut [Block<N>], floors: impl Fn(usize) -> Option<[f64; N]>) {
+    pub fn factor<const N: usize>(
+        &self,
+        blocks: &mut [Block<N>],
+        floors: impl Fn(usize) -> Option<[f64; N]>,
+        subtract_product: impl Fn(&mut Block<N>, &Block<N>, &Block<N>),
+    ) {
         let (diagonal, under) = blocks.split_at_mut(self.places.len());
         for place in 0..diagonal.len() {
             let Some(floor) = floors(place) else { continue };
@@ -212,7 +218,7 @@ fn divide<const N: usize>(block: &mut Block<N>, pivot: &Block<N>) {
 
 /// Takes `left` times the transpose of `right` from a block.
 #[inline(always)]
-fn subtract_product<const N: usize>(block: &mut Block<N>, left: &Block<N>, right: &Block<N>) {
+pub(crate) fn subtract_product<const N: usize>(block: &mut Block<N>, left: &Block<N>, right: &Block<N>) {
     for j in 0..N {
         let mut column = block[j];
         for k in 0..N {
@@ -221,6 +227,31 @@ fn subtract_product<const N: usize>(block: &mut Block<N>, left: &Block<N>, right
             }
         }
         block[j] = column;
+    }
+}
+
+/// The same, with the same bits. Each column is two vectors, whose middle rows are worked out twice.
+#[inline(always)]
+pub(crate) fn subtract_wide_product<S: Simd>(simd: S, block: &mut Block<6>, left: &Block<6>, right: &Block<6>) {
+    #[inline(always)]
+    fn halves<S: Simd>(simd: S, column: &[f64; 6]) -> [f64x4<S>; 2] {
+        [f64x4::from_slice(simd, &column[..4]), f64x4::from_slice(simd, &column[2..])]
+    }
+    let lefts = [
+        halves(simd, &left[0]),
+        halves(simd, &left[1]),
+        halves(simd, &left[2]),
+        halves(simd, &left[3]),
+        halves(simd, &left[4]),
+        halves(simd, &left[5]),
+    ];
+    for (j, column) in block.iter_mut().enumerate() {
+        let [mut upper, mut lower] = halves(simd, column);
+        for (left, right) in lefts.iter().zip(right) {
+            (upper, lower) = (upper - left[0] * right[j], lower - left[1] * right[j]);
+        }
+        column[2..].copy_from_slice(&lower.to_array());
+        column[..4].copy_from_slice(&upper.to_array());
     }
 }
 
@@ -257,7 +288,7 @@ mod tests {
                 (0..36).for_each(|k| block[k / 6][k % 6] += row(p, k % 6) * row(q, k / 6));
             }
         }
-        pattern.factor(&mut blocks, |_| Some([1.0; 6]));
+        pattern.factor(&mut blocks, |_| Some([1.0; 6]), subtract_product);
         pattern.solve(&blocks, |_| true, &mut vector);
         assert!(
             vector

@@ -142,6 +142,11 @@ impl<'a, S: Simd, T: Real> BodyPair<'a, S, T> {
                 (Vector::load(simd, &block.arm), self.advance(block, momentum), self.masses(block));
             let Vector([approach, slip_x, slip_y]) = self.velocity_at(arm) + Vector::load(simd, &block.bias);
             let normal = (old.0[0] - mass * approach).max(zero);
+            // A few bodies leave most lanes empty, and most of their points are open. Those have nothing to change.
+            if T::LANES == 4 && !T::any(simd, normal + old.0[0].abs() + old.0[1].abs() + old.0[2].abs()) {
+                (block.impulse, block.change) = Default::default();
+                continue;
+            }
             let added = normal - old.0[0];
             let x = old.0[1] - tangent_mass * (slip_x + T::load(simd, &block.coupling[0]) * added);
             let y = old.0[2] - tangent_mass * (slip_y + T::load(simd, &block.coupling[1]) * added);

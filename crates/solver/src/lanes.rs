@@ -1,7 +1,7 @@
 //! The two precisions, each 256 bits wide on every machine, so that no result depends on the instruction set.
 
 use carom_geometry::Vec3;
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, f32x8, f64x4};
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, SimdMask, f32x8, f64x4};
 use std::ops::{Add, IndexMut, Mul, Neg, Sub};
 
 /// A number in each lane.
@@ -166,6 +166,12 @@ pub(crate) trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     #[inline(always)]
     fn when<S: Simd>(simd: S, test: Self::Wide<S>, then: Self::Wide<S>, otherwise: Self::Wide<S>) -> Self::Wide<S> {
         test.simd_gt(Self::splat(simd, 0.0)).select(then, otherwise)
+    }
+
+    /// Whether any lane is above zero.
+    #[inline(always)]
+    fn any<S: Simd>(simd: S, test: Self::Wide<S>) -> bool {
+        test.simd_gt(Self::splat(simd, 0.0)).any_true()
     }
 
     #[inline(always)]

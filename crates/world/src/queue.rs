@@ -17,6 +17,8 @@ pub(crate) enum Task {
     Leave,
     /// Two solid colliders meet.
     Touch,
+    /// A tumbling body's spin is renewed.
+    Tumble,
     /// The search for two colliders' next meeting goes on.
     Resume,
     /// A body's trajectory ends, or the part of it that was checked does.

@@ -101,6 +101,10 @@ pub(crate) mod lookahead {
     pub const GROWTH: f64 = 1.4;
     /// The factors by which it shrinks when the box meets that many, and twice as many.
     pub const SHRINKAGE: [f64; 2] = [0.8, 0.5];
+    /// In a large world, a driven body that turns is boxed for this many radians, so that each part's box stays near it.
+    pub const DRIVEN_TURN: f64 = 0.1;
+    /// That is so only if it takes this many of the longest substep. Boxes that were renewed sooner would save nothing.
+    pub const DRIVEN_SUBSTEPS: f64 = 1.0;
     /// A ball is checked this share of the way past what stands in its way, to find all that it meets at that instant.
     pub const PAST_THE_END: f64 = 1e-5;
     /// Its path isn't cut to less than this, in seconds, where that share would be lost in the clock's rounding.
@@ -115,6 +119,8 @@ pub(crate) mod flight {
     pub const LONGEST_TURN: f64 = 0.1;
     /// A body whose moments of inertia differ by more than this factor takes shorter pieces still.
     pub const SLENDER: f64 = 30.0;
+    /// No piece spins faster than this times the most that its energy allows.
+    pub const SPIN_MARGIN: f64 = 1.01;
     /// The longest piece of a body with a locked axis, in radians. Its energy is kept only to the square of this.
     pub const LOCKED_TURN: f64 = 0.01;
 }
@@ -284,6 +290,10 @@ pub(crate) mod substeps {
     pub const MAX_HALVINGS: u8 = 12;
     /// The most that a member turns in one, in radians. Its manifolds hold only for the features that made them.
     pub const LONGEST_TURN: f64 = 0.25;
+    /// In a pile, a few may turn this far, and be left to the guard. Otherwise the fastest would set the pace for thousands.
+    pub const LONGEST_TURN_IN_PILE: f64 = 1.2;
+    /// The root mean square of the turns there is at most this share of [`LONGEST_TURN`].
+    pub const TYPICAL_TURN: f64 = 0.6;
     /// The most that damping takes from its speed in one, as a share. The error is a sixth of the square of this.
     pub const MOST_DAMPED: f64 = 0.05;
     /// The most phase of an oscillation under tension in one, in radians. From 2 on, the oscillation grows.
@@ -298,6 +308,8 @@ pub(crate) mod substeps {
     /// The fewest and the most halvings for concave shapes in contact, except in a pile. A facet that is passed within a
     /// substep loses more energy than the true facet would, so more are taken while most substeps pass one.
     pub const FACETED_HALVINGS: [u8; 2] = [2, 4];
+    /// A solid needs no more of those than keep its travel under this share of a facet. Few of its substeps then pass one.
+    pub const FACET_TRAVEL: f64 = 0.15;
     /// One fewer is taken under the first share of [lossy](super::energy::LOSSY) substeps, and one more over the second.
     pub const LOSSY_SHARES: [f64; 2] = [0.1, 0.6];
     /// The number of substeps over which that share is averaged.
@@ -460,7 +472,7 @@ pub(crate) mod joints {
     /// Later substeps are shortened once this many times the opening is over the allowance, so that few are refused.
     pub const OPENING_MARGIN: f64 = 1.4;
     /// The share of the rate of substeps that this asks for which is left after each. Less changes their length more often.
-    pub const CLOSING_RATE_DECAY: f64 = 0.95;
+    pub const CLOSING_RATE_DECAY: f64 = 0.85;
     /// Paths are bowed once a joint would open by this share. A smaller one isn't worth disturbing the contacts for.
     pub const BOWED_FROM: f64 = 0.05;
     /// A parabola strays from a circle by this times the radius and the cube of the angle, which is 1 / (72 √3).
@@ -470,7 +482,7 @@ pub(crate) mod joints {
     /// One that kinematic bodies have pulled this far open, and go on pulling, breaks.
     pub const TORN: f64 = 1.25;
     /// The most that a joint turns in a substep, in radians. Its whole turns couldn't be counted from half of one on.
-    pub const LONGEST_TURN: f64 = 1.0;
+    pub const LONGEST_TURN: f64 = 2.5;
     /// The most phase of a link's vibration under load in a substep, in radians. From 2 on, the vibration grows.
     pub const LONGEST_PHASE: f64 = 1.3;
     /// Within this much, a joint is at a limit or at its motor's position. The solver's margin must be no less.
@@ -490,6 +502,8 @@ pub(crate) mod joints {
     pub const BLOW_TIME: f64 = 1.0 / 60.0;
     /// The finest precision of an impact on a mechanism, as a share of its speed. Rounding may allow no better.
     pub const IMPACT_PRECISION: f64 = 1e-9;
+    /// An iteration on a joint costs about as much as on this many contacts.
+    pub const WORK_OF_JOINT: usize = 4;
     /// An island whose members are mostly jointed is no pile while it has under one contact for each this many.
     pub const SPARSE_CONTACTS: usize = 4;
 }

@@ -81,6 +81,9 @@ fn validate_queue(view: View, islands: &Islands, queue: &EventQueue) {
     for (body, own) in (0..).zip(&view.state.bodies) {
         if own.trajectory.is_in_play() && !own.trajectory.is_solved() && own.until.is_finite() && !own.is_newcomer() {
             assert!(queued.contains(&(Task::Renew as u8, body, own.until.to_bits())), "body {body} is to be renewed");
+            let spins_on = own.trajectory.tumbles_at();
+            let is_queued = queued.contains(&(Task::Tumble as u8, body, spins_on.to_bits()));
+            assert!(is_queued || spins_on.is_infinite() || own.until == view.state.time, "body {body} is to tumble on");
         }
     }
 }

@@ -154,6 +154,7 @@ impl World {
         match event.task {
             Task::Enter => predictor.enter(event.about),
             Task::Leave => predictor.leave(event.about),
+            Task::Tumble => predictor.tumble(event.about[0]),
             Task::Resume => _ = predictor.predict(event.about),
             Task::Renew => predictor.renew(event.about[0]),
             Task::Substep if !predictor.islands[event.about[0]].jolted => {

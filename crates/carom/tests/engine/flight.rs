@@ -158,3 +158,20 @@ fn a_kinematic_plane_that_turns_sweeps_a_ball_up() {
     world.step(0.21).unwrap();
     assert!((impact_times(&world)[0] - 0.2).abs() < 1e-10);
 }
+
+#[test]
+fn a_body_of_revolution_flies_as_its_twin_does_in_pieces() {
+    for shape in [Shape::capsule(0.1, 0.7), Shape::cylinder(0.4, 0.1)] {
+        let (shape, mut world) = (shape.unwrap(), weightless());
+        // A compound whose one part is turned about its own axis is the same solid, but isn't known to be round.
+        let part = carom::Part::new(shape.clone()).rotation(carom::Quat::from_scaled_axis(Vec3::z()));
+        let twins = [shape, Shape::compound([part]).unwrap()]
+            .map(|shape| world.add(Body::dynamic(shape).angular_velocity([3.0, -1.0, 8.0]).mask(0)).unwrap());
+        let energy = world.energy();
+        world.step(2.0).unwrap();
+        let [exact, pieced] = twins.map(|id| state(&world, id));
+        assert!(exact.pose.rotation.angle_to(&pieced.pose.rotation) < 2e-3);
+        assert!((exact.angular_velocity - pieced.angular_velocity).norm() < 2e-2);
+        assert!((world.energy() / energy - 1.0).abs() < 1e-5);
+    }
+}

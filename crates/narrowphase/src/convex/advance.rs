@@ -209,6 +209,7 @@ struct PieceProbe<'a> {
     time: f64,
     guess: Guess,
     gap: f64,
+    level: f64,
 }
 
 impl<'a> PieceProbe<'a> {
@@ -224,7 +225,8 @@ impl Probe for PieceProbe<'_> {
         if time != self.time {
             (self.posed, self.time) = (Self::pose(self.pieces, self.motions, time), time);
         }
-        let found = gap_again(&self.posed[0].piece, &self.posed[1].piece, self.guess.axis, &mut self.guess.witness);
+        let found =
+            gap_again(&self.posed[0].piece, &self.posed[1].piece, self.guess.axis, &mut self.guess.witness, self.level);
         (self.guess.axis, self.gap) = (Some(found.normal), found.distance);
         self.gap
     }
@@ -367,7 +369,8 @@ pub fn advance(a: &Piece, first: &Motion, b: &Piece, second: &Motion, span: Span
     let curved = pieces.iter().any(|piece| matches!(piece.core, Core::Cylinder { .. }));
     let size = extent(&posed[0]) + extent(&posed[1]);
     let rounding = rounding(size, first, second, span.from) + if curved { GAP_NOISE_CURVED * size } else { 0.0 };
-    let mut probe = PieceProbe { pieces, motions, posed, time: span.from, guess, gap: 0.0 };
+    let mut probe =
+        PieceProbe { pieces, motions, posed, time: span.from, guess, gap: 0.0, level: span.level + 2.0 * rounding };
     let mut safe = 0.0;
     if let Some(axis) = guess.axis {
         probe.gap = gap_along(&probe.posed[0].piece, &probe.posed[1].piece, axis);

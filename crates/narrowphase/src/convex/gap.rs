@@ -1,7 +1,8 @@
 //! The signed distance between two convex pieces.
 
+use super::closed::closed_gap;
 use super::epa::shallower_axis;
-use super::gjk::{Closest, Witness, closest};
+use super::gjk::{Closest, Precision, Witness, closest};
 use super::piece::outwards;
 use super::{Core, Piece};
 use crate::triangle::axis::UNDERFLOW;
@@ -43,18 +44,20 @@ pub fn gap_along(a: &Piece, b: &Piece, axis: Vec3) -> f64 {
 /// it is the least near that axis, which keeps the normal of a resting contact steady.
 #[inline]
 pub fn gap(a: &Piece, b: &Piece, guess: Option<Vec3>) -> Gap {
-    gap_again(a, b, guess, &mut Witness::default())
+    gap_again(a, b, guess, &mut Witness::default(), f64::INFINITY)
 }
 
-/// As [`gap`], for two pieces that are measured again and again with the same witness.
+/// As [`gap`], for two pieces that are measured again and again with the same witness. A gap beyond `far` is only
+/// wanted roughly, and may be understated by a small share of that excess.
 #[inline]
-pub fn gap_again(a: &Piece, b: &Piece, guess: Option<Vec3>, witness: &mut Witness) -> Gap {
+pub fn gap_again(a: &Piece, b: &Piece, guess: Option<Vec3>, witness: &mut Witness, far: f64) -> Gap {
     let cores = match (&a.core, &b.core) {
         (&Core::Plane { normal, point }, other) => from_plane(normal, point, other),
         (other, &Core::Plane { normal, point }) => from_plane(normal, point, other).flipped(),
         (other, &Core::Point(point)) => to_point(other, point, guess),
         (&Core::Point(point), other) => to_point(other, point, guess.map(|axis| -axis)).flipped(),
-        (a, b) => between(a, b, guess, witness),
+        (own, other) => closed_gap(own, other, guess)
+            .unwrap_or_else(|| between(own, other, guess, witness, far + a.radius + b.radius)),
     };
     Gap {
         distance: cores.distance - a.radius - b.radius,
@@ -103,13 +106,13 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
             let offset = axis * (along - along.clamp(-half, half)) + out * (local.dot(&out) - radius).max(0.0);
             (point - offset, offset)
         }
-        _ => return between(core, &Core::Point(point), guess, &mut Witness::default()),
+        _ => return between(core, &Core::Point(point), guess, &mut Witness::default(), f64::INFINITY),
     };
     let distance = offset.norm();
     if distance > POINT_CLEARANCE * on_a.amax() && distance > UNDERFLOW {
         Gap { distance, normal: offset * (1.0 / distance), on_a, on_b: point }
     } else {
-        between(core, &Core::Point(point), guess, &mut Witness::default())
+        between(core, &Core::Point(point), guess, &mut Witness::default(), f64::INFINITY)
     }
 }
 
@@ -118,13 +121,14 @@ fn to_point(core: &Core, point: Vec3, guess: Option<Vec3>) -> Gap {
 /// Cores that touch or overlap are moved apart along the best axis so far, and their closest points then give a better
 /// one. The gap along it never falls, so this climbs to the nearest local best. With no guess, the expanding polytope
 /// algorithm then looks for a better one in all other directions.
-fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Gap {
+pub(super) fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness, far: f64) -> Gap {
     let ((center_a, reach_a), (center_b, reach_b)) = (a.sphere(), b.sphere());
     let size = (reach_a + reach_b).max(UNDERFLOW);
     let curved = matches!(a, Core::Cylinder { .. }) || matches!(b, Core::Cylinder { .. });
     // Pieces of two meshes are kept apart, however little, so an overlap along the guess only shows that it is out of date.
     let flat = [a, b].iter().all(|core| matches!(core, Core::Triangle(_) | Core::Quad(_)));
-    let precision = size * if curved { GJK_PRECISION_CURVED } else { GJK_PRECISION };
+    let precision =
+        Precision { least: size * if curved { GJK_PRECISION_CURVED } else { GJK_PRECISION }, far: f64::INFINITY };
     let clear = size * if flat { FLATS_APART } else { CLEARLY_APART };
     let along = |axis: Vec3| -b.height(-axis) - a.height(axis);
     let as_gap = |found: Closest| Gap { distance: found.gap, normal: found.normal, on_a: found.on_a, on_b: found.on_b };
@@ -133,7 +137,8 @@ fn between(a: &Core, b: &Core, guess: Option<Vec3>, witness: &mut Witness) -> Ga
     let mut best = along(axis);
     let unsure = guess.is_none() || best < -DEEP_OVERLAP * reach_a.min(reach_b);
     if best > clear || unsure || flat {
-        let found = closest(a, b, Vec3::zeros(), axis, precision, witness);
+        let far = if curved { far.max(clear) } else { f64::INFINITY };
+        let found = closest(a, b, Vec3::zeros(), axis, Precision { far, ..precision }, witness);
         if found.gap > clear {
             return as_gap(found);
         }

@@ -6,7 +6,7 @@
 
 use super::Core;
 use super::piece::{corner_of, corner_of_quad};
-use crate::tuning::GJK_ROUNDS;
+use crate::tuning::{GJK_ROUNDS, ROUGH_GAP};
 use carom_geometry::{Frame, Hull, Vec3};
 use fearless_simd::{Level, Simd, dispatch};
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,14 @@ pub(super) struct Closest {
     pub on_b: Vec3,
     /// Whether `normal` is that of a flat side of the difference of the cores.
     pub flat: bool,
+}
+
+/// How well a search is to know the distance, in metres.
+#[derive(Clone, Copy)]
+pub(super) struct Precision {
+    pub least: f64,
+    /// Beyond this distance, a share of the excess is enough.
+    pub far: f64,
 }
 
 /// The simplex at which a search of two hulls ended, as indices of their vertices. The next search mostly ends there
@@ -157,7 +165,14 @@ impl Simplex {
 /// or from these two cores.
 ///
 /// If the two overlap, the gap is the best that was seen, and is not positive once the shift is counted.
-pub(super) fn closest(a: &Core, b: &Core, shift: Vec3, guess: Vec3, precision: f64, witness: &mut Witness) -> Closest {
+pub(super) fn closest(
+    a: &Core,
+    b: &Core,
+    shift: Vec3,
+    guess: Vec3,
+    precision: Precision,
+    witness: &mut Witness,
+) -> Closest {
     let mut search = Search { shift, guess, precision, corners: Default::default(), vertices: Default::default() };
     match (a, b) {
         (Core::Triangle(a), Core::Triangle(b)) => search.afresh(&|to| corner_of(a, to), &|to| corner_of(b, to)),
@@ -172,7 +187,7 @@ pub(super) fn closest(a: &Core, b: &Core, shift: Vec3, guess: Vec3, precision: f
 struct Search {
     shift: Vec3,
     guess: Vec3,
-    precision: f64,
+    precision: Precision,
     corners: Corners,
     /// The vertex of each hull that each corner came from.
     vertices: [[u32; 2]; 4],
@@ -222,7 +237,7 @@ impl Search {
     /// `gap` is that along the guess.
     #[inline(always)]
     fn descend(&mut self, a: &impl Support, b: &impl Support, simplex: &mut Simplex, mut gap: f64) -> Closest {
-        let (shift, precision, mut normal) = (self.shift, self.precision, self.guess);
+        let (shift, Precision { least: precision, far }, mut normal) = (self.shift, self.precision, self.guess);
         for _ in 0..GJK_ROUNDS {
             let distance = simplex.distance_squared().sqrt();
             if distance <= precision {
@@ -233,7 +248,7 @@ impl Search {
             if along >= gap - precision {
                 (normal, gap) = (axis, along);
             }
-            if distance - along <= precision {
+            if distance - along <= precision || distance - gap <= ROUGH_GAP * (gap - far) {
                 break;
             }
             match simplex.with(&self.corners, new) {

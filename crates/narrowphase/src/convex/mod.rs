@@ -6,6 +6,7 @@
 
 mod advance;
 mod clip;
+mod closed;
 mod epa;
 mod gap;
 mod gjk;

@@ -21,4 +21,4 @@ pub use geometry::{Form, Geometry, Matter};
 pub use manifold::{Manifold, Manifolds, Point};
 pub use proximity::Proximity;
 pub use surface::Surface;
-pub use touch::{Mover, first_touch, relative_travel};
+pub use touch::{Mover, apart_however_turned, first_touch, relative_travel};

@@ -10,7 +10,7 @@ use super::placed::{Pieces, Placed, Placer};
 use super::touch::of_pieces;
 use super::{Geometry, Manifolds, Mover, Reach, first_touch};
 use crate::Interrupt;
-use crate::convex::{Gap, Guess, Outcome, Span, Witness, gap, gap_again, gap_along};
+use crate::convex::{Gap, Guess, Outcome, Span, Witness, gap_again, gap_along};
 use crate::tuning::{SPARE_DRIFT, SPARE_MARGIN, SPARE_SLOPS, TIE_BREAK, WORTH_SWEEPING};
 use carom_geometry::{Frame, Motion, Pose, Vec3};
 use carom_midphase::{Moving, earliest, near_pairs};
@@ -116,7 +116,7 @@ impl Proximity {
         {
             return bound;
         }
-        let own = gap_again(&first, &second, self.axis, &mut self.witness);
+        let own = gap_again(&first, &second, self.axis, &mut self.witness, reach.margin);
         self.axis = Some(own.normal);
         if own.distance <= reach.near || own.distance <= wanted(own.normal) {
             let mut gatherer = Gatherer::new(reach);
@@ -203,7 +203,7 @@ impl Proximity {
                 // them out of the queue in later substeps.
                 (Some((.., Following::Beside)), None) if near.exact || spare.is_none() => {}
                 (None | Some((.., Following::Beside)), None) => {
-                    let found = gap(first, second, Some(near.axis));
+                    let found = gap_again(first, second, Some(near.axis), &mut Witness::default(), reach.margin);
                     (near.axis, near.clear_until, near.exact) = (found.normal, found.distance + self.odometer, true);
                     if following.is_none() && gatherer.wants([first, second], *sphere, found.normal, found.distance) {
                         queue.push_measured(rank(&found), place, exact.len() as u32);

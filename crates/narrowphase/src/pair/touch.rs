@@ -1,6 +1,6 @@
 //! When two moving shapes first come within a given gap.
 
-use super::Geometry;
+use super::{Form, Geometry};
 use crate::Interrupt;
 use crate::convex::{Core, Guess, Outcome, Piece, Span, advance, advance_ball, gap};
 use crate::tuning::EARLY_START;
@@ -48,6 +48,45 @@ pub fn relative_travel(a: Mover, b: Mover, from: f64, until: f64) -> f64 {
     (drift + (second.spin - first.spin).norm() * smaller.lever()) * length
 }
 
+/// The time up to which two shapes stay further apart than the span's level, whatever spin each that turns may have. It is
+/// the span's start if they may be within twice that now, and infinite if they stay apart to its end.
+#[inline]
+pub fn apart_however_turned(a: Mover, b: Mover, span: Span) -> f64 {
+    let ball = |each: &Mover| {
+        let (center, radius) = each.geometry.sphere();
+        Piece { core: Core::Point(Vec3::zeros()), radius: (center - each.motion.pivot).norm() + radius }
+    };
+    let (obstacle, radius) = match (a.motion.turns(), a.geometry.form()) {
+        (true, _) => (ball(&a), ball(&b).radius),
+        (false, Form::Solid(solid)) => (about_pivot(&solid.into(), a.motion), ball(&b).radius),
+        (false, _) => {
+            let bounds = a.geometry.bounds();
+            let core = Core::Cuboid(Frame { origin: bounds.center(), ..Frame::IDENTITY }, bounds.size() * 0.5);
+            (about_pivot(&core.into(), a.motion), ball(&b).radius)
+        }
+    };
+    let nearest = |center: Vec3| {
+        let found = gap(&obstacle, &Piece { core: Core::Point(center), radius }, None);
+        (found.distance, found.normal)
+    };
+    let offset = b.motion.position_at(span.from) - a.motion.position_at(span.from);
+    let (middle, reach) = obstacle.core.sphere();
+    let is_inside = || matches!(obstacle.core, Core::Cuboid(frame, half) if frame.to_local(offset).abs() <= half);
+    if obstacle.radius.is_infinite() || is_inside() || nearest(offset).0 <= 2.0 * span.level {
+        return span.from;
+    }
+    let size = middle.amax() + reach + obstacle.radius + radius;
+    advance_ball(a.motion, b.motion, size, span, nearest).time().unwrap_or(f64::INFINITY)
+}
+
+/// A piece of a shape that doesn't turn, in world axes about the pivot.
+#[inline]
+fn about_pivot<'a>(piece: &Piece<'a>, motion: &Motion) -> Piece<'a> {
+    let mut frame = Frame::from(Pose::new(Vec3::zeros(), motion.rotation));
+    frame.origin = -frame.rotate(motion.pivot);
+    piece.placed(&frame)
+}
+
 /// The first touch of two shapes within a span. An interrupted search is unsure from the start.
 #[inline]
 pub fn first_touch(a: Mover, b: Mover, span: Span, interrupt: &Interrupt) -> Outcome {
@@ -88,9 +127,7 @@ pub(super) fn of_pieces(a: &Piece, first: &Motion, b: &Piece, second: &Motion, s
         && center == second.pivot
         && !first.turns()
     {
-        let mut frame = Frame::from(Pose::new(Vec3::zeros(), first.rotation));
-        frame.origin = -frame.rotate(first.pivot);
-        let (obstacle, mut axis) = (a.placed(&frame), guess.axis);
+        let (obstacle, mut axis) = (about_pivot(a, first), guess.axis);
         let (middle, radius) = obstacle.core.sphere();
         return advance_ball(first, second, middle.amax() + radius + a.radius + b.radius, span, |center| {
             let found = gap(&obstacle, &Piece { core: Core::Point(center), radius: b.radius }, axis);

@@ -16,7 +16,8 @@ fn hulls_that_are_measured_again_and_again_get_the_gaps_of_a_fresh_search() {
         let (mut place, mut witness, mut axis) = (Pose::at(Vec3::x() * 4.0), Witness::default(), None);
         for step in 0..30 {
             let (first, second) = (Piece::from(&a), Piece::from(&b).placed(&place.into()));
-            let (found, fresh) = (gap_again(&first, &second, axis, &mut witness), gap(&first, &second, axis));
+            let (found, fresh) =
+                (gap_again(&first, &second, axis, &mut witness, f64::INFINITY), gap(&first, &second, axis));
             assert!((found.distance - fresh.distance).abs() < 1e-12, "{found:?} is not {fresh:?}");
             assert!(((found.on_b - found.on_a).dot(&found.normal) - found.distance).abs() < 1e-9);
             (axis, overlaps) = (Some(found.normal), overlaps + usize::from(found.distance < 0.0));

@@ -10,13 +10,13 @@
 //! - The rows of joints are in `joint_rows.rs`.
 
 use super::joint_rows::JointRow;
-use crate::cholesky::{Block, Pattern, identity};
+use crate::cholesky::{Block, Pattern, identity, subtract_wide_product};
 use crate::tuning::{
     FACTOR_ERROR, FRICTION_ERROR, LEAST_BARRIER_SHARE, SETTLED, SETTLING_STEPS, SLIP_LEEWAY, STALLED, STIFFEST,
     TO_BOUNDARY,
 };
 use carom_geometry::Vec3;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use std::ops::Range;
 
 /// The place of a body that doesn't move, and so has no rows.
@@ -227,13 +227,13 @@ impl InteriorPoint {
         self.give_room(2.0 * SETTLED * precision);
         self.move_inside(error, mass);
         let mut steps = 0;
-        let residual = dispatch!(level, _simd => self.iterate(precision, most_steps, &mut steps));
+        let residual = dispatch!(level, simd => self.iterate(simd, precision, most_steps, &mut steps));
         self.drop_traces();
         (residual, steps)
     }
 
     #[inline(always)]
-    fn iterate(&mut self, precision: f64, most_steps: u32, factorings: &mut u32) -> f64 {
+    fn iterate<S: Simd>(&mut self, simd: S, precision: f64, most_steps: u32, factorings: &mut u32) -> f64 {
         let (mut share, mut residual, mut settled) = (1.0_f64, f64::INFINITY, false);
         self.limit_friction(true);
         for step in 0..most_steps {
@@ -241,7 +241,7 @@ impl InteriorPoint {
             // Friction's barrier falls quickly only after a step that went most of its way.
             self.cones.iter_mut().for_each(|cone| cone.linearise(barrier * (1.0 - 0.9 * share), precision));
             self.joint_rows.iter_mut().for_each(JointRow::linearise);
-            self.factor();
+            self.factor(simd);
             *factorings += 1;
 
             self.find_changes(precision);
@@ -325,7 +325,7 @@ impl InteriorPoint {
     }
 
     #[inline(always)]
-    fn factor(&mut self) {
+    fn factor<S: Simd>(&mut self, simd: S) {
         self.matrix.clear();
         self.matrix.resize(self.velocities.len(), identity());
         self.matrix.resize(self.pattern.block_count(), Default::default());
@@ -346,7 +346,12 @@ impl InteriorPoint {
                 }
             }
         }
-        self.pattern.factor(&mut self.matrix, |_| Some([1.0; 6]));
+        self.pattern.factor(
+            &mut self.matrix,
+            |_| Some([1.0; 6]),
+            #[inline(always)]
+            |block, left, right| subtract_wide_product(simd, block, left, right),
+        );
     }
 
     /// Solves the linear laws, and returns the most that this changes any velocity, in m/s.

@@ -87,12 +87,15 @@ impl Mechanism {
     /// The sum of a row's terms on some velocities of the links.
     #[inline(always)]
     pub fn along(&self, plan: &MechanismPlan, (joint, row): (usize, usize), of: impl Fn(usize) -> Six) -> f64 {
-        let term = |links: [u32; 2], row: usize| {
-            (0..2).map(|side| dot(&self.jacobian[row][side], &of(links[side] as usize))).sum::<f64>()
-        };
-        let own = term(plan.joints[joint].links, row);
+        #[inline(always)]
+        fn term([first, second]: &[Six; 2], [a, b]: [u32; 2], of: &impl Fn(usize) -> Six) -> f64 {
+            dot(first, &of(a as usize)) + dot(second, &of(b as usize))
+        }
+        let own = term(&self.jacobian[row], plan.joints[joint].links, &of);
         match plan.joints[joint].leader.filter(|_| plan.laws[row] == Law::Follow) {
-            Some(leader) => own + term(plan.joints[leader as usize].links, plan.leader_rows[joint]),
+            Some(leader) => {
+                own + term(&self.jacobian[plan.leader_rows[joint]], plan.joints[leader as usize].links, &of)
+            }
             None => own,
         }
     }
@@ -121,8 +124,13 @@ impl Mechanism {
             let (mut position, mut axes) = (None, None);
             for row in plan.rows_of(index) {
                 let subject = Subject { joint, kind, law: plan.laws[row] };
+                if let Law::Lock(index) = subject.law {
+                    let gauge = placement.lock(kind, index);
+                    self.write_gauge(row, links, &gauge, 1.0);
+                    self.details[row].value = if is_start { gauge.value } else { self.details[row].value };
+                    continue;
+                }
                 let mut gauge = match subject.law {
-                    Law::Lock(index) => placement.lock(kind, index),
                     Law::Cone => placement.swing(),
                     Law::Friction(axis) | Law::Damping(axis) if subject.is_spin() && is_start => {
                         Gauge::angle(0.0, axes.get_or_insert_with(|| self.spin_axes(joint, links))[usize::from(axis)])
@@ -270,6 +278,7 @@ impl Mechanism {
         each_row(given, |subject @ Subject { joint, kind, law }, index, row| {
             let (end, position) = &self.placements[index];
             let value = match (law, plan.joints[index].leader) {
+                (Law::Lock(index @ ..3), _) if kind != JointKind::Slider => end.gap[usize::from(index)],
                 (Law::Lock(index), _) => end.lock(kind, index).value,
                 (Law::Cone, _) => end.swing().value,
                 (Law::Follow, Some(leader)) => {

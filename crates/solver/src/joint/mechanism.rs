@@ -8,8 +8,9 @@ use super::plan::{MechanismPlan, Node, Part};
 use super::{Placement, Reaction};
 use crate::Twist;
 use crate::batch::Totals;
-use crate::cholesky::Block;
+use crate::cholesky::{Block, subtract_product};
 use carom_geometry::{Mat3, Quat, Vec3};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A velocity and a spin, or an impulse and its moment.
@@ -28,6 +29,20 @@ pub(super) fn halves([x, y, z, p, q, r]: Six) -> [Vec3; 2] {
 #[inline(always)]
 pub(super) fn dot(a: &Six, b: &Six) -> f64 {
     (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
+}
+
+/// Gives two links the impulses along some rows, which have these effects.
+#[inline(always)]
+fn add_effects(changes: &mut [Six], links: [u32; 2], effects: &[[Six; 2]], impulses: &[f64]) {
+    for (side, link) in links.into_iter().enumerate() {
+        let mut change = changes[link as usize];
+        for (effect, impulse) in effects.iter().zip(impulses) {
+            for (sum, each) in change.iter_mut().zip(&effect[side]) {
+                *sum += each * impulse;
+            }
+        }
+        changes[link as usize] = change;
+    }
 }
 
 /// One of a mechanism's bodies.
@@ -154,32 +169,32 @@ impl Mechanism {
         }
     }
 
-    /// What the changes add to the rate of one of a node's rows.
+    /// What the changes of two links add to the rate of a row of the Jacobian.
     #[inline(always)]
-    pub fn rate(&self, node: &Node, row: usize) -> f64 {
-        let of = |[a, b]: [u32; 2], [first, second]: &[Six; 2]| {
-            dot(first, &self.changes[a as usize]) + dot(second, &self.changes[b as usize])
-        };
-        of(node.links, &self.jacobian[row]) + node.leader.map_or(0.0, |(links, row)| of(links, &self.jacobian[row]))
+    fn rate_of(&self, [a, b]: [u32; 2], row: usize) -> f64 {
+        dot(&self.jacobian[row][0], &self.changes[a as usize]) + dot(&self.jacobian[row][1], &self.changes[b as usize])
     }
 
     #[inline(always)]
-    pub fn error(&self, node: &Node, row: usize) -> f64 {
+    fn error(&self, node: &Node, row: usize) -> f64 {
         let Row { bias, compliance, impulse, .. } = self.rows[row];
-        self.rate(node, row) + bias + compliance * impulse
+        let leading = node.leader.map_or(0.0, |(links, row)| self.rate_of(links, row));
+        self.rate_of(node.links, row) + leading + bias + compliance * impulse
     }
 
     /// Gives the links an impulse along one of a node's rows.
     #[inline(always)]
     pub fn push(&mut self, node: &Node, row: usize, impulse: f64) {
-        let mut add = |links: [u32; 2], row: usize| {
-            for (link, effect) in links.into_iter().zip(&self.effects[row]) {
-                let change = &mut self.changes[link as usize];
-                *change = std::array::from_fn(|i| change[i] + effect[i] * impulse);
-            }
-        };
-        add(node.links, row);
-        node.leader.into_iter().for_each(|(links, row)| add(links, row));
+        self.push_rows(node, row..row + 1, &[impulse]);
+    }
+
+    /// The same along several of its rows. One that follows another joint is alone in its node.
+    #[inline(always)]
+    pub fn push_rows(&mut self, node: &Node, rows: Range<usize>, impulses: &[f64]) {
+        add_effects(&mut self.changes, node.links, &self.effects[rows], impulses);
+        if let Some((links, row)) = node.leader {
+            add_effects(&mut self.changes, links, &self.effects[row..=row], impulses);
+        }
     }
 
     /// Takes the impulses along their conjugate direction, as the links have been taken already.
@@ -208,7 +223,7 @@ impl Mechanism {
     /// Also leaves their errors in `steps`, and returns the worst.
     fn find_free_rows(&mut self, part: &Part) -> f64 {
         let mut worst = 0.0_f64;
-        for node in &part.nodes {
+        for node in part.nodes.iter().filter(|node| node.is_bounded) {
             for index in node.rows.clone() {
                 let Row { impulse, bounds: [low, high], weight, .. } = self.rows[index];
                 if impulse < low || impulse > high {
@@ -219,10 +234,14 @@ impl Mechanism {
         }
         for (place, node) in (part.first_node..).zip(&part.nodes) {
             let (mut free, mut steps) = (0, [0.0; 3]);
-            for ((lane, step), index) in steps.iter_mut().enumerate().zip(node.rows.clone()) {
-                let (row, error) = (&self.rows[index], self.error(node, index));
+            let [a, b] = node.links.map(|link| &self.changes[link as usize]);
+            let leading = node.leader.map_or(0.0, |(links, row)| self.rate_of(links, row));
+            let rows = self.rows[node.rows.clone()].iter().zip(&self.jacobian[node.rows.clone()]);
+            for ((lane, step), (row, [first, second])) in steps.iter_mut().enumerate().zip(rows) {
+                let error = dot(first, a) + dot(second, b) + leading + row.bias + row.compliance * row.impulse;
                 if row.is_free(error) {
-                    (free, *step, worst) = (free | 1 << lane, -error, worst.max(error.abs() * row.weight));
+                    let size = error.abs() * row.weight;
+                    (free, *step, worst) = (free | 1 << lane, -error, if size > worst { size } else { worst });
                 }
             }
             (self.free[place], self.steps[place]) = (free, steps);
@@ -262,9 +281,10 @@ impl Mechanism {
             }
         }
         for (place, node) in places.clone().zip(&part.nodes) {
-            for (step, row) in self.steps[place].into_iter().zip(node.rows.clone()).filter(|&(step, _)| step != 0.0) {
-                self.rows[row].impulse += step;
-                self.push(node, row, step);
+            if self.free[place] != 0 {
+                let steps = self.steps[place];
+                self.rows[node.rows.clone()].iter_mut().zip(steps).for_each(|(row, step)| row.impulse += step);
+                self.push_rows(node, node.rows.clone(), &steps);
             }
         }
         self.errors.as_flattened().iter().zip(self.steps[places].as_flattened()).map(|(error, step)| error * step).sum()
@@ -273,7 +293,7 @@ impl Mechanism {
     /// Puts each row that the steps would take past a bound on that bound, and returns whether there were any.
     fn hold_rows_past_bounds(&mut self, part: &Part) -> bool {
         let mut any = false;
-        for (place, node) in (part.first_node..).zip(&part.nodes) {
+        for (place, node) in (part.first_node..).zip(&part.nodes).filter(|(_, node)| node.is_bounded) {
             for (lane, index) in node.rows.clone().enumerate() {
                 let Row { impulse, bounds: [low, high], .. } = self.rows[index];
                 let stepped = impulse + self.steps[place][lane];
@@ -314,7 +334,7 @@ impl Mechanism {
                 added
             });
         }
-        part.pattern.factor(factor, |place| floors[place]);
+        part.pattern.factor(factor, |place| floors[place], subtract_product);
         self.factored[places].copy_from_slice(free);
     }
 }

@@ -103,7 +103,9 @@ impl Mechanism {
     fn warm_start<T: Real>(&mut self, plan: &MechanismPlan, changes: &mut [Change<T>]) {
         self.gather(changes);
         for node in plan.parts.iter().flat_map(|part| &part.nodes) {
-            node.rows.clone().for_each(|row| self.push(node, row, self.rows[row].impulse));
+            let mut impulses = [0.0; 3];
+            impulses.iter_mut().zip(&self.rows[node.rows.clone()]).for_each(|(impulse, row)| *impulse = row.impulse);
+            self.push_rows(node, node.rows.clone(), &impulses);
         }
         self.scatter(changes);
     }

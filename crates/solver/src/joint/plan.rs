@@ -60,6 +60,8 @@ pub(super) struct Node {
     pub links: [u32; 2],
     /// For a row that follows another joint: that joint's links, and the place of their part of the Jacobian.
     pub leader: Option<([u32; 2], usize)>,
+    /// Whether the impulse of any of its rows may come to a bound.
+    pub is_bounded: bool,
 }
 
 impl Node {
@@ -208,9 +210,10 @@ impl MechanismPlan {
             rows: first..end.min(first + 3),
             links,
             leader: None,
+            is_bounded: self.laws[first..end.min(first + 3)].iter().any(|law| !matches!(law, Law::Lock(_))),
         });
         let leader = leader.map(|leader| (self.joints[leader as usize].links, self.leader_rows[joint]));
-        own.chain(leader.map(|leader| Node { rows: end..end + 1, links, leader: Some(leader) }))
+        own.chain(leader.map(|leader| Node { rows: end..end + 1, links, leader: Some(leader), is_bounded: true }))
     }
 
     /// Makes a part of these joints, unless it is to be `within_budget` and wouldn't be.

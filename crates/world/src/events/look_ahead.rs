@@ -9,8 +9,10 @@ use crate::island::Membership;
 use crate::model::{Model, Relation};
 use crate::queue::{QueuedEvent, Task};
 use crate::state::{Mode, Phase, Rolling, Trajectory, fly, with_twist};
-use crate::tuning::lookahead::{FIRST, GROWTH, NEIGHBOURS, PAST_THE_END, SHORTEST_CUT, SHRINKAGE, SMALL_WORLD};
-use crate::{Aabb, Detection, EventKind};
+use crate::tuning::lookahead::{
+    DRIVEN_SUBSTEPS, DRIVEN_TURN, FIRST, GROWTH, NEIGHBOURS, PAST_THE_END, SHORTEST_CUT, SHRINKAGE, SMALL_WORLD,
+};
+use crate::{Aabb, Detection, EventKind, Vec3};
 use carom_geometry::Motion;
 use carom_solver::{Twist, prefetch};
 
@@ -33,9 +35,6 @@ impl Predictor<'_> {
         }
         let motion = Motion { acceleration: self.state.body(body).acceleration, ..self.view().instant(body) };
         match trajectory.mode {
-            Mode::Flying { momentum, .. } => {
-                self.state.set_trajectory(model, body, fly(model.body(body), motion, momentum))
-            }
             Mode::Rolling(Rolling { support, phase, .. }) => {
                 let next =
                     Rolling::begin(model.body(body), motion, support, &support.material(model, body), Some(phase));
@@ -50,6 +49,28 @@ impl Predictor<'_> {
             }
         }
         self.look_ahead(body);
+    }
+
+    /// Gives a tumbling body its next piece. Its boxes hold any spin, and no touch was predicted beyond the last piece.
+    pub fn tumble(&mut self, body: u32) {
+        let (Trajectory { motion: last, mode }, now) = (*self.view().trajectory(body), self.state.time);
+        let Mode::Flying { momentum, .. } = mode else { return };
+        if self.model.settings.history {
+            self.state.history.record(body, &Trajectory { motion: last, mode });
+        }
+        let mut motion = last.starting_at(now);
+        motion.rotation.renormalize_fast();
+        self.state.body_mut(body).trajectory = fly(self.model.body(body), motion, momentum);
+        self.queue_tumble(body);
+    }
+
+    #[inline]
+    fn queue_tumble(&mut self, body: u32) {
+        let state = self.state.body(body);
+        let (time, versions) = (state.trajectory.tumbles_at(), [state.version; 2]);
+        if time.is_finite() {
+            self.queue.push(QueuedEvent { time, task: Task::Tumble, about: [body; 2], versions });
+        }
     }
 
     /// Gives a body velocities that nothing changes until `ends`, when it stops. That ends any path that it had.
@@ -77,6 +98,7 @@ impl Predictor<'_> {
             let (time, versions) = (state.until, [state.version; 2]);
             self.queue.push(QueuedEvent { time, task: Task::Renew, about: [body; 2], versions });
         }
+        self.queue_tumble(body);
     }
 
     /// Looks ahead for one collider of a body, and counts its neighbours.
@@ -123,17 +145,32 @@ impl Predictor<'_> {
     fn swept_bounds(&self, collider: u32, body: u32) -> Aabb {
         let (state, now) = (self.state.body(body), self.state.time);
         let until = if state.until.is_finite() { state.until } else { now };
-        let bounds = self.model.collider(collider).swept_bounds(&state.trajectory.motion, now, until);
+        let (collider, motion) = (self.model.collider(collider), &state.trajectory.motion);
+        let bounds = match state.trajectory.top_spin(self.model.body(body)) {
+            Some(spin) => {
+                collider.swept_bounds(&Motion { spin: Vec3::x() * spin, ..motion.starting_at(now) }, now, until)
+            }
+            None => collider.swept_bounds(motion, now, until),
+        };
         bounds.grown(self.model.box_margin(body))
     }
 
-    /// The same stretch of its path, if the collider is a ball that is all of its body.
+    /// The same stretch of its path, if the collider is all of its body, and is a ball or is in flight.
     #[inline]
     fn ball_path(&self, collider: u32, body: u32) -> Option<BallPath> {
         let (state, collider) = (self.state.body(body), self.model.collider(collider));
         let is_free = self.model.body(body).ball.is_some() && collider.is_round(&state.trajectory.motion);
-        let radius = collider.ball.filter(|_| is_free && self.model.settings.detection == Detection::Continuous)?;
+        let radius = collider.ball.filter(|_| is_free).or_else(|| self.flying_sphere(body));
+        let radius = radius.filter(|_| self.model.settings.detection == Detection::Continuous)?;
         Some(BallPath::new(&state.trajectory.motion, radius, self.state.time, state.until))
+    }
+
+    /// The radius about its pivot within which a body of one part touches others, if it is in flight.
+    #[inline]
+    fn flying_sphere(&self, body: u32) -> Option<f64> {
+        let properties =
+            matches!(self.view().trajectory(body).mode, Mode::Flying { .. }).then(|| self.model.body(body))?;
+        (properties.colliders.len() == 1).then_some(properties.reach + properties.skin)
     }
 
     #[inline]
@@ -144,7 +181,11 @@ impl Predictor<'_> {
         if state.trajectory.is_solved() {
             return false;
         }
-        match collider.ball.filter(|_| collider.is_round(&state.trajectory.motion)) {
+        match collider
+            .ball
+            .filter(|_| collider.is_round(&state.trajectory.motion))
+            .or_else(|| self.flying_sphere(collider.body))
+        {
             _ if !bounds.overlaps(theirs) => true,
             Some(radius) => path.misses_ball(&state.trajectory.motion, radius, state.until),
             None => path.misses_box(theirs),
@@ -161,7 +202,11 @@ impl Predictor<'_> {
         }
         let distance = state.lookahead.min(OVERFLOW);
         let (speed, acceleration) = (motion.velocity_at(now).norm(), motion.acceleration.norm());
-        let lasts = 2.0 * distance / (speed + (speed * speed + 2.0 * acceleration * distance).sqrt());
+        let mut lasts = 2.0 * distance / (speed + (speed * speed + 2.0 * acceleration * distance).sqrt());
+        if state.trajectory.is_driven() && self.model.colliders.len() > SMALL_WORLD {
+            let turning = DRIVEN_TURN / motion.spin.norm();
+            lasts = if turning >= DRIVEN_SUBSTEPS * self.model.settings.substep { lasts.min(turning) } else { lasts };
+        }
         (now + lasts.min(LARGEST)).max(now.next_up()).min(state.trajectory.ends())
     }
 

@@ -59,6 +59,7 @@ pub(crate) fn is_valid(view: View, islands: &Islands, event: &QueuedEvent) -> bo
     let ([first, _], version) = (event.about, |body: u32| view.state.body(body).version);
     match event.task {
         Task::Substep => islands[first].version == event.versions[0],
+        Task::Tumble => version(first) == event.versions[0] && view.trajectory(first).tumbles_at() == event.time,
         Task::Renew => version(first) == event.versions[0] && view.state.body(first).until == event.time,
         _ => view.model.bodies_of(event.about).map(version) == event.versions,
     }

@@ -3,12 +3,12 @@
 use super::Predictor;
 use crate::model::{Pair, Relation};
 use crate::queue::{QueuedEvent, Task};
-use crate::state::{Mode, View};
+use crate::state::{Mode, Trajectory, View};
 use crate::tuning::events::TURN_AT_A_TIME;
 use crate::tuning::impacts::LANDS_WITH;
 use crate::{Detection, Kind};
 use carom_narrowphase::convex::{Outcome, Span};
-use carom_narrowphase::pair::first_touch;
+use carom_narrowphase::pair::{apart_however_turned, first_touch};
 
 impl Predictor<'_> {
     /// Queues a pair's next meeting or parting, if it comes before the horizon. Returns its time if it will end the
@@ -37,6 +37,7 @@ impl Predictor<'_> {
         }
         let [depth, seconds] = leeway.unwrap_or([0.0, f64::INFINITY]);
         let mut span = Span { from, until: until.min((from + seconds).max(from.next_up())), level: 0.0 };
+        span.until = span.until.min(a.trajectory.tumbles_at()).min(b.trajectory.tumbles_at());
         let [first, second] = self.model.both(pair);
         if first.geometry.piece_count().max(second.geometry.piece_count()) > 1 {
             let spin = view.motions(pair).iter().map(|motion| motion.spin.norm()).fold(0.0, f64::max);
@@ -48,6 +49,12 @@ impl Predictor<'_> {
             Relation::None => return None,
             _ if self.state.passing.contains(pair) => (Task::Leave, view.first_parting(pair, span)),
             Relation::Sinking => (Task::Enter, view.first_sinking(pair, span)),
+            _ if let Some(time) = self.apart_until(pair, until) => {
+                if time >= until {
+                    return None;
+                }
+                (Task::Resume, Outcome::Unsure(time))
+            }
             Relation::Sensing => (Task::Enter, self.first_meeting(pair, span)),
             Relation::Solid if view.stops_whole(pair) => (Task::Touch, self.first_meeting(pair, span)),
             Relation::Solid if first.kind != Kind::Dynamic && second.kind != Kind::Dynamic => return None,
@@ -65,6 +72,20 @@ impl Predictor<'_> {
         let versions = [a.version, b.version];
         self.queue.push(QueuedEvent { time, task, about: pair, versions });
         (task == Task::Touch || task == Task::Enter && relation == Relation::Sinking).then_some(time)
+    }
+
+    /// For a body that turns in flight, the time up to which the pair is apart however it turns, if that is to come. Most
+    /// pairs never come closer than that, or are struck by something else first.
+    #[inline]
+    fn apart_until(&self, pair: Pair, until: f64) -> Option<f64> {
+        let (view, from) = (self.view(), self.state.time);
+        let turns = |body: u32| matches!(view.trajectory(body), Trajectory { motion, mode: Mode::Flying { .. } } if motion.turns());
+        (self.model.bodies_of(pair).into_iter().any(turns) && self.model.settings.detection == Detection::Continuous)
+            .then_some(())?;
+        let motions = view.motions(pair);
+        let [a, b] = view.movers(pair, &motions);
+        let time = apart_however_turned(a, b, Span { from, until, level: self.model.tolerance(pair) });
+        (time > from).then_some(time)
     }
 
     #[inline]

@@ -36,6 +36,8 @@ pub(crate) struct StepControl {
     pub taut: bool,
     /// The fewest halvings that its concave pairs ask for, which is zero if none is in contact.
     facet_halvings: u8,
+    /// The most facets a second that one of those passes.
+    facet_rate: f64,
     /// The share of its recent substeps that were [lossy](Audit::is_lossy).
     lossy_share: f64,
     /// Whether its contacts are so few that they make about a tree.
@@ -90,6 +92,7 @@ impl Default for StepControl {
             lively: true,
             taut: false,
             facet_halvings: 0,
+            facet_rate: 0.0,
             lossy_share: 0.0,
             branching: false,
             articulated: false,
@@ -191,8 +194,9 @@ impl StepControl {
         self.need_allowance(OF_SOLVER_ERROR * report.iterated_residual.max(report.residual) * length);
     }
 
-    /// Counts a substep in which concave pairs were in contact or not.
-    pub fn count_facets(&mut self, concave: bool, lossy: bool) {
+    /// Counts a substep in which concave pairs passed facets at this rate.
+    pub fn count_facets(&mut self, rate: f64, lossy: bool) {
+        self.facet_rate = rate;
         let ([fewest, most], [low, high]) = (FACETED_HALVINGS, LOSSY_SHARES);
         self.lossy_share += (f64::from(lossy) - self.lossy_share) / LOSSY_MEMORY;
         let change = i8::from(self.lossy_share > high) - i8::from(self.lossy_share < low);
@@ -200,7 +204,7 @@ impl StepControl {
             self.lossy_share = 0.5 * (low + high);
         }
         self.facet_halvings =
-            if concave { self.facet_halvings.saturating_add_signed(change).clamp(fewest, most) } else { 0 };
+            if rate > 0.0 { self.facet_halvings.saturating_add_signed(change).clamp(fewest, most) } else { 0 };
     }
 
     /// Counts a substep that the guard has passed, with much trouble or with little.
@@ -219,8 +223,12 @@ impl StepControl {
 /// What the members ask of the next substep.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct StepDemands {
-    /// The most times a second that one turns by [`LONGEST_TURN`], or is damped by [`MOST_DAMPED`].
+    /// The most times a second that one turns by [`LONGEST_TURN`].
     turn_rate: f64,
+    /// The sum of the squares of those rates. Whole numbers add up alike in any order.
+    turn_squares: u64,
+    /// The most times a second that one is damped by [`MOST_DAMPED`].
+    damping_rate: f64,
     /// The greatest acceleration, in skins a second squared: of a member with no joints, and of one with some.
     sag: [f64; 2],
     jointed: usize,
@@ -246,7 +254,9 @@ impl StepDemands {
         let turning = if properties.ball.is_some() && !is_jointed { 0.0 } else { spin / LONGEST_TURN };
         let damping = if properties.is_damped { properties.definition.damping } else { [0.0; 2] };
         Self {
-            turn_rate: turning.max(damping[0].max(damping[1]) * (1.0 / MOST_DAMPED)),
+            turn_rate: turning,
+            turn_squares: (turning * turning) as u64,
+            damping_rate: damping[0].max(damping[1]) * (1.0 / MOST_DAMPED),
             sag: if is_jointed { [0.0, sag] } else { [sag, 0.0] },
             jointed: is_jointed.into(),
             joint_fineness: if is_jointed { 1.0 / properties.skin } else { 0.0 },
@@ -265,6 +275,8 @@ impl Reduce for StepDemands {
     fn and(self, other: Self) -> Self {
         Self {
             turn_rate: self.turn_rate.max(other.turn_rate),
+            turn_squares: self.turn_squares.saturating_add(other.turn_squares),
+            damping_rate: self.damping_rate.max(other.damping_rate),
             sag: [0, 1].map(|kind| self.sag[kind].max(other.sag[kind])),
             jointed: self.jointed + other.jointed,
             joint_fineness: self.joint_fineness.max(other.joint_fineness),
@@ -304,7 +316,14 @@ impl Island {
     pub fn choose_length(&mut self, settings: &Settings, demands: &StepDemands) -> f64 {
         let StepDemands { sag, frequency, under_tension, lively, .. } = *demands;
         let (longest, fineness) = (settings.substep, settings.accuracy.sqrt());
-        let rate = (demands.turn_rate * fineness.max(1.0)).max(self.control.travel_rate).max(self.control.closing_rate);
+        let mut turn_rate = demands.turn_rate;
+        if self.is_pile() {
+            let typical = (demands.turn_squares as f64 / self.members.len() as f64).sqrt() / TYPICAL_TURN;
+            turn_rate = typical.max(turn_rate * (LONGEST_TURN / LONGEST_TURN_IN_PILE)).min(turn_rate);
+        }
+        let rate = (turn_rate.max(demands.damping_rate) * fineness.max(1.0))
+            .max(self.control.travel_rate)
+            .max(self.control.closing_rate);
         (self.control.lively, self.control.taut) = (lively, 2 * under_tension > self.members.len());
         (self.control.articulated, self.control.joint_skin) =
             (2 * demands.jointed > self.members.len(), 1.0 / demands.joint_fineness);
@@ -324,6 +343,7 @@ impl Island {
             (false, true) => self.control.facet_halvings.min(FACETED_HALVINGS[0]),
             (false, false) => self.control.facet_halvings,
         };
+        let for_facets = halvings(self.control.facet_rate / FACET_TRAVEL, for_facets);
         let least = halvings(sag.sqrt(), MAX_HALVINGS_FOR_SAG).max(for_facets);
         let for_accuracy = halvings(fineness / longest, MAX_HALVINGS);
         let for_tension = halvings(frequency / LONGEST_PHASE, MAX_HALVINGS_FOR_TENSION);

@@ -10,13 +10,13 @@ use crate::tuning::joints::{ANGLE_OPENING, BOWED_FROM, CUBIC_STRAY, KEPT_OPENING
 use crate::{JointKind, Pose, Vec3};
 use carom_solver::Placement;
 
-/// The shift of its second body that would close a joint, how far it is open or past its limits, in metres and in radians,
-/// and its position, which is the nearest to `near`.
+/// The shift of its second body that would close a joint, and how far it is open or past its limits, in metres and in
+/// radians. Its position is taken to be the nearest to `near`.
 #[inline]
-pub(crate) fn opening(joint: &JointProperties, placement: &Placement, near: f64) -> (Vec3, [f64; 2], f64) {
+pub(crate) fn opening(joint: &JointProperties, placement: &Placement, near: f64) -> (Vec3, [f64; 2]) {
     let (mut gap, mut angle) = placement.opening(joint.solved_kind());
-    let position = placement.position(joint.solved_kind(), near).value;
     if let Some([low, high]) = joint.range() {
+        let position = placement.position(joint.solved_kind(), near).value;
         let excess = position - position.max(low).min(high);
         match joint.kind {
             JointKind::Slider => gap += placement.axis(0) * excess,
@@ -25,7 +25,7 @@ pub(crate) fn opening(joint: &JointProperties, placement: &Placement, near: f64)
         }
     }
     joint.options.cone.into_iter().for_each(|cone| angle = angle.max(placement.swing().value - cone));
-    (-gap, [gap.norm(), angle], position)
+    (-gap, [gap.norm(), angle])
 }
 
 /// The check of one substep, with its working memory.
@@ -41,7 +41,7 @@ impl JointProperties {
     #[inline]
     fn allowed(&self, in_pile: bool) -> [f64; 2] {
         let allowance = self.allowance(in_pile);
-        [allowance, (KEPT_OPENING * ANGLE_OPENING).max(allowance / self.length)]
+        [allowance, (KEPT_OPENING * ANGLE_OPENING).max(allowance / (0.5 * self.length))]
     }
 }
 
@@ -64,7 +64,9 @@ impl Closing {
         for (&index, rows) in mechanism.joints.iter().zip(mechanism.plan.joints()) {
             let (joint, memory) = (model.joint(index), &mut state.joints[index as usize]);
             let (before, allowed) = (memory.opening, joint.allowed(in_pile));
-            (_, memory.opening, memory.position) = opening(joint, &self.placement(joint, rows.links), memory.position);
+            let placement = self.placement(joint, rows.links);
+            memory.position = placement.position(joint.solved_kind(), memory.position).value;
+            (_, memory.opening) = opening(joint, &placement, memory.position);
             for part in (0..2).filter(|_| is_hauled && memory.borne.is_some()) {
                 let grows = memory.opening[part] - before[part] > 0.1 * ROOM_TO_GROW * allowed[part];
                 if grows && memory.opening[part] > worst.0 * allowed[part] {
@@ -125,7 +127,7 @@ impl Closing {
             let (joint, &JointMemory { position, opening: first, .. }) =
                 (model.joint(index), &state.joints[index as usize]);
             let placement = self.placement(joint, rows.links);
-            let (_, [mut gap, angle], _) = opening(joint, &placement, position);
+            let (_, [mut gap, angle]) = opening(joint, &placement, position);
             let turns = joint
                 .bodies
                 .map(|link| link.map_or(Vec3::zeros(), |body| state.body(body).trajectory.motion.spin * length));

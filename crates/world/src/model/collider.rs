@@ -34,6 +34,8 @@ pub(crate) struct Collider {
     /// The furthest that contacts are looked for ahead of it, in metres. Much further, and they would describe a
     /// side of it that is no longer the one in front.
     pub speculative_distance: f64,
+    /// About the length of one of its pieces, in metres.
+    pub facet: f64,
     /// If it is a mesh, the allowance that it starts with against another, and the most that it may rest with.
     pub mesh_allowances: [f64; 2],
     /// Its material's own coefficients.
@@ -71,6 +73,7 @@ impl Collider {
             ball: geometry.ball(),
             rank: if geometry.ball().is_some() { -1.0 / radius } else { radius },
             speculative_distance: radius * detail,
+            facet: 2.0 * radius / f64::from(geometry.piece_count()).sqrt(),
             mesh_allowances: if geometry.is_mesh() { mesh_allowances(geometry) } else { [0.0; 2] },
             material: CombinedMaterial::of(material),
             paired: material
@@ -97,6 +100,7 @@ impl Collider {
             ball: None,
             rank: 0.0,
             speculative_distance: 0.0,
+            facet: 0.0,
             mesh_allowances: [0.0; 2],
             material: CombinedMaterial::default(),
             paired: None,

@@ -4,8 +4,8 @@ use super::{Attachments, BodyDefinition, Leaf};
 use crate::error::{bounded, finite, positive, require};
 use crate::tuning::tolerances::{MESH_SKIN, SOLID_SKIN};
 use crate::{Body, Collides, Error, Kind, Mat3, Pose, Quat, Shape, ShapeKind, Vec3};
-use carom_geometry::MassProperties;
-use carom_narrowphase::pair::{Geometry, Matter};
+use carom_geometry::{MassProperties, Solid};
+use carom_narrowphase::pair::{Form, Geometry, Matter};
 use carom_solver::{Inertia, Twist};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -39,6 +39,8 @@ pub(crate) struct BodyProperties {
     pub plain: bool,
     /// Whether its spin changes in free flight.
     pub tumbles: bool,
+    /// Whether it is free to turn, and its shape and its inertia are the same all round its own z axis.
+    pub is_revolved: bool,
     pub is_damped: bool,
     pub is_belt: bool,
     /// What joints make of it, if it has had any.
@@ -116,7 +118,13 @@ impl BodyProperties {
             }
             _ => None,
         };
+        let is_round = |leaf: &Leaf| {
+            let is_turned = matches!(leaf.geometry.form(), Form::Solid(Solid::Capsule { .. } | Solid::Cylinder { .. }));
+            is_turned && leaf.pose == Pose::default() && matter.center.xy().amax() == 0.0
+        };
+        let is_symmetric = unlocked && !is_belt && axes == Mat3::identity() && moments.x == moments.y;
         Ok(Self {
+            is_revolved: is_symmetric && matches!(shape.leaves(), [only] if is_round(only)),
             mass: matter.mass,
             inverse_mass: Vec3::from_fn(|i, _| if dynamic && !definition.locked[i] { 1.0 / matter.mass } else { 0.0 }),
             center: matter.center,

@@ -2,6 +2,9 @@
 //!
 //! The angular momentum is the state, so it is kept exactly. The spin is held constant over short pieces, at the
 //! implicit midpoint of Euler's equations. A turn about that spin keeps the energy exactly too.
+//!
+//! A body of revolution needs no pieces. Its axis goes round the angular momentum at a constant spin, which is its motion,
+//! and it also [twists](twist_rate) about that axis, which moves no surface.
 
 use super::{Mode, Trajectory};
 use crate::Vec3;
@@ -26,18 +29,30 @@ pub(crate) fn fly(properties: &BodyProperties, mut motion: Motion, momentum: Opt
     if rate.norm() <= 1e-14 * speed * speed {
         return Trajectory { motion, mode: steady };
     }
+    if properties.is_revolved {
+        motion.spin = momentum / moments.x;
+        return Trajectory { motion, mode: Mode::Flying { ends: f64::INFINITY, momentum: Some(momentum) } };
+    }
     let energy = |spin: Vec3| spin.component_mul(&moments).dot(&spin);
     // On a slender body, the arc's bulge from its chord is magnified along the light axis.
     let slender = (SLENDER * moments.min() / moments.max()).min(1.0).sqrt().sqrt();
     let length = (LONGEST_TURN * slender / speed).min((4.0 * ENERGY_DIP * energy(spin) / energy(rate)).sqrt());
     let mean = midpoint(moments, spin, length);
     motion.spin = basis * mean;
-    // The midpoint rule turns the momentum through this angle, which is a little less than `|mean| length`.
-    let lasts = 2.0 * libm::atan(0.5 * mean.norm() * length) / mean.norm();
+    // The midpoint rule turns the momentum through twice the arctangent of half `|mean| length`. The series of atan x / x
+    // is exact to rounding for the longest piece.
+    let square = 0.25 * mean.norm_squared() * length * length;
+    let lasts = length * [11.0, 9.0, 7.0, 5.0, 3.0, 1.0].into_iter().fold(0.0, |sum, odd| 1.0 / odd - square * sum);
     Trajectory {
         motion,
         mode: Mode::Flying { ends: (motion.start + lasts).max(motion.start.next_up()), momentum: Some(momentum) },
     }
+}
+
+/// How fast a body of revolution turns about its own axis, beyond the spin of its motion, in rad/s.
+#[inline]
+pub(super) fn twist_rate(properties: &BodyProperties, motion: &Motion, momentum: Vec3) -> f64 {
+    (motion.rotation * Vec3::z()).dot(&momentum) * (1.0 / properties.moments.z - 1.0 / properties.moments.x)
 }
 
 /// A lock takes up the torque about its axis, and the rest of the angular momentum is kept.

@@ -1,7 +1,9 @@
 //! How a body moves until its next change of state.
 
+use super::flight::twist_rate;
 use super::{Phase, Rolling, SupportPlane};
 use crate::model::BodyProperties;
+use crate::tuning::flight::SPIN_MARGIN;
 use crate::tuning::substeps::STEADY_FORCE;
 use crate::{Pose, Quat, Sink, Vec3};
 use carom_geometry::{Motion, turn};
@@ -56,14 +58,28 @@ impl Trajectory {
         Self { motion: instant, mode: Mode::Solved { ends: instant.start, first, last: first } }
     }
 
-    /// When the motion stops being true.
+    /// When the motion stops being true, but for its spin.
     #[inline]
     pub fn ends(&self) -> f64 {
         match self.mode {
-            Mode::Driven { ends } | Mode::Flying { ends, .. } | Mode::Solved { ends, .. } => ends,
+            Mode::Driven { ends } | Mode::Solved { ends, .. } => ends,
             Mode::Rolling(ref rolling) => rolling.ends,
-            Mode::Asleep { .. } | Mode::Out(_) => f64::INFINITY,
+            Mode::Flying { .. } | Mode::Asleep { .. } | Mode::Out(_) => f64::INFINITY,
         }
+    }
+
+    /// When a tumbling body's spin is next renewed. Its path goes on as it was, and so does its version.
+    #[inline]
+    pub fn tumbles_at(&self) -> f64 {
+        if let Mode::Flying { ends, .. } = self.mode { ends } else { f64::INFINITY }
+    }
+
+    /// The greatest spin that a body will have, if it is one whose spin is renewed, in rad/s. That is when all of its energy
+    /// is about its lightest axis.
+    #[inline]
+    pub fn top_spin(&self, properties: &BodyProperties) -> Option<f64> {
+        let Mode::Flying { ends: ..f64::INFINITY, momentum: Some(momentum) } = self.mode else { return None };
+        Some(SPIN_MARGIN * (momentum.dot(&self.motion.spin) / properties.moments.min()).sqrt())
     }
 
     #[inline]
@@ -127,6 +143,11 @@ impl Trajectory {
             velocity = motion.point_velocity(position, time);
         }
         match self.mode {
+            Mode::Flying { momentum: Some(momentum), .. } if properties.is_revolved => {
+                let rate = twist_rate(properties, motion, momentum);
+                spin += rotation * Vec3::z() * rate;
+                rotation *= turn(Vec3::z() * (rate * (time - motion.start)));
+            }
             Mode::Flying { momentum: Some(momentum), .. } => spin = properties.inverse_inertia(&rotation) * momentum,
             Mode::Rolling(ref rolling) => {
                 let turned;

@@ -37,7 +37,7 @@ pub(super) fn commit(
     control.travel_rate = (verdict.travel_share / length).max(TRAVEL_RATE_DECAY * control.travel_rate);
     control.pairs_per_task =
         if verdict.concave >= CONCAVE_PAIRS_PER_TASK { CONCAVE_PAIRS_PER_TASK } else { PAIRS_PER_TASK };
-    control.count_substep(attempts > EASY_ATTEMPTS || large && island.cuts > 0, large, island.members.len());
+    control.count_substep(attempts > EASY_ATTEMPTS, large, island.members.len());
 
     for &pair in &workspace.list {
         predictor.predict(predictor.islands[index].pairs[pair as usize].colliders);

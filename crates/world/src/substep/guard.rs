@@ -26,6 +26,8 @@ pub(super) struct Verdict {
     pub travel_share: f64,
     /// How many concave pairs are in contact.
     pub concave: usize,
+    /// The most facets that one of those passes. It is infinite for two meshes, whose gap is far smaller than any facet.
+    pub facets: f64,
 }
 
 impl Reduce for Verdict {
@@ -34,6 +36,7 @@ impl Reduce for Verdict {
             breached: self.breached || other.breached,
             travel_share: self.travel_share.max(other.travel_share),
             concave: self.concave + other.concave,
+            facets: self.facets.max(other.facets),
         }
     }
 }
@@ -170,7 +173,12 @@ impl PairPass for GuardPass<'_> {
         if pair.kind != PairKind::Plane && pair.travel > verdict.travel_share * distance * (1.0 - 1e-9) {
             verdict.travel_share = verdict.travel_share.max(pair.travel / distance);
         }
-        verdict.concave += usize::from(pair.kind == PairKind::Concave);
+        if pair.kind == PairKind::Concave {
+            let facet =
+                self.view.model.both(pair.colliders).map(|each| each.facet).into_iter().fold(f64::MAX, f64::min);
+            let facets = if pair.tolerances.keeps_gap() { f64::INFINITY } else { pair.travel / facet };
+            (verdict.concave, verdict.facets) = (verdict.concave + 1, verdict.facets.max(facets));
+        }
         let inner = pair.slots.iter().all(|&slot| (slot as usize) < self.cached.bodies.len());
         !(self.large && inner) || pair.breached || pair.newly_met || pair.kind == PairKind::Concave && pair.loaded
     }
@@ -218,7 +226,12 @@ fn check_by_relative_travel(pair: &mut ContactPair, view: View, bodies: CachedBo
         None => {
             let motions = view.motions(pair.colliders);
             let [a, b] = view.movers(pair.colliders, &motions);
-            relative_travel(a, b, from, until)
+            // A tumbling body's spin may be renewed meanwhile.
+            let wobble = |body: u32| {
+                let properties = view.model.body(body);
+                Some(2.0 * view.trajectory(body).top_spin(properties)? * properties.reach * (until - from))
+            };
+            relative_travel(a, b, from, until) + pair.bodies.into_iter().filter_map(wobble).sum::<f64>()
         }
     };
     let safe = pair.role != Role::Guarded

@@ -142,7 +142,7 @@ impl Substep<'_> {
         let island = &mut self.predictor.islands[self.index];
         self.workspace.mechanisms.settle(self.predictor.model, self.predictor.state, island.length());
         island.jolted = plan.strike == Some(island.span[1]);
-        island.control.count_facets(verdict.concave > 0, audit.is_lossy());
+        island.control.count_facets(verdict.facets / island.length(), audit.is_lossy());
         commit::commit(&mut self.predictor, self.workspace, self.index, attempts, &verdict);
         self.stopwatch.costs.substeps += 1;
         self.stopwatch.charge(|costs| &mut costs.guard);

@@ -11,6 +11,7 @@ use crate::joint::{self, Occasion};
 use crate::model::Model;
 use crate::state::{Mode, MotionState, State, View, twist_of, with_twist};
 use crate::tuning::effort::{CONVERGED, LOADED_INERTIA, MIXED_MASSES, RECENT_DRIVEN};
+use crate::tuning::joints::WORK_OF_JOINT;
 use crate::tuning::substeps::{STEADY_FORCE, UNSEEN_BULGE};
 use carom_geometry::Motion;
 use carom_solver::{Constraint, Load, Report, Solver, SolverBody, Twist, Velocities};
@@ -49,7 +50,7 @@ pub(super) fn solve(
 
     let (constraints, substep) = (solver.constraint_count(), island.substep(plan.pushes, plan.stops_short));
     let precision = island.precision(plan.allowance, plan.acceleration, model.settings.accuracy);
-    let rows = constraints + mechanisms.joint_count();
+    let rows = constraints + WORK_OF_JOINT * mechanisms.joint_count();
     let effort =
         island.effort(rows, [precision, plan.allowance, model.settings.accuracy], is_mixed, attempt + refusals);
     let report = solver.substep(&substep, &effort, &IslandContacts::new(view, island, scratch.cache.read()));
