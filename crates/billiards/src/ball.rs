@@ -1,6 +1,7 @@
 //! The description of a ball.
 
 use crate::error::within;
+use crate::frame::ABOVE_HOLES;
 use crate::table::{MASSES, RADII};
 use crate::{Error, Table};
 use carom_world::{Body, Shape, Vec3};
@@ -71,7 +72,7 @@ impl Ball {
     pub(crate) fn body(&self, table: &Table) -> Result<Body, Error> {
         let [radius, mass] = self.build(table);
         within("radius", radius, RADII).and(within("mass", mass, MASSES)).map_err(|error| self.refused(error))?;
-        let body = Body::dynamic(Shape::sphere(radius)?).mass(mass).skin(SKIN);
+        let body = Body::dynamic(Shape::sphere(radius)?).mass(mass).skin(SKIN).mask(!ABOVE_HOLES);
         Ok(body.material(table.ball_material(radius)).name(self.name()))
     }
 

@@ -1,10 +1,11 @@
 //! The bodies round the cloth: cushions, pockets, and the space where a ball is off the table.
 //!
 //! A cushion is a slab that stands clear of the cloth, so that the lower edge of its face is the nose. Under it and a
-//! little further back is a skirt, which stops whatever is too small to meet the nose. Behind it is the wooden rail.
-//! All are boxes and discs, whose gaps to a ball have closed forms.
+//! little further back is a skirt, which stops whatever is too small to meet the nose. Behind it is the wooden rail,
+//! and within that the back of the pockets. All are boxes and discs, whose gaps to a ball have closed forms.
 
-use crate::{Error, Preset, Table};
+use crate::table::Cut;
+use crate::{Error, Pocket, Preset, Table};
 use carom_geometry::turn;
 use carom_world::{Body, Material, Part, Shape, Sink, Vec3};
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
@@ -15,6 +16,8 @@ type Point = [f64; 2];
 const CUSHION_WIDTH: f64 = 0.05;
 /// From the nose to the outside of the wood.
 const RAIL_WIDTH: f64 = 0.13;
+/// Of the back of a pocket.
+const BACK_THICKNESS: f64 = 0.02;
 /// From the nose up to the top of the cushion.
 const FACE_HEIGHT: f64 = 0.008;
 /// How far the skirt is behind the nose, over the nose's height. A ball meets the nose at no more than about 45
@@ -24,6 +27,12 @@ const SKIRT_SETBACK: f64 = 0.17;
 const POINT_OF_NO_RETURN: f64 = 0.075;
 /// In metres: further than a ball can be sent.
 const FAR: f64 = 1e6;
+/// In metres: a ball that is higher than this above the cloth flies over a hole. It is just over the least hop.
+const FLYING: f64 = 0.0025;
+/// The layer of a pocket's upper part, which takes any body but a ball.
+pub(crate) const ABOVE_HOLES: u64 = 1 << 63;
+/// A cushion's parts from this one on belong to its pockets.
+pub(crate) const FIRST_JAW_PART: u32 = 3;
 
 /// How a cushion ends at a pocket.
 #[derive(Clone, Copy)]
@@ -45,34 +54,40 @@ struct Mouth {
     radius: f64,
 }
 
-/// A round hole in the slate.
-pub(crate) struct Hole {
-    pub name: &'static str,
-    pub center: Point,
-    pub radius: f64,
-}
-
 impl Table {
+    fn jaw_of(&self, cut: Cut, usual_angle: f64) -> Jaw {
+        match cut.jaw_angle {
+            None if self.preset == Preset::Snooker => Jaw::Round,
+            angle => Jaw::Straight((180.0 - angle.unwrap_or(usual_angle)).to_radians()),
+        }
+    }
+
     fn corner_mouth(&self) -> Mouth {
-        let (width, radius) = (self.corner_pocket, 0.6 * self.corner_pocket);
-        if self.preset == Preset::Snooker {
+        let (width, cut) = (self.corner_pocket, self.corner_cut);
+        let (jaw, radius) = (self.jaw_of(cut, 142.0), cut.hole_radius.unwrap_or(0.6 * width));
+        if matches!(jaw, Jaw::Round) {
             let setback = (width + 2.0 * CUSHION_WIDTH) * FRAC_1_SQRT_2 - CUSHION_WIDTH;
             let narrowest = (CUSHION_WIDTH - setback) * FRAC_1_SQRT_2;
-            return Mouth { jaw: Jaw::Round, setback, fall: narrowest + 0.1 * width, radius };
+            return Mouth { jaw, setback, fall: narrowest + cut.shelf.unwrap_or(0.1 * width), radius };
         }
-        // The shelf, from the line between the points to the fall, is a third of the mouth.
-        Mouth { jaw: Jaw::Straight(38f64.to_radians()), setback: width / SQRT_2, fall: -width / 6.0, radius }
+        // The usual shelf, from the line between the points to the fall, is a third of the mouth.
+        let fall = cut.shelf.map_or(-width / 6.0, |shelf| shelf - 0.5 * width);
+        Mouth { jaw, setback: width / SQRT_2, fall, radius }
     }
 
+    /// Its shelf is measured from the noses' line.
     fn side_mouth(&self) -> Mouth {
-        let (width, radius) = (self.side_pocket, 0.55 * self.side_pocket);
-        if self.preset == Preset::Snooker {
-            return Mouth { jaw: Jaw::Round, setback: 0.5 * width + CUSHION_WIDTH, fall: 0.5 * CUSHION_WIDTH, radius };
-        }
-        Mouth { jaw: Jaw::Straight(76f64.to_radians()), setback: 0.5 * width, fall: 0.06 * width, radius }
+        let (width, cut) = (self.side_pocket, self.side_cut);
+        let (jaw, radius) = (self.jaw_of(cut, 104.0), cut.hole_radius.unwrap_or(0.55 * width));
+        let (setback, shelf) = match jaw {
+            Jaw::Round => (0.5 * width + CUSHION_WIDTH, 0.5 * CUSHION_WIDTH),
+            Jaw::Straight(_) => (0.5 * width, 0.06 * width),
+        };
+        Mouth { jaw, setback, fall: cut.shelf.unwrap_or(shelf), radius }
     }
 
-    pub(crate) fn holes(&self) -> impl Iterator<Item = Hole> {
+    /// The pockets on the left from the head to the foot, and then those on the right.
+    pub fn pockets(&self) -> impl Iterator<Item = Pocket> + use<> {
         const POCKETS: [(&str, Point); 6] = [
             ("head-left-pocket", [-1.0, 1.0]),
             ("left-side-pocket", [0.0, 1.0]),
@@ -81,20 +96,32 @@ impl Table {
             ("right-side-pocket", [0.0, -1.0]),
             ("foot-right-pocket", [1.0, -1.0]),
         ];
-        POCKETS.into_iter().filter(|_| self.has_pockets()).map(|(name, [x, y])| {
-            let (mouth, slant) = if x == 0.0 { (self.side_mouth(), 1.0) } else { (self.corner_mouth(), FRAC_1_SQRT_2) };
-            let out = (mouth.fall + mouth.radius) * slant;
-            Hole { name, center: [x * (0.5 * self.length + out), y * (0.5 * self.width + out)], radius: mouth.radius }
+        let Self { length, width, ball_radius, corner_pocket, side_pocket, .. } = *self;
+        // A ball along either cushion passes over a corner's target, just clear of the nose.
+        let corner = (self.corner_mouth(), corner_pocket, FRAC_1_SQRT_2, -1.1 * ball_radius);
+        let side = (self.side_mouth(), side_pocket, 1.0, 0.0);
+        POCKETS.into_iter().take(if self.has_pockets() { 6 } else { 0 }).map(move |(name, [x, y])| {
+            let (Mouth { fall, radius, .. }, mouth, slant, target) = if x == 0.0 { side } else { corner };
+            let beyond = |out: f64| [x * (0.5 * length + out), y * (0.5 * width + out)];
+            Pocket { name, center: beyond((fall + radius) * slant), radius, mouth, target: beyond(target) }
         })
+    }
+
+    /// How far behind the noses the pockets' backs are. A ball that touches one is over its hole, and not off the table.
+    fn back_depth(&self) -> f64 {
+        let (corner, side) = (self.corner_mouth(), self.side_mouth());
+        let in_corner = (corner.fall + 1.9 * corner.radius) * FRAC_1_SQRT_2;
+        let center = in_corner.min(side.fall + 1.7 * side.radius).min(0.97 * POINT_OF_NO_RETURN);
+        (center + self.ball_radius).max(CUSHION_WIDTH)
     }
 
     /// Whether a ball's centre may be put over this point. The cushions have their own say.
     pub(crate) fn has_cloth_at(&self, [x, y]: Point) -> bool {
-        let is_over = |hole: Hole| (x - hole.center[0]).powi(2) + (y - hole.center[1]).powi(2) <= hole.radius.powi(2);
+        let is_over = |hole: Pocket| (x - hole.center[0]).powi(2) + (y - hole.center[1]).powi(2) <= hole.radius.powi(2);
         self.size().is_none_or(|[length, width]| {
             let beyond = (x.abs() - 0.5 * length).max(y.abs() - 0.5 * width);
             // No hole reaches further in than its mouth is wide.
-            beyond < -self.corner_pocket || beyond < CUSHION_WIDTH && !self.holes().any(is_over)
+            beyond < -self.corner_pocket || beyond < CUSHION_WIDTH && !self.pockets().any(is_over)
         })
     }
 
@@ -146,6 +173,13 @@ impl Table {
                 parts.extend(self.jaw(jaw, Line { origin: origin + along * end, along: onward, ..line })?);
             }
         }
+        if self.has_pockets() {
+            // It runs on to meet its neighbours: at the axis of a side pocket, and behind a corner.
+            let (depth, is_corner) = (self.back_depth(), [from, to].map(|[x, _]| x != 0.0));
+            let [before, after] = is_corner.map(|is_corner| if is_corner { depth } else { 0.0 });
+            let back = line.block([-before, length + after], [depth, depth + BACK_THICKNESS], [0.0, self.top()])?;
+            parts.push(back.name("back").material(self.back_material()));
+        }
         Ok(Body::stationary(Shape::compound(parts)?).material(self.cushion_material()))
     }
 
@@ -168,18 +202,21 @@ impl Table {
             }
         };
         Ok([
-            layer(0.0, [self.cushion_height, self.top()])?.name("jaw"),
+            layer(0.0, [self.cushion_height, self.top()])?.name("jaw").material(self.jaw_material()),
             layer(self.skirt_setback(), [0.0, self.cushion_height])?.name("skirt"),
         ])
     }
 
-    /// A ball drops when its centre is over a hole, unless it is high enough to strike the rim from above.
-    pub(crate) fn pockets(&self) -> Result<Vec<Body>, Error> {
-        let height = (self.top() + 0.5 * self.ball_radius).max(1.5 * self.ball_radius);
-        let pocket = |Hole { name, center: [x, y], radius }| {
-            Ok(Body::sink(Sink::Pocket, Shape::cylinder(radius, 2.0 * height)?).position([x, y, 0.0]).name(name))
+    /// A body drops when its centre is over a hole, unless it is high enough to strike the rim from above. A ball must be
+    /// down on the cloth, so one that hops in meets the pocket's back, and may be out again before it has come down.
+    pub(crate) fn sinks(&self, largest_radius: f64) -> Result<Vec<Body>, Error> {
+        let rim = (self.top() + 0.5 * self.ball_radius).max(1.5 * self.ball_radius);
+        let sink = |Pocket { name, center: [x, y], radius, .. }| {
+            let up_to = |height: f64| Shape::cylinder(radius, 2.0 * height).map(Part::new);
+            let parts = vec![up_to(largest_radius + FLYING)?, up_to(rim)?.layers(ABOVE_HOLES)];
+            Ok(Body::sink(Sink::Pocket, Shape::compound(parts)?).position([x, y, 0.0]).name(name))
         };
-        self.holes().map(pocket).collect()
+        self.pockets().map(sink).collect()
     }
 
     /// All round the table, up to where the largest ball would sit on the rail.

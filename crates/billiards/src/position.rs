@@ -1,7 +1,6 @@
 //! A table with balls on it.
 
 use crate::roster::{Member, Roster};
-use crate::shot::{Aim, sin_cos_degrees};
 use crate::{Ball, Error, Outcome, Shot, Table, frame};
 use carom_world::{BodyId, Pose, Settings, Status, Vec3, World};
 use std::collections::BTreeSet;
@@ -11,7 +10,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Position {
     world: World,
-    roster: Arc<Roster>,
+    pub(crate) roster: Arc<Roster>,
 }
 
 impl Position {
@@ -34,10 +33,10 @@ impl Position {
             (smallest, largest) = (smallest.min(radius), largest.max(radius));
         }
 
-        let (mut world, cushions) = (World::new(settings)?, table.cushions()?);
+        let (mut world, cushions) = (World::new(settings.clone())?, table.cushions()?);
         world.add(frame::cloth(table.cloth_material(smallest))?)?;
         let cushion_indices = 1..1 + cushions.len();
-        for body in cushions.into_iter().chain(table.pockets()?).chain(table.surroundings(largest)?) {
+        for body in cushions.into_iter().chain(table.sinks(largest)?).chain(table.surroundings(largest)?) {
             world.add(body)?;
         }
         let member = |(ball, body): (&Ball, _)| {
@@ -51,7 +50,7 @@ impl Position {
         if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
             return Err(Error::ball(name, "has the name of another ball, or of a part of the table"));
         }
-        let roster = Arc::new(Roster { table: *table, names, cushions: cushion_indices, balls: members });
+        let roster = Arc::new(Roster { table: *table, settings, names, cushions: cushion_indices, balls: members });
         let mut position = Self { world, roster };
         position.set_out(balls)?;
         Ok(position)
@@ -133,7 +132,7 @@ impl Position {
         self.finish(self.watch())
     }
 
-    fn finish(&mut self, mut outcome: Outcome) -> Result<Outcome, Error> {
+    pub(crate) fn finish(&mut self, mut outcome: Outcome) -> Result<Outcome, Error> {
         self.world.step(Self::LONGEST_SHOT)?;
         outcome.record(&self.world);
         Ok(outcome)
@@ -143,60 +142,53 @@ impl Position {
     /// outcome [record](Outcome::record) each step.
     pub fn strike(&mut self, shot: &Shot) -> Result<Outcome, Error> {
         shot.check()?;
-        let (ball, center) = self.in_play(&shot.ball)?;
-        let heading = match &shot.aim {
-            &Aim::Degrees(degrees) => {
-                let (sin, cos) = sin_cos_degrees(degrees);
-                Vec3::new(cos, sin, 0.0)
-            }
-            &Aim::Point([x, y]) => shot.heading_to(Vec3::new(x, y, 0.0) - center, 0.0)?,
-            Aim::Ball(name) => {
-                // Balls of unequal size touch when their centres are this far apart, as seen from above.
-                let (target, there) = self.in_play(name)?;
-                shot.heading_to(there - center, 2.0 * (ball.radius * target.radius).sqrt())?
-            }
-        };
+        let ((ball, center), heading) = (self.in_play(&shot.ball)?, self.heading(shot)?);
         let state = self.world.body(ball.id)?.state();
         if [state.velocity, state.angular_velocity] != [Vec3::zeros(); 2] {
             return Err(Error::ball(&shot.ball, "is moving, so it can't be struck"));
         }
-        let [velocity, spin] = shot.twist(heading, [ball.radius, ball.mass]);
+        let [velocity, spin] = shot.twist(heading, ball, self.table());
         self.world.set_velocity(ball.id, velocity, spin)?;
-        Ok(Outcome::new(self.roster.clone(), Some(ball.id), self.world.time()))
+        Ok(Outcome::new(self.roster.clone(), Some((ball.id, center.xy().into())), self.world.time()))
     }
 
     /// An outcome with nothing in it yet, for balls that were set moving with no shot. Its cue ball is the first that
     /// moves.
     pub fn watch(&self) -> Outcome {
-        let moves = |id: &BodyId| self.world.body(*id).is_ok_and(|body| body.state().status == Status::Moving);
-        Outcome::new(self.roster.clone(), self.roster.balls.iter().map(|ball| ball.id).find(moves), self.world.time())
+        let moves = |ball: &&Member| self.world.body(ball.id).is_ok_and(|body| body.state().status == Status::Moving);
+        self.watch_ball(self.roster.balls.iter().find(moves))
+    }
+
+    pub(crate) fn watch_ball(&self, cue: Option<&Member>) -> Outcome {
+        let cue = cue.and_then(|ball| Some((ball.id, ball.location(&self.world)?)));
+        Outcome::new(self.roster.clone(), cue, self.world.time())
     }
 
     /// A ball, with the point of the cloth that it is over.
-    fn in_play(&self, name: &str) -> Result<(Member, Vec3), Error> {
+    pub(crate) fn in_play(&self, name: &str) -> Result<(Member, Vec3), Error> {
         let ball = self.roster.ball(name)?;
-        let [x, y] = self.location_of(ball.id).ok_or_else(|| Error::ball(name, "has left play"))?;
+        let [x, y] = ball.location(&self.world).ok_or_else(|| Error::ball(name, "has left play"))?;
         Ok((ball, Vec3::new(x, y, 0.0)))
-    }
-
-    fn location_of(&self, ball: BodyId) -> Option<[f64; 2]> {
-        let state = self.world.body(ball).ok()?.state();
-        matches!(state.status, Status::Moving | Status::Resting).then(|| state.pose.position.xy().into())
     }
 
     /// The point of the cloth that a ball is over, or `None` if it has left play.
     pub fn location(&self, ball: &str) -> Result<Option<[f64; 2]>, Error> {
-        Ok(self.location_of(self.id(ball)?))
+        Ok(self.roster.ball(ball)?.location(&self.world))
     }
 
     /// The name and the location of each ball that is in play.
     pub fn balls(&self) -> impl Iterator<Item = (&str, [f64; 2])> {
-        self.roster.balls.iter().filter_map(|ball| Some((self.roster.name(ball.id), self.location_of(ball.id)?)))
+        self.roster.balls.iter().filter_map(|ball| Some((self.roster.name(ball.id), ball.location(&self.world)?)))
     }
 
     /// The name of each pocket, and the centre of its hole.
     pub fn pockets(&self) -> impl Iterator<Item = (&str, [f64; 2])> {
-        self.roster.table.holes().map(|hole| (hole.name, hole.center))
+        self.roster.table.pockets().map(|hole| (hole.name, hole.center))
+    }
+
+    /// A ball's radius, in metres.
+    pub fn radius(&self, ball: &str) -> Result<f64, Error> {
+        Ok(self.roster.ball(ball)?.radius)
     }
 
     /// A ball's handle in the world.

@@ -7,9 +7,6 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 const NUMBERS: [&str; 15] = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15"];
-/// Snooker's markings over the table's length: the baulk line from the head, the radius of the D, and the black's spot
-/// from the foot.
-const SNOOKER_MARKS: [f64; 3] = [0.737 / 3.569, 0.292 / 3.569, 0.324 / 3.569];
 /// In three-cushion, how far the cue ball starts to the side of the head spot, over the table's width.
 const CAROM_OFFSET: f64 = 0.1825 / 1.42;
 
@@ -25,6 +22,8 @@ pub enum Rack {
     Snooker,
     /// The red "1" on the foot spot and the yellow "2" on the head spot.
     ThreeCushion,
+    /// "1" to "10" in a triangle: 1 on the foot spot and 10 in the middle.
+    TenBall,
 }
 
 impl Rack {
@@ -44,6 +43,7 @@ impl Table {
         let (rows, apex, places): (&[usize], _, _) = match rack {
             Rack::EightBall => (&[1, 2, 3, 4, 5], quarter, eight_ball_places(&mut random)),
             Rack::NineBall => (&[1, 2, 3, 2, 1], quarter, nine_ball_places(&mut random)),
+            Rack::TenBall => (&[1, 2, 3, 4], quarter, ten_ball_places(&mut random)),
             // The apex red is as near to the pink as it can be without touching.
             Rack::Snooker => (&[1, 2, 3, 4, 5], quarter + 2.0 * self.ball_radius + gap + 0.001, (0..15).collect()),
             Rack::ThreeCushion => {
@@ -55,14 +55,12 @@ impl Table {
         let spots = self.lattice(rows, apex, gap, &mut random);
         balls.extend(NUMBERS.iter().zip(places).map(|(name, place)| Ball::new(name, spots[place])));
         if rack == Rack::Snooker {
-            let [baulk, d, black] = SNOOKER_MARKS.map(|share| share * self.length);
-            let (baulk, black) = (baulk - 0.5 * self.length, 0.5 * self.length - black);
+            let mut colours = self.colour_spots();
             // A short table has no room for the reds before the black's spot.
-            let black = black.max(spots[14][0] + 2.0 * self.ball_radius + gap);
-            balls[0].location = [baulk, -0.5 * d];
-            let baulk_colours = [("yellow", [baulk, -d]), ("green", [baulk, d]), ("brown", [baulk, 0.0])];
-            let others = [("blue", [0.0, 0.0]), ("pink", [quarter, 0.0]), ("black", [black, 0.0])];
-            balls.extend(baulk_colours.into_iter().chain(others).map(|(name, spot)| Ball::new(name, spot)));
+            colours[5].1[0] = colours[5].1[0].max(spots[14][0] + 2.0 * self.ball_radius + gap);
+            let [baulk, yellow] = colours[0].1;
+            balls[0].location = [baulk, 0.5 * yellow];
+            balls.extend(colours.map(|(name, spot)| Ball::new(name, spot)));
         }
         Ok(balls)
     }
@@ -104,5 +102,11 @@ fn eight_ball_places(random: &mut Pcg64) -> Vec<usize> {
 fn nine_ball_places(random: &mut Pcg64) -> Vec<usize> {
     let mut places = vec![0, 1, 2, 3, 5, 6, 7, 8, 4];
     places[1..8].shuffle(random);
+    places
+}
+
+fn ten_ball_places(random: &mut Pcg64) -> Vec<usize> {
+    let mut places = vec![0, 1, 2, 3, 5, 6, 7, 8, 9, 4];
+    places[1..9].shuffle(random);
     places
 }

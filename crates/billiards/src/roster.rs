@@ -1,7 +1,8 @@
 //! Which body of a world is which ball, cushion or pocket.
 
+use crate::plan::{Layout, Point};
 use crate::{Error, Table};
-use carom_world::BodyId;
+use carom_world::{BodyId, Settings, Status, World};
 use smol_str::SmolStr;
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use std::ops::Range;
 #[derive(Debug)]
 pub(crate) struct Roster {
     pub table: Table,
+    pub settings: Settings,
     /// By the index of each body.
     pub names: Vec<SmolStr>,
     /// The indices of the cushions' bodies.
@@ -31,12 +33,36 @@ impl Roster {
     }
 
     pub fn is_ball(&self, body: BodyId) -> bool {
-        let place = body.index().checked_sub(self.names.len() - self.balls.len());
-        place.and_then(|place| self.balls.get(place)).is_some_and(|ball| ball.id == body)
+        self.place_of(body).is_some()
+    }
+
+    /// Where among the balls this body is.
+    pub fn place_of(&self, body: BodyId) -> Option<usize> {
+        let place = body.index().checked_sub(self.names.len() - self.balls.len())?;
+        (self.balls.get(place)?.id == body).then_some(place)
+    }
+
+    pub fn place_named(&self, name: &str) -> Result<usize, Error> {
+        self.balls.iter().position(|ball| self.name(ball.id) == name).ok_or_else(|| Error::NoSuchBall(name.into()))
     }
 
     pub fn ball(&self, name: &str) -> Result<Member, Error> {
-        let found = self.balls.iter().find(|ball| self.name(ball.id) == name);
-        found.copied().ok_or_else(|| Error::NoSuchBall(name.into()))
+        Ok(self.balls[self.place_named(name)?])
+    }
+
+    pub fn ball_name(&self, place: usize) -> &str {
+        self.name(self.balls[place].id)
+    }
+
+    pub fn layout(&self, world: &World) -> Layout {
+        Layout(self.balls.iter().map(|ball| Some((ball.location(world)?, ball.radius))).collect())
+    }
+}
+
+impl Member {
+    /// The point of the cloth that it is over, unless it has left play.
+    pub fn location(&self, world: &World) -> Option<Point> {
+        let state = world.body(self.id).ok()?.state();
+        matches!(state.status, Status::Moving | Status::Resting).then(|| state.pose.position.xy().into())
     }
 }

@@ -12,7 +12,7 @@ impl Display for Outcome {
             self.tell_of_cue_ball(cue, f)?;
         }
         let mut has_dropped = false;
-        for Incident { time, ball, kind, other } in self.incidents() {
+        for Incident { time, ball, kind, other, .. } in self.incidents() {
             let cushions = || after_cushions(self.cushions(ball).count());
             match kind {
                 IncidentKind::Pocket => writeln!(f, "{ball} drops in {other} at {time:.2} s{}", cushions())?,
@@ -34,13 +34,17 @@ impl Outcome {
             |it: &Incident| it.ball == cue && matches!(it.kind, IncidentKind::Ball | IncidentKind::Cushion);
         let meetings: Vec<_> = self.incidents().filter(is_meeting).collect();
         match meetings.iter().enumerate().find(|(_, it)| it.kind == IncidentKind::Ball) {
-            Some((cushions, Incident { other, time, .. })) => {
-                writeln!(f, "{cue} hits {other} first, at {time:.2} s{}", after_cushions(cushions))?;
+            Some((before, Incident { time, .. })) => {
+                let hits: Vec<_> = self.first_hits().collect();
+                let (who, when) = (hits.join(" and "), if hits.len() > 1 { "in a tie" } else { "first" });
+                let cushions = after_cushions(meetings[..before].iter().filter(|it| !it.jaw).count());
+                writeln!(f, "{cue} hits {who} {when}, at {time:.2} s{cushions}")?;
             }
             None => writeln!(f, "{cue} hits no ball")?,
         }
         if meetings.iter().any(|it| it.kind == IncidentKind::Cushion) || meetings.len() > 1 {
-            let told: Vec<_> = meetings.iter().take(MOST_TOLD).map(|it| it.other).collect();
+            let name = |it: &Incident| format!("{}{}", it.other, if it.jaw { "'s jaw" } else { "" });
+            let told: Vec<_> = meetings.iter().take(MOST_TOLD).map(name).collect();
             write!(f, "{cue} meets {}", told.join(", "))?;
             match meetings.len() - told.len() {
                 0 => writeln!(f)?,

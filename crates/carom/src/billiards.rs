@@ -25,7 +25,25 @@
 //! # Ok::<(), carom::billiards::Error>(())
 //! ```
 //!
+//! A [`Game`] plays a position under rules, and a [`Bot`] can take either side.
+//!
+//! ```
+//! use carom::billiards::{Bot, Game, Preset, Rules, Shot, Table};
+//!
+//! let mut game = Game::new(&Table::new(Preset::Pool9ft), Rules::NineBall, 7)?;
+//! game.place([-0.7, 0.3])?;
+//! let (_, ruling) = game.shoot(&Shot::aim("1", 7.0))?;
+//! println!("{ruling}");
+//! while game.standing().winner.is_none() {
+//!     Bot::new(1).effort(0.2).play(&mut game)?;
+//! }
+//! # Ok::<(), carom::billiards::Error>(())
+//! ```
+//!
 //! The origin is the middle of the cloth. The table runs along x from its head to its foot, so +y is on the left of
 //! a player who breaks. Units are SI, but a shot's angles are in degrees.
 
-pub use carom_billiards::{Ball, Error, Incident, IncidentKind, Outcome, Position, Preset, Rack, Shot, Table};
+pub use carom_billiards::{
+    Ball, Bot, Choice, CueClearance, Error, Foul, Game, InHand, Incident, IncidentKind, Outcome, Plan, Pocket,
+    Position, Preset, Rack, Rules, Ruling, Shot, Standing, Table,
+};

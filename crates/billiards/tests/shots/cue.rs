@@ -77,6 +77,64 @@ fn a_masse_ends_along_coriolis_line() {
 }
 
 #[test]
+fn a_masse_curves_without_leaving_the_cloth() {
+    for (speed, elevation) in [(3.5, 60.0), (5.0, 80.0), (4.0, 45.0)] {
+        let mut position = struck(&Shot::direction(0.0, speed).side(0.45).top(-0.2).elevation(elevation), [0.0, 5.0]);
+        let sets_out = degrees(state(&position, "cue").velocity);
+        for _ in 0..300 {
+            position.world_mut().step(0.01).unwrap();
+            assert_near(state(&position, "cue").pose.position.z, R, 1e-9);
+        }
+        assert!(sets_out - degrees(state(&position, "cue").velocity) > 20.0);
+    }
+}
+
+/// The engine's own impact with a slate of the lesser restitution is the check of the cue's closed form.
+#[test]
+fn a_cue_that_follows_through_deadens_the_slate() {
+    let shot = Shot::direction(10.0, 4.0).side(0.3).top(-0.2).elevation(65.0);
+    let held = leaves(&shot.clone().follow_through(0.4));
+    let mut dead =
+        Position::new(&Table::new(Preset::Open).cloth_restitution(0.3), &[Ball::new("cue", [0.0; 2])]).unwrap();
+    dead.strike(&shot.follow_through(0.0)).unwrap();
+    let bounced = state(&after_impact(&dead), "cue");
+    assert_near((held.velocity - bounced.velocity).norm(), 0.0, 1e-9);
+    assert_near((held.angular_velocity - bounced.angular_velocity).norm(), 0.0, 1e-7);
+}
+
+#[test]
+fn a_heavier_end_squirts_more() {
+    let squirt = |end_mass: f64| degrees(leaves(&Shot::direction(0.0, 2.0).side(0.4).end_mass(end_mass)).velocity);
+    assert_near(squirt(0.0), 0.0, 0.0);
+    assert_near(squirt(0.17 / 30.0), 1.58608, 1e-5);
+    assert_near(squirt(0.017), (0.84f64.sqrt() / 13.1).atan().to_degrees(), 1e-12);
+}
+
+/// A cone's lower side must pass over the ball behind, or over the top of the cushion's face.
+#[test]
+fn the_stick_must_be_raised_over_what_is_behind_the_ball() {
+    let taper = (0.0085f64 / 1.47).atan();
+    let needs = |balls: &[Ball], elevation: f64| {
+        let position = Position::new(&Table::new(Preset::Pool9ft), balls).unwrap();
+        let room = position.cue_clearance(&Shot::direction(0.0, 2.0).elevation(elevation)).unwrap();
+        (room.obstacle, room.least_elevation.unwrap().to_radians())
+    };
+    // How far a point is below the stick's surface, if it is this far behind and above the ball's centre.
+    let below = |[behind, above]: [f64; 2], elevation: f64| {
+        let (sin, cos) = elevation.sin_cos();
+        (behind * sin - above * cos - 0.0065 - (behind * cos + above * sin - R) * taper.tan()) * taper.cos()
+    };
+    let pair = [Ball::new("cue", [0.0; 2]), Ball::new("1", [-0.1, 0.0])];
+    let (obstacle, least) = needs(&pair, 10.0);
+    assert_eq!((obstacle.as_deref(), needs(&pair, 25.0).0), (Some("1"), None));
+    assert_near(below([0.1, 0.0], least), R, 3e-5);
+    let (obstacle, least) = needs(&[Ball::new("cue", [-1.07, 0.0])], 0.0);
+    assert_eq!(obstacle.as_deref(), Some("head-cushion"));
+    assert_near(below([0.2, 0.044576 - R], least), 0.0, 5e-5);
+    assert_eq!(needs(&[Ball::new("cue", [0.5, 0.0])], 0.0), (None, 0.0));
+}
+
+#[test]
 fn bad_shots_are_refused_by_name() {
     let mut position = Position::new(&Table::new(Preset::Open), &[Ball::new("cue", [0.0; 2])]).unwrap();
     for (shot, words) in [

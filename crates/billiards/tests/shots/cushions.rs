@@ -59,7 +59,7 @@ fn jaws_rattle_some_balls_in_and_others_out() {
     let play = |offset: f64, speed: f64| {
         let mut position = pool(&[rolling("1", [0.8, 0.5 + offset], [speed, 0.2 * speed], R)]);
         let outcome = position.settle().unwrap();
-        let jaws: Vec<_> = outcome.cushions("1").take(2).collect();
+        let jaws: Vec<_> = outcome.incidents().filter(|it| it.jaw).map(|it| it.other).take(2).collect();
         (
             jaws == ["foot-cushion", "foot-left-cushion"],
             outcome.pocketed().any(|(_, pocket)| pocket == "foot-left-pocket"),
@@ -91,4 +91,19 @@ fn nothing_is_too_small_for_a_cushion_to_stop() {
     position.settle().unwrap();
     let rests = position.world().body(chalk).unwrap().state();
     assert!(rests.status == Status::Resting && rests.pose.position.y < 0.635, "{rests:?}");
+}
+
+/// Measured on a match table, at 0.8 to 1.3 m/s: once it rolls again, a ball has 0.556 of the speed that it came with.
+#[test]
+fn a_match_cushion_is_deader_than_the_usual_one_as_measured() {
+    let ratio = |table: Table| {
+        let position = Position::new(&table, &[rolling("cue", [0.0, 0.679], [0.0, 1.05], 0.03075)]).unwrap();
+        let bounced = after_impact(&position);
+        -state(&crate::after(&bounced, |event| event.kind == carom_world::EventKind::Roll), "cue").velocity.y / 1.05
+    };
+    let table = Table::new(Preset::CaromMatch);
+    println!("{}", ratio(table));
+    assert!((ratio(table) - 0.556).abs() < (ratio(Table::new(Preset::Carom)) - 0.556).abs());
+    assert_near(ratio(table.cushion_restitution(0.908).cushion_fade(0.018)), ratio(table), 0.0);
+    assert_near(ratio(table.cushion_restitution(0.908 - 0.018 * 1.05)), ratio(table), 1e-3);
 }

@@ -1,9 +1,13 @@
 //! Shots, against closed forms, measurements and conservation laws.
 
+mod aiming;
+mod bot;
 mod cloth;
 mod cue;
 mod cushions;
+mod pockets;
 mod random;
+mod rules;
 mod setting_up;
 
 use carom_billiards::{Ball, Position};

@@ -7,7 +7,9 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 /// Each table with its balls' radius and its noses' height.
-const TABLES: [(Preset, f64, f64); 5] = [
+const TABLES: [(Preset, f64, f64); 7] = [
+    (Preset::Pool8ft, 0.028575, 0.036576),
+    (Preset::CaromMatch, 0.03075, 0.0386),
     (Preset::Pool9ft, 0.028575, 0.036576),
     (Preset::Pool7ft, 0.028575, 0.036576),
     (Preset::Snooker, 0.02625, 0.03675),
@@ -123,8 +125,16 @@ fn play(seed: u64) -> Result<u64, String> {
     let mut random = Pcg64::seed_from_u64(seed);
     let &(preset, radius, nose) = TABLES.choose(&mut random).unwrap();
     let table = Table::new(preset);
-    let racks =
-        [Some(Rack::EightBall), Some(Rack::NineBall), Some(Rack::Snooker), Some(Rack::ThreeCushion), None, None, None];
+    let racks = [
+        Some(Rack::EightBall),
+        Some(Rack::NineBall),
+        Some(Rack::Snooker),
+        Some(Rack::ThreeCushion),
+        Some(Rack::TenBall),
+        None,
+        None,
+        None,
+    ];
     let gap = *[0.0, 0.0, 1e-7, Rack::USUAL_GAP, 1e-3].choose(&mut random).unwrap();
     let mut position = match racks.choose(&mut random).unwrap() {
         Some(rack) => {

@@ -10,7 +10,7 @@ fn distance([a, b]: [&Ball; 2]) -> f64 {
 #[test]
 fn racked_neighbours_are_within_the_gap() {
     let table = Table::new(Preset::Pool9ft);
-    for (rack, neighbours) in [(Rack::EightBall, 30), (Rack::NineBall, 16)] {
+    for (rack, neighbours) in [(Rack::EightBall, 30), (Rack::NineBall, 16), (Rack::TenBall, 18)] {
         for (seed, gap) in (0..30).zip([0.0, 5e-5, 1e-3].into_iter().cycle()) {
             let balls = table.rack(rack, gap, seed).unwrap();
             let pairs = balls.iter().enumerate().flat_map(|(i, a)| balls[..i].iter().map(move |b| [a, b]));

@@ -2,7 +2,8 @@
 
 use super::{Color, Piece, Surface};
 use crate::Simulation;
-use carom::{Aabb, BodyRef, Pose, ShapeKind, Vec3};
+use carom::billiards::{Pocket, Table};
+use carom::{Aabb, BodyRef, Pose, Vec3};
 use carom_geometry::Triangle;
 use carom_world::internal;
 use std::f64::consts::TAU;
@@ -31,8 +32,8 @@ struct Plan {
 /// Replaces the endless cloth, the rails and the pockets' sensors among `looks`, if the scene has a table with rails.
 pub(super) fn furnish(simulation: &Simulation, looks: &mut [Vec<Piece>]) {
     let Some(table) = simulation.table() else { return };
-    let fixtures: Vec<BodyRef> = simulation.world().bodies().take_while(|body| body.mass() == 0.0).collect();
-    let (Some(plan), Some([length, width])) = (Plan::of(&fixtures), table.size()) else { return };
+    let fixtures: Vec<BodyRef> = simulation.world().bodies().take(simulation.fixture_count()).collect();
+    let (Some(plan), Some([length, width])) = (Plan::of(table, &fixtures), table.size()) else { return };
     for (body, pieces) in fixtures.iter().zip(looks) {
         if body.is_sensor() {
             pieces.clear();
@@ -40,7 +41,7 @@ pub(super) fn furnish(simulation: &Simulation, looks: &mut [Vec<Piece>]) {
             *pieces = plan.pieces(color).into_iter().chain(plan.sights([length, width])).collect();
         } else {
             let mut parts = 0..;
-            pieces.retain(|_| parts.next().is_some_and(|part| !is_rail(body, part)));
+            pieces.retain(|_| parts.next().is_some_and(|part| !matches!(body.part_name(part), Some("rail" | "back"))));
         }
     }
 }
@@ -71,7 +72,7 @@ fn wall(outline: &[Vec3], bottom: f64) -> impl Iterator<Item = Triangle> {
 }
 
 impl Plan {
-    fn of(fixtures: &[BodyRef]) -> Option<Self> {
+    fn of(table: &Table, fixtures: &[BodyRef]) -> Option<Self> {
         let rails = fixtures.iter().flat_map(|body| {
             let parts = (0..).zip(internal::geometries(body.shape())).filter(|(part, _)| is_rail(body, *part));
             parts.map(|(_, (geometry, pose))| geometry.bounds().placed(&pose))
@@ -79,11 +80,8 @@ impl Plan {
         let rails: Vec<Aabb> = rails.collect();
         let rail_width = rails.first()?.size().xy().min();
         let corner = rails.iter().fold(Vec3::zeros(), |corner, rail| corner.sup(&rail.max));
-        let pocket = |body: &BodyRef| match body.shape().kind() {
-            ShapeKind::Cylinder { radius, .. } => Some((body.state().pose.position, radius)),
-            _ => None,
-        };
-        let mut pockets: Vec<_> = fixtures.iter().filter_map(pocket).collect();
+        let pocket = |Pocket { center: [x, y], radius, .. }| (Vec3::new(x, y, 0.0), radius);
+        let mut pockets: Vec<_> = table.pockets().map(pocket).collect();
         pockets.sort_by(|(a, _), (b, _)| a.y.atan2(a.x).total_cmp(&b.y.atan2(b.x)));
         let reach = pockets
             .iter()

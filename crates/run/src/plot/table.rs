@@ -4,7 +4,7 @@ use super::canvas::{Canvas, Figure, Ink, Label, View};
 use super::outline::outline;
 use super::trails::{Trails, draw_body, ink, is_in_play, most_pieces};
 use crate::Simulation;
-use carom::billiards::Table;
+use carom::billiards::{Pocket, Table};
 use carom::{Aabb, BodyRef, Kind, Pose, ShapeKind, Status, Vec3};
 use carom_narrowphase::pair::Geometry;
 use carom_scene::Actor;
@@ -15,6 +15,7 @@ const ROOM: [f64; 2] = [1160.0, 800.0];
 const MARGIN: f64 = 20.0;
 const LINE_HEIGHT: f64 = 20.0;
 const TEXT_SIZE: f64 = 14.0;
+const HOLE: Ink = Ink([0x0c, 0x0c, 0x0e, 0xff]);
 const MOST_LINES: usize = 12;
 /// In pixels: a ball that rises less than this is drawn as if it stayed on the cloth.
 const LEAST_RISE: f64 = 2.0;
@@ -40,16 +41,14 @@ pub(super) fn draw(simulation: &Simulation, table: &Table, trails: &Trails) -> C
 
 /// The wood reaches a little beyond the pockets.
 fn outside(simulation: &Simulation) -> Aabb {
-    let rim = |(_, center, radius)| Aabb::around(center, Vec3::repeat(1.2 * radius));
+    let rim = |(center, radius)| Aabb::around(center, Vec3::repeat(1.2 * radius));
     pockets(simulation).map(rim).fold(extent(simulation, "rail"), |all, each| all.union(&each))
 }
 
-/// The ink, the centre and the radius of each pocket.
-fn pockets(simulation: &Simulation) -> impl Iterator<Item = (Ink, Vec3, f64)> {
-    fixtures(simulation).filter_map(|(actor, body)| match body.shape().kind() {
-        ShapeKind::Cylinder { radius, .. } => Some((ink(actor), body.state().pose.position, radius)),
-        _ => None,
-    })
+/// The centre and the radius of each pocket's hole.
+fn pockets(simulation: &Simulation) -> impl Iterator<Item = (Vec3, f64)> {
+    let pockets = simulation.table().into_iter().flat_map(Table::pockets);
+    pockets.map(|Pocket { center: [x, y], radius, .. }| (Vec3::new(x, y, 0.0), radius))
 }
 
 /// Endless cloth is shown as far as anything went, and never as a mere strip.
@@ -102,8 +101,8 @@ fn draw_table(simulation: &Simulation, table: &Table, view: &View, canvas: &mut 
     canvas.fill(view.rectangle(&view.window), wood);
     if let Some([length, width]) = table.size() {
         canvas.fill(view.rectangle(&extent(simulation, "nose")), cloth);
-        for (ink, center, radius) in pockets(simulation) {
-            canvas.fill(Figure::Circle(view.pixel(center), radius * view.scale), ink);
+        for (center, radius) in pockets(simulation) {
+            canvas.fill(Figure::Circle(view.pixel(center), radius * view.scale), HOLE);
         }
         for (geometry, pose, ink) in ["nose", "jaw", "rail"].into_iter().flat_map(|name| parts(simulation, name)) {
             outline(geometry, pose, view, 1).into_iter().for_each(|figure| canvas.fill(figure, ink));
@@ -162,7 +161,7 @@ fn draw_mover(
         return draw_body(body, pose, view, canvas, most_pieces(simulation), |_| ink);
     };
     let distance = |center: &Vec3| (center - pose.position).norm();
-    let nearest = pockets(simulation).map(|(_, center, _)| center).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let nearest = pockets(simulation).map(|(center, _)| center).min_by(|a, b| distance(a).total_cmp(&distance(b)));
     if let Some(pocket) = nearest.filter(|_| body.state().status == Status::Pocketed) {
         let (sin, cos) = libm::sincos(2.6 * dropped.iter().filter(|&&other| other == pocket).count() as f64);
         pose.position = pocket + Vec3::new(-sin, cos, 0.0) * (radius * pocket.y.signum());

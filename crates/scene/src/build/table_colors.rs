@@ -7,22 +7,23 @@ use carom::{BodyRef, Kind, ShapeKind};
 /// Every body of a position, in its usual colours.
 pub(super) fn actors(position: &Position, rack: Option<Rack>) -> Vec<Actor> {
     let preset = position.table().preset();
-    let cloth = if preset == Preset::Carom { [0x2466a8, 0x1a5089] } else { [0x1f7a4d, 0x15603b] };
+    let cloth =
+        if matches!(preset, Preset::Carom | Preset::CaromMatch) { [0x2466a8, 0x1a5089] } else { [0x1f7a4d, 0x15603b] };
     let actor = |body: BodyRef| {
         let (mut parts, name) = (None, body.name());
         let color = match body.shape().kind() {
             _ if body.kind() != Kind::Static => ball_color(&name, rack, preset).map(opaque),
             ShapeKind::Plane { .. } => Some(opaque(cloth[0])),
-            ShapeKind::Compound { .. } if body.is_sensor() => Some([0; 4]),
-            ShapeKind::Compound { parts: all, .. } => {
+            _ if position.pockets().any(|(pocket, _)| pocket == name) => Some(opaque(0x0c0c0e)),
+            ShapeKind::Compound { parts: all, .. } if !body.is_sensor() => {
                 let label = |name: Option<&str>| PartLabel {
                     name: name.map(Into::into),
-                    color: (name == Some("rail")).then_some(opaque(0x5c3a21)),
+                    color: matches!(name, Some("rail" | "back")).then_some(opaque(0x5c3a21)),
                 };
                 parts = Some((0..all.len() as u32).map(|part| label(body.part_name(part))).collect());
                 Some(opaque(cloth[1]))
             }
-            _ => Some(opaque(0x0c0c0e)),
+            _ => Some([0; 4]),
         };
         Actor { name: name.into(), id: body.id(), kind: body.kind(), color, parts }
     };
@@ -42,7 +43,7 @@ fn ball_color(name: &str, rack: Option<Rack>, preset: Preset) -> Option<u32> {
     const POOL: [u32; 8] = [YELLOW, BLUE, RED, 0x8447bd, 0xf07a1a, GREEN, 0x9c2a33, BLACK];
     let game = rack.or(match preset {
         Preset::Snooker => Some(Rack::Snooker),
-        Preset::Carom => Some(Rack::ThreeCushion),
+        Preset::Carom | Preset::CaromMatch => Some(Rack::ThreeCushion),
         _ => None,
     });
     Some(match (name, game) {

@@ -39,12 +39,32 @@ table! {
         cushion_height: Option<Positive> = None => cushion_height,
         /// Between a ball and a cushion. By default it falls with speed, as measured.
         cushion_restitution: Option<Share> = None => cushion_restitution,
+        /// In s/m: the restitution that a cushion loses for each m/s of approach, up to 5 m/s.
+        cushion_fade: Option<NonNegative> = None => cushion_fade,
         /// Between a ball and a cushion.
         cushion_friction: Option<NonNegative> = None => cushion_friction,
+        /// Between a ball and a pocket's jaw.
+        jaw_restitution: Option<Share> = None => jaw_restitution,
+        /// Between a ball and a pocket's jaw.
+        jaw_friction: Option<NonNegative> = None => jaw_friction,
+        /// Between a ball and the back of a pocket.
+        pocket_restitution: Option<Share> = None => pocket_restitution,
         /// In metres: the mouth of a corner pocket.
         corner_pocket: Option<Positive> = None => corner_pocket,
         /// In metres: the mouth of a side pocket.
         side_pocket: Option<Positive> = None => side_pocket,
+        /// In degrees, between the nose and a corner pocket's jaw. It makes round jaws flat.
+        corner_jaw_angle: Option<Positive> = None => corner_jaw_angle,
+        /// In degrees, between the nose and a side pocket's jaw. It makes round jaws flat.
+        side_jaw_angle: Option<Positive> = None => side_jaw_angle,
+        /// In metres, from the mouth of a corner pocket to its hole.
+        corner_shelf: Option<NonNegative> = None => corner_shelf,
+        /// In metres, from the mouth of a side pocket to its hole.
+        side_shelf: Option<NonNegative> = None => side_shelf,
+        /// In metres: the radius of a corner pocket's hole.
+        corner_hole: Option<Positive> = None => corner_hole,
+        /// In metres: the radius of a side pocket's hole.
+        side_hole: Option<Positive> = None => side_hole,
     }
 }
 
@@ -98,14 +118,17 @@ table! {
 
 words!(Preset {
     "pool-9ft" => Preset::Pool9ft,
+    "pool-8ft" => Preset::Pool8ft,
     "pool-7ft" => Preset::Pool7ft,
     "snooker" => Preset::Snooker,
     "carom" => Preset::Carom,
+    "carom-match" => Preset::CaromMatch,
     "open" => Preset::Open,
 });
 words!(Rack {
     "eight-ball" => Rack::EightBall,
     "nine-ball" => Rack::NineBall,
+    "ten-ball" => Rack::TenBall,
     "snooker" => Rack::Snooker,
     "three-cushion" => Rack::ThreeCushion,
 });

@@ -67,7 +67,7 @@ impl Cue {
     /// How a ball is marked, so that its spin can be seen.
     pub fn finish(&self, ball: &str) -> Finish {
         match (self.position.table().preset(), ball.parse::<u32>()) {
-            (Preset::Snooker | Preset::Carom, _) | (_, Err(_)) => Finish::Dotted,
+            (Preset::Snooker | Preset::Carom | Preset::CaromMatch, _) | (_, Err(_)) => Finish::Dotted,
             (_, Ok(9..=15)) => Finish::Striped,
             _ => Finish::Spotted,
         }
