@@ -32,10 +32,14 @@ impl Position {
             &Aim::Point(there) => shot.heading_to(vector(there) - center, 0.0),
             Aim::Ball(name) => match self.in_play(name) {
                 Ok((target, there)) => shot.heading_to(there - center, reach(ball.radius, target.radius)),
-                Err(error) => shot.heading_to(vector(self.table().pocket(name).or(Err(error))?.target) - center, 0.0),
+                Err(error) => shot.heading_to(
+                    vector(self.table().pocket(name).or(Err(error))?.target_from(point(center))) - center,
+                    0.0,
+                ),
             },
             Aim::Pot(name, pocket) => {
-                let found = self.aim_to_send(shot, name, self.table().pocket(pocket)?.target)?;
+                let target = self.table().pocket(pocket)?.target_from(point(self.in_play(name)?.1));
+                let found = self.aim_to_send(shot, name, target)?;
                 let cause =
                     || format!("can't be sent to {pocket} by this stroke: the cut is too thin, or the speed too low");
                 found.map(|degrees| unit(degrees.to_radians())).ok_or_else(|| Error::ball(name, cause()))

@@ -1,5 +1,6 @@
 //! The places on a table that players go by.
 
+use crate::plan::distance;
 use crate::{Error, Preset, Table};
 
 /// Snooker's markings over the table's length: the baulk line from the head, the radius of the D, and the black's spot
@@ -20,6 +21,15 @@ pub struct Pocket {
     pub center: [f64; 2],
     /// Of that hole.
     pub radius: f64,
+}
+
+impl Pocket {
+    /// The point to send a ball at from this location: the target, or the middle of the hole for a ball that is already in
+    /// the jaws, where the target may be beside it or behind it.
+    pub fn target_from(&self, location: [f64; 2]) -> [f64; 2] {
+        let is_in_jaws = distance(location, self.center) < distance(self.target, self.center) + 0.25 * self.mouth;
+        if is_in_jaws { self.center } else { self.target }
+    }
 }
 
 impl Table {

@@ -3,7 +3,7 @@
 use super::Plan;
 use super::pots::{Pot, Prospect};
 use crate::aim::Rehearsal;
-use crate::plan::{Point, bearing, point, reach, unit, vector};
+use crate::plan::{Point, bearing, distance, point, reach, unit, vector};
 use crate::{Error, Game, InHand, Rules};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -104,8 +104,20 @@ impl Ideas<'_> {
                 true => self.random.random_range(-180.0..180.0),
                 false => (bearing(offset) + libm::asin(aside.clamp(-1.0, 1.0))).to_degrees(),
             };
-            plan.safety = standing.rules == Rules::EightBall && !standing.is_break;
             plan.call = (standing.on_colour || standing.free_ball).then(|| roster.ball_name(ball).into());
+            if standing.rules == Rules::EightBall && !standing.is_break {
+                // Half are safeties. The rest may find a pot that geometry doesn't show, such as one off a jaw.
+                let nearest = roster
+                    .table
+                    .pockets()
+                    .min_by(|a, b| distance(a.target, location).total_cmp(&distance(b.target, location)));
+                match nearest.filter(|_| self.random.random()) {
+                    Some(pocket) => {
+                        (plan.call, plan.call_pocket) = (Some(roster.ball_name(ball).into()), Some(pocket.name.into()))
+                    }
+                    None => plan.safety = true,
+                }
+            }
             Some(plan).filter(|plan| plan.direction.is_finite())
         };
         (0..count).filter_map(idea).collect()

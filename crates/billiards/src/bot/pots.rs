@@ -43,7 +43,8 @@ impl Prospect {
         let cue = self.layout.0[self.cue].map_or(0.0, |(_, radius)| radius);
         self.layout.balls().filter(|(ball, ..)| self.targets.contains(ball)).flat_map(
             move |(ball, location, radius)| {
-                self.pockets.iter().filter_map(move |&pocket| {
+                self.pockets.iter().copied().filter_map(move |mut pocket| {
+                    pocket.target = pocket.target_from(location);
                     let line = (vector(pocket.target) - vector(location)).try_normalize(0.0)?;
                     Some((ball, pocket, vector(location) - line * reach(cue, radius), line))
                 })

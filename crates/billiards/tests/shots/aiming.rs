@@ -78,6 +78,13 @@ fn a_pot_is_made_or_refused() {
 }
 
 #[test]
+fn a_ball_that_hangs_in_the_jaws_is_sent_on_into_the_hole() {
+    let mut position = on(Preset::Pool9ft, &[("cue", [0.8, 0.2]), ("1", [1.253, 0.621])]);
+    let outcome = position.shoot(&Shot::pot("1", "foot-left-pocket", 1.5).top(-0.4)).unwrap();
+    assert_eq!(outcome.pocketed().next(), Some(("1", "foot-left-pocket")));
+}
+
+#[test]
 fn blockers_are_what_a_straight_path_would_meet_in_order() {
     let balls = [
         ("cue", [0.0; 2]),

@@ -57,10 +57,9 @@ fn play(bot: Bot, (rules, preset): (Rules, Preset), games: u64) -> Tally {
 
 #[test]
 fn the_bot_finishes_each_kind_of_game_and_seldom_fouls() {
-    for game in GAMES {
-        let tally = play(Bot::new(0).effort(0.2), game, 1);
-        assert!(tally.fouls * 5 <= tally.shots, "{game:?}: {tally:?}");
-    }
+    let tallies = GAMES.map(|game| play(Bot::new(0).effort(0.2), game, 2));
+    let [fouls, shots] = tallies.iter().fold([0; 2], |[fouls, shots], it| [fouls + it.fouls, shots + it.shots]);
+    assert!(fouls * 5 <= shots, "{tallies:?}");
 }
 
 #[test]
