@@ -19,8 +19,6 @@ const RESULTS: [(&str, Type); 5] = [
     ("hash", Type::Text),
     ("error", Type::Text),
 ];
-/// With a table, these come last.
-const OF_SHOT: [(&str, Type); 3] = [("first_hit", Type::Text), ("cushions", Type::Whole), ("pocketed", Type::Text)];
 
 /// Builds the world that has a case's values on these axes.
 fn start<'a>(scene: &Scene, plan: &'a Plan, axes: impl IntoIterator<Item = &'a Axis>, case: u64) -> Result<Simulation> {
@@ -66,7 +64,7 @@ impl Batch {
         let readings = JOINT_COLUMNS.map(|suffix| (suffix, Type::Number)).into_iter().chain([("broken", Type::Whole)]);
         let of_joint = |name| readings.clone().map(move |(suffix, kind)| (format!("joints.{name}.{suffix}"), kind));
         let bodies = self.names.iter().flat_map(of_body).chain(self.joints.iter().flat_map(of_joint));
-        let shot = OF_SHOT.into_iter().filter(|_| self.scene.has_table());
+        let shot = self.shot_columns();
         let owned = |(name, kind): (&str, Type)| (name.into(), kind);
         Layout::new(leading.map(owned).chain(bodies).chain(shot.map(owned)).collect(), encoding)
     }
@@ -154,11 +152,6 @@ impl Batch {
                 None => row.cells([Cell::Empty; JOINT_COLUMNS.len() + 1]),
             };
         }
-        if let Some(outcome) = simulation.outcome() {
-            let cushions = outcome.cue_ball().map_or(0, |ball| outcome.cushions(ball).count());
-            let pocketed = outcome.pocketed().map(|(ball, _)| ball).collect::<Vec<_>>().join(" ");
-            row.cells([outcome.first_hit().map_or(Cell::Empty, Cell::Text), Cell::Whole(cushions as u64)]);
-            row.cell(if pocketed.is_empty() { Cell::Empty } else { Cell::Text(&pocketed) });
-        }
+        self.write_shot(simulation, row);
     }
 }

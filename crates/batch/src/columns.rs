@@ -21,6 +21,8 @@ pub enum ColumnGroup {
     Contacts,
     /// `joints.NAME.position` and the rest of each joint's readings. They follow the columns of all the bodies.
     Joints,
+    /// More of what the balls on a table did. They come last, and a scene with a game always has them.
+    Shot,
 }
 
 impl FromStr for ColumnGroup {
@@ -35,6 +37,7 @@ impl FromStr for ColumnGroup {
                 ("velocity", Self::Velocity),
                 ("contacts", Self::Contacts),
                 ("joints", Self::Joints),
+                ("shot", Self::Shot),
             ],
         )
     }
@@ -48,7 +51,7 @@ impl ColumnGroup {
             Self::Rotation => &STATE_COLUMNS[3..7],
             Self::Velocity => &STATE_COLUMNS[7..],
             Self::Contacts => &["fx", "fy", "fz"],
-            Self::Joints => &[],
+            Self::Joints | Self::Shot => &[],
         }
     }
 
@@ -59,7 +62,7 @@ impl ColumnGroup {
             Self::Rotation => row.numbers(state.pose.rotation.coords.as_slice()),
             Self::Velocity => row.numbers(state.velocity.as_slice()).numbers(state.angular_velocity.as_slice()),
             Self::Contacts => row.numbers(force.as_slice()),
-            Self::Joints => row,
+            Self::Joints | Self::Shot => row,
         };
     }
 }

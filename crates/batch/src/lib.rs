@@ -7,6 +7,7 @@ mod columns;
 mod ordered;
 mod plan;
 mod results;
+mod shot;
 mod spread;
 mod summary;
 

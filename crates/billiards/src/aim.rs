@@ -68,8 +68,9 @@ impl Position {
         Ok(names)
     }
 
-    /// The direction, in degrees, in which the stroke of `shot` sends `ball` at a point, once squirt, swerve and throw are
-    /// allowed for. It takes no notice of the shot's own aim, nor of anything in the way. `None` if no direction does.
+    /// The direction, in degrees, in which the stroke of `shot` sends `ball` at a point, once squirt, swerve and throw
+    /// are allowed for. It takes no notice of the shot's own aim, nor of anything in the way. `None` if no direction
+    /// does.
     pub fn aim_to_send(&self, shot: &Shot, ball: &str, target: [f64; 2]) -> Result<Option<f64>, Error> {
         shot.check()?;
         let ((cue, from), (object, center)) = (self.in_play(&shot.ball)?, self.in_play(ball)?);

@@ -107,7 +107,8 @@ impl Table {
         })
     }
 
-    /// How far behind the noses the pockets' backs are. A ball that touches one is over its hole, and not off the table.
+    /// How far behind the noses the pockets' backs are. A ball that touches one is over its hole, and not off the
+    /// table.
     fn back_depth(&self) -> f64 {
         let (corner, side) = (self.corner_mouth(), self.side_mouth());
         let in_corner = (corner.fall + 1.9 * corner.radius) * FRAC_1_SQRT_2;
@@ -207,8 +208,8 @@ impl Table {
         ])
     }
 
-    /// A body drops when its centre is over a hole, unless it is high enough to strike the rim from above. A ball must be
-    /// down on the cloth, so one that hops in meets the pocket's back, and may be out again before it has come down.
+    /// A body drops when its centre is over a hole, unless it is high enough to strike the rim from above. A ball must
+    /// be down on the cloth, so one that hops in meets the pocket's back, and may be out again before it has come down.
     pub(crate) fn sinks(&self, largest_radius: f64) -> Result<Vec<Body>, Error> {
         let rim = (self.top() + 0.5 * self.ball_radius).max(1.5 * self.ball_radius);
         let sink = |Pocket { name, center: [x, y], radius, .. }| {

@@ -24,8 +24,8 @@ pub struct Pocket {
 }
 
 impl Pocket {
-    /// The point to send a ball at from this location: the target, or the middle of the hole for a ball that is already in
-    /// the jaws, where the target may be beside it or behind it.
+    /// The point to send a ball at from this location: the target, or the middle of the hole for a ball that is already
+    /// in the jaws, where the target may be beside it or behind it.
     pub fn target_from(&self, location: [f64; 2]) -> [f64; 2] {
         let is_in_jaws = distance(location, self.center) < distance(self.target, self.center) + 0.25 * self.mouth;
         if is_in_jaws { self.center } else { self.target }

@@ -6,6 +6,7 @@
 mod batch;
 mod console;
 mod contact;
+mod fit;
 mod inspect;
 mod new;
 mod options;
@@ -37,6 +38,7 @@ enum Command {
     Run(run::Run),
     Contact(contact::Contact),
     Batch(batch::Batch),
+    Fit(fit::Fit),
     Inspect(inspect::Inspect),
     /// Watch a scene, or meshes meeting, in a window
     #[command(after_help = viewer::VIEW_EXAMPLES)]
@@ -63,6 +65,7 @@ impl Command {
             Self::Run(command) => command.execute(),
             Self::Contact(command) => command.execute(),
             Self::Batch(command) => command.execute(),
+            Self::Fit(command) => command.execute(),
             Self::Inspect(command) => command.execute(),
             Self::View(command) => command.run(&Watch::new()),
             Self::Render(command) => console::watched("percent", |watch| command.run(watch)),

@@ -266,3 +266,15 @@ fn without_the_viewer_its_commands_say_how_to_get_it() {
         assert!(Place::new().call(line, 2).1.contains("--features viewer"));
     }
 }
+
+#[test]
+fn a_fit_finds_a_value_from_a_trajectory_and_draws_it() {
+    let place = Place::new();
+    place.call("run a.toml --set bodies.ball.restitution=0.7 --set world.duration=2 --trajectory t.csv", 0);
+    let fit = "fit a.toml --tracks t.csv --free bodies.ball.restitution=0:1";
+    let found: Value = serde_json::from_str(&place.call(&format!("{fit} --json --plot fit.svg"), 0).0).unwrap();
+    assert!((found["values"]["bodies.ball.restitution"].as_f64().unwrap() - 0.7).abs() < 1e-6, "{found}");
+    assert!(fs::read_to_string(place.0.path().join("fit.svg")).unwrap().contains("z against time"));
+    assert!(place.call(&fit.replace("0:1", "0"), 2).1.contains("a colon"));
+    assert!(place.call(&fit.replace("t.csv", "none.csv"), 2).1.contains("none.csv"));
+}

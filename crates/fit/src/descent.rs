@@ -28,8 +28,8 @@ impl<F: Fn(&[f64]) -> Option<Vec<f64>>> Landscape for F {
     }
 }
 
-/// Forward differences, or backward ones where there is no way forward. With `wary`, it tries both and takes the gentler,
-/// since a point that has been fitted often lies at a cliff, as where a ball just misses another.
+/// Forward differences, or backward ones where there is no way forward. With `wary`, it tries both and takes the
+/// gentler, since a point that has been fitted often lies at a cliff, as where a ball just misses another.
 pub(crate) fn differences(
     errors_at: impl Fn(&[f64]) -> Option<Vec<f64>>,
     point: &[f64],

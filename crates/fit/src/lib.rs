@@ -4,6 +4,7 @@
 
 mod descent;
 mod joint;
+mod plot;
 mod report;
 mod search;
 mod tracks;
@@ -61,6 +62,8 @@ impl Default for FitOptions {
 #[derive(Debug)]
 pub struct Fit {
     trials: Vec<Trial>,
+    /// The names of those that are tracked.
+    bodies: Vec<String>,
     /// The free keys, and then each recording's own.
     unknowns: Vec<Unknown>,
     options: FitOptions,
@@ -102,7 +105,8 @@ impl Fit {
             trial.cast(&simulation, &bodies).map_err(in_tracks)?;
         }
         let inputs = scene.files().into_iter().chain(matches!(source, TrackSource::File(_)).then(|| path.into()));
-        Ok(Self { trials, unknowns, options: options.clone(), start, warnings, inputs: inputs.collect() })
+        let bodies = bodies.into_iter().map(|(name, _)| name).collect();
+        Ok(Self { trials, bodies, unknowns, options: options.clone(), start, warnings, inputs: inputs.collect() })
     }
 
     /// What is odd about the files that were read.

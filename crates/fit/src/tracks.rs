@@ -1,6 +1,6 @@
 //! Measured tracks, from a CSV file with a trajectory's columns.
 
-use carom_io::{Error, Result, Sheet, quoted, refuse, suggestion};
+use carom_io::{Error, Result, Sheet, quoted, refuse};
 use carom_run::rows::STATE_COLUMNS;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -60,10 +60,9 @@ impl Columns {
             refuse!("there are two columns named {}", quoted(twice));
         }
         let needed = |name: &str| {
-            let others = || header.iter().map(String::as_str);
-            find(name).ok_or_else(|| {
-                Error::input(format_args!("there is no column \"{name}\"; {}", suggestion(name, others())))
-            })
+            let given = || Vec::from_iter(header.iter().map(|given| quoted(given))).join(", ");
+            find(name)
+                .ok_or_else(|| Error::input(format_args!("there is no column \"{name}\"; the header has {}", given())))
         };
         let columns =
             Self { case: find("case"), time: needed("time")?, body: needed("body")?, numbers: STATE_COLUMNS.map(find) };

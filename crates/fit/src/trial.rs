@@ -91,7 +91,8 @@ impl Trial {
         // A track in milliseconds, or by the wall clock, would otherwise be fitted for hours.
         if last.time > 1.05 * end {
             let cause = format!(
-                "the time {} is past the scene's end at {end} s; times are seconds from its start, and world.duration sets its end",
+                "the time {} is past the scene's end at {end} s; times are seconds from its start, and \
+                 world.duration sets its end",
                 last.time
             );
             return Err(Error::input(cause).at_line(last.line));
@@ -178,11 +179,11 @@ fn place(scene: &mut Scene, name: &str, sample: &Sample) -> Result<()> {
     let owner = format!("{}.{name}", if is_ball { "balls" } else { "bodies" });
     for (first, key) in [(0, "position"), (7, "velocity"), (10, "angular_velocity")] {
         // A ball's position is its point of the cloth.
-        for axis in 0..if is_ball && first == 0 { 2 } else { 3 } {
+        for (axis, letter) in STATE_COLUMNS.iter().enumerate().take(if is_ball && first == 0 { 2 } else { 3 }) {
             if let number = sample.numbers[first + axis]
                 && !number.is_nan()
             {
-                scene.set(&format!("{owner}.{key}.{}", STATE_COLUMNS[axis]), &format!("{number:?}"))?;
+                scene.set(&format!("{owner}.{key}.{letter}"), &format!("{number:?}"))?;
             }
         }
     }

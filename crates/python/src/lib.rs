@@ -6,9 +6,11 @@
 
 mod arrays;
 mod batch;
+mod billiards;
 mod ccd;
 mod contact;
 mod error;
+mod fit;
 mod hook;
 mod joints;
 mod names;
@@ -29,6 +31,9 @@ mod _native {
     use crate::{batch::Batch, ccd::DeformingMesh, ccd::primitive_impacts};
     #[pymodule_export]
     use crate::{query::Query, scene::Scene, world::Shape, world::World};
+
+    #[pymodule_export]
+    use crate::{billiards::Game, billiards::Position, fit::fit, run::Played};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

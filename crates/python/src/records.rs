@@ -34,15 +34,39 @@ pub struct Class {
     module: &'static str,
     name: &'static str,
     class: PyOnceLock<Py<PyType>>,
+    /// Each field of a data class, with its default or else None.
+    blank: PyOnceLock<Py<PyDict>>,
 }
 
 impl Class {
     const fn new(module: &'static str, name: &'static str) -> Self {
-        Self { module, name, class: PyOnceLock::new() }
+        Self { module, name, class: PyOnceLock::new(), blank: PyOnceLock::new() }
     }
 
     fn with(&self, fields: Fields<'_>) -> PyResult<Py<PyAny>> {
         Ok(self.class.import(fields.py(), self.module, self.name)?.call((), Some(&fields))?.unbind())
+    }
+
+    /// As [`Self::with`] for a plain data class, and several times quicker, since the object is given its dict whole.
+    fn filled(&self, fields: Fields<'_>) -> PyResult<Py<PyAny>> {
+        static MAKERS: PyOnceLock<[Py<PyAny>; 2]> = PyOnceLock::new();
+        let py = fields.py();
+        let object = || py.get_type::<PyAny>();
+        let [new, set] = MAKERS.get_or_try_init(py, || {
+            PyResult::Ok([object().getattr("__new__")?.unbind(), object().getattr("__setattr__")?.unbind()])
+        })?;
+        let class = self.class.import(py, self.module, self.name)?;
+        let blank = self.blank.get_or_try_init(py, || {
+            let blank = PyDict::new(py);
+            for name in class.getattr("__dataclass_fields__")?.extract::<Fields>()?.keys() {
+                blank.set_item(&name, class.getattr_opt(name.extract::<&str>()?)?)?;
+            }
+            PyResult::Ok(blank.unbind())
+        })?;
+        let (record, whole) = (new.call1(py, (class,))?, blank.bind(py).copy()?);
+        whole.update(fields.as_mapping())?;
+        set.call1(py, (&record, pyo3::intern!(py, "__dict__"), whole))?;
+        Ok(record)
     }
 
     pub fn of<'py>(&self, py: Python<'py>, arguments: impl PyCallArgs<'py>) -> PyResult<Py<PyAny>> {
@@ -52,6 +76,7 @@ impl Class {
 
 static BODIES: Class = Class::new("carom._records", "Bodies");
 static EVENT: Class = Class::new("carom._records", "Event");
+static INCIDENT: Class = Class::new("carom._records", "Incident");
 static OUTCOME: Class = Class::new("carom._records", "Outcome");
 static OVERLAP: Class = Class::new("carom._records", "Overlap");
 static POT: Class = Class::new("carom._records", "Pot");
@@ -88,15 +113,25 @@ pub fn bodies<'a>(py: Python, bodies: impl Iterator<Item = BodyRef<'a>>, time: O
 
 pub fn outcome(py: Python, shot: &ShotSummary) -> PyResult<Record> {
     let pots = shot.pocketed.iter().map(|pot| POT.of(py, (pot.ball, pot.pocket, pot.time)));
-    OUTCOME.with(fields!(
+    let contacts = shot.contacts.iter().map(|it| {
+        INCIDENT.filled(fields!(PyDict::new(py), time = it.time, ball = it.ball, kind = it.kind, other = it.other))
+    });
+    let fields = fields!(
         PyDict::new(py),
         ball = shot.ball,
         first_hit = shot.first_hit,
         cushions = &shot.cushions,
         pocketed = pots.collect::<PyResult<Vec<_>>>()?,
         off_table = &shot.off_table,
+        first_hits = &shot.first_hits,
+        contacts = contacts.collect::<PyResult<Vec<_>>>()?,
         story = &shot.story,
-    ))
+    );
+    if let Some(it) = &shot.ruling {
+        fields!(&fields, fouls = &it.fouls, points = it.points, penalty = it.penalty, continues = it.continues);
+        fields!(&fields, winner = it.winner, respotted = &it.respotted);
+    }
+    OUTCOME.filled(fields)
 }
 
 /// Makes the records that name a world's bodies.
@@ -129,7 +164,7 @@ impl<'py> Records<'_, 'py> {
             EventKind::Stall { joint, .. } => ("stall", fields!(self.no_fields(), joint = name(joint))),
             _ => return Ok(None),
         };
-        EVENT.with(fields!(fields, time = event.time, type = kind, a = self.names.name(event.a))).map(Some)
+        EVENT.filled(fields!(fields, time = event.time, type = kind, a = self.names.name(event.a))).map(Some)
     }
 
     pub fn touch(self, touch: &Touch) -> PyResult<Record> {

@@ -4,17 +4,17 @@ use crate::arrays::{flattened, state_row};
 use crate::error::Result;
 use crate::joints::{contact_forces, forces_now, joint_names, joint_row, joints};
 use crate::names::Names;
-use crate::records::{self, Fields, JOINT_TRAJECTORY, Records, TRAJECTORY, fields};
+use crate::records::{self, Fields, JOINT_TRAJECTORY, Record, Records, TRAJECTORY, fields};
 use crate::work::Manner;
 use carom::{ContactForce, Event, Stop};
-use carom_io::memory;
+use carom_io::{Watch, memory};
 use carom_run::{Recorder, RunOptions, Simulation};
-use carom_scene::Scene;
+use carom_scene::{Scene, Setup};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The fields of the run's `Result`, and its warnings.
 pub fn run<'py>(
@@ -30,6 +30,11 @@ pub fn run<'py>(
         simulation.run(options, &mut [&mut notes], watch)?;
         Ok((simulation, notes))
     })?;
+    Ok((fields_of(py, &simulation, notes, options)?, simulation.warnings().to_vec()))
+}
+
+fn fields_of<'py>(py: Python<'py>, simulation: &Simulation, notes: Notes, options: RunOptions) -> Result<Fields<'py>> {
+    let wants_contacts = notes.wants_contacts;
     let (summary, world) = (simulation.summary(), simulation.world());
     let records = Records { py, names: &Names::of(world) };
     let contact = match world.stopped() {
@@ -46,7 +51,7 @@ pub fn run<'py>(
         TRAJECTORY.of(py, (PyArray1::from_vec(py, notes.times), names, flattened(py, notes.states)))
     });
     // What is a dict in Python goes by way of serde, so that it has every key that the command's JSON has.
-    let result = fields!(
+    Ok(fields!(
         PyDict::new(py),
         time = summary.time,
         stopped = pythonize(py, &summary.stopped).map_err(PyErr::from)?,
@@ -63,12 +68,63 @@ pub fn run<'py>(
         joint_trajectory = joint_trajectory.transpose()?,
         contact_trajectory = options.fps.filter(|_| wants_contacts).map(|_| forces(&notes.forces)).transpose()?,
         trajectory = trajectory.transpose()?,
-    );
-    Ok((result, simulation.warnings().to_vec()))
+    ))
+}
+
+/// A shot that has been played. The parts of its result are made only when they are asked for.
+#[pyclass(frozen, module = "carom._native")]
+pub struct Played {
+    simulation: Simulation,
+    notes: Notes,
+    options: RunOptions,
+    names: Arc<Names>,
+}
+
+impl Played {
+    /// `names` is filled in by the scene's first shot, and serves the rest.
+    pub fn new(setup: Setup, fps: Option<f64>, names: &OnceLock<Arc<Names>>, watch: &Watch) -> Result<Self> {
+        let (mut simulation, options) = (Simulation::new(setup)?, RunOptions { fps, verify: false });
+        let mut notes = Notes { wants_events: true, ..Notes::default() };
+        simulation.run(options, &mut [&mut notes], watch)?;
+        let names = names.get_or_init(|| Arc::new(Names::of(simulation.world()))).clone();
+        Ok(Self { simulation, notes, options, names })
+    }
+}
+
+#[pymethods]
+impl Played {
+    /// The point of the cloth that each ball in play is over.
+    fn locations<'py>(&self, py: Python<'py>) -> Result<Fields<'py>> {
+        let locations = PyDict::new(py);
+        for in_play in self.simulation.states_at(self.simulation.world().time()) {
+            let (actor, state) = in_play?;
+            locations.set_item(&*actor.name, [state.pose.position.x, state.pose.position.y])?;
+        }
+        Ok(locations)
+    }
+
+    fn shot(&self, py: Python) -> PyResult<Option<Record>> {
+        self.simulation.shot().map(|shot| records::outcome(py, &shot)).transpose()
+    }
+
+    fn events(&self, py: Python) -> PyResult<Vec<Record>> {
+        Records { py, names: &self.names }.events(self.simulation.world(), &self.notes.events)
+    }
+
+    fn bodies(&self, py: Python) -> Result<Record> {
+        records::bodies(py, self.simulation.movers().map(|(_, body)| body), None)
+    }
+
+    /// All of them, but with no events.
+    fn fields<'py>(&self, py: Python<'py>) -> Result<Fields<'py>> {
+        let fields = fields_of(py, &self.simulation, Notes { events: Vec::new(), ..self.notes.clone() }, self.options)?;
+        fields.del_item("events")?;
+        Ok(fields)
+    }
 }
 
 /// What is kept of a run as it goes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Notes {
     wants_events: bool,
     wants_contacts: bool,

@@ -2,15 +2,18 @@
 
 use crate::arrays::{Flat, rows};
 use crate::error::{Result, refused};
+use crate::names::Names;
 use crate::records::Fields;
-use crate::work::{Manner, launch};
+use crate::run::Played;
+use crate::work::{Manner, briefly, launch, perform};
+use carom_io::Watch;
 use carom_run::{RunOptions, Simulation};
 use carom_scene::Assets;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A mesh's name, its vertices and its faces.
 pub type GivenMesh<'py> = (String, Flat<'py>, Flat<'py, u32>);
@@ -33,7 +36,7 @@ pub fn path_texts(paths: &[PathBuf]) -> Vec<OsString> {
 }
 
 #[pyclass(frozen, module = "carom._native")]
-pub struct Scene(pub Arc<carom_scene::Scene>);
+pub struct Scene(pub Arc<carom_scene::Scene>, OnceLock<Arc<Names>>);
 
 #[pymethods]
 impl Scene {
@@ -82,6 +85,13 @@ impl Scene {
         })
     }
 
+    /// Plays a shot with the scene's balls at these points. Only one with samples can take long.
+    fn shoot(&self, py: Python, locations: Vec<[f64; 2]>, shot: &str, fps: Option<f64>) -> Result<Played> {
+        let stroke = crate::billiards::stroke(shot)?;
+        let play = |watch: &Watch| Played::new(self.0.build_shot(&locations, stroke)?, fps, &self.1, watch);
+        if fps.is_some() { perform(py, play) } else { briefly(py, || play(&Watch::new())) }
+    }
+
     fn run<'py>(
         &self,
         py: Python<'py>,
@@ -101,6 +111,6 @@ impl Scene {
         changes.iter().try_for_each(|(key, value)| scene.set(key, value))?;
         // What is wrong shows when the scene is started, unless a batch's cases put it right.
         let _ = scene.prepare();
-        Ok(Self(Arc::new(scene)))
+        Ok(Self(Arc::new(scene), OnceLock::new()))
     }
 }

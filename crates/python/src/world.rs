@@ -1,6 +1,6 @@
 //! A world whose bodies go by their names.
 
-use crate::arrays::pose;
+use crate::arrays::{Array, Flat, flattened, pose, state_row};
 use crate::error::{Result, refused};
 use crate::hook::{self, Failure};
 use crate::joints::{self, joint_id};
@@ -9,7 +9,7 @@ use crate::records::{self, Record, Records};
 use crate::scene::{GivenMesh, Scene, assets_of, parse};
 use crate::work::{briefly, launch, perform};
 use carom::{Body, BodyId, BodyRef, Event, Kind, Stop};
-use carom_run::Simulation;
+use carom_run::{Simulation, status_word};
 use carom_world::internal::{has_newcomers, warning_text};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -189,6 +189,14 @@ impl World {
             Some(name) => records::bodies(py, [self.body(name)?].into_iter(), time),
             None => records::bodies(py, self.world.bodies().filter(|body| body.kind() != Kind::Static), time),
         }
+    }
+
+    /// A body's state at each of many instants of the last step, as a word and as a row.
+    fn states_at<'py>(&self, py: Python<'py>, name: &str, times: Flat) -> Result<(Vec<&'static str>, Array<'py>)> {
+        let body = self.body(name)?;
+        let at = |&time: &f64| body.state_at(time).map(|state| (status_word(state.status), state_row(&state)));
+        let (words, rows) = times.as_slice().map_err(refused)?.iter().map(at).collect::<std::result::Result<_, _>>()?;
+        Ok((words, flattened(py, rows)))
     }
 
     /// Adds a body with the scene's materials. Gives the names of the layers, with any new ones.

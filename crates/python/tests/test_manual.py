@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import carom
 
 
@@ -11,11 +13,12 @@ def test_the_packages_own_example():
     assert doctest.testmod(carom) == (0, 4)
 
 
-def test_the_manuals_python_runs(root):
+@pytest.mark.parametrize(("name", "least"), [("python", 6), ("billiards", 1), ("games", 2), ("fitting", 1)])
+def test_the_manuals_python_runs(root, name, least):
     """The blocks run in order as one program, beside the scenes and meshes that they name."""
-    page = (root / "docs/python.md").read_text(encoding="utf-8")
+    page = (root / f"docs/{name}.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^(?<!-->\n)```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    assert len(blocks) >= 6
+    assert len(blocks) >= least
     for folder in ("scenes", "meshes"):
         Path(folder).symlink_to(root / folder)
     subprocess.run([sys.executable, "-c", "\n".join(blocks)], check=True, timeout=600)

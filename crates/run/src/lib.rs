@@ -12,11 +12,12 @@ pub mod rows;
 mod simulation;
 
 pub use contact::{Clearance, Contact, ContactReport, Course, LeafSphere, MeshPair, Question, Start, Touch};
-pub use plot::Plot;
+pub use plot::{Curve, Panel, Plot, PlotFile};
 pub use record::RunFiles;
 pub use rows::{DataFrame, Series};
 pub use simulation::{
-    BodySummary, EnergyFlows, Gain, Meeting, NamedEvent, Overlap, Pot, Recorder, RunOptions, SceneReport, ShotSummary,
-    Simulation, Stats, Summary, Verification, hash_text, status_word,
+    BallContact, BodySummary, CueSummary, EnergyFlows, Gain, Meeting, NamedEvent, Overlap, Pot, Recorder,
+    RulingSummary, RunOptions, SceneReport, ShotSummary, Simulation, Stats, Summary, Verification, hash_text,
+    status_word,
 };
 pub use simulation::{ContactSummary, JOINT_COLUMNS, JointSummary, Opening, joint_numbers, joint_word};

@@ -1,8 +1,9 @@
 //! What a scene builds: a world at time 0, with all else that its run needs.
 
 use crate::{Stop, Text};
-use carom::billiards::{Outcome, Position, Table};
+use carom::billiards::{CueClearance, Outcome, Position, Table};
 use carom::{BodyId, Kind, World};
+use carom_billiards::Referee;
 use std::sync::Arc;
 
 /// A scene that has been built, and has yet to take a step.
@@ -69,11 +70,15 @@ pub struct Game {
     pub fixtures: usize,
     /// What the balls have done. `None` in a run that was taken up part of the way through.
     pub outcome: Option<Outcome>,
+    /// Who rules on that, if the scene has a `[game]`.
+    pub referee: Option<Referee>,
+    /// Whether the stick had room, once that has been looked into.
+    pub clearance: Option<CueClearance>,
 }
 
 impl Game {
-    pub(crate) fn new(position: &Position, outcome: Outcome) -> Self {
+    pub(crate) fn new(position: &Position, outcome: Outcome, referee: Option<Referee>) -> Self {
         let fixtures = position.world().bodies().take_while(|body| body.mass() == 0.0).count();
-        Self { table: *position.table(), fixtures, outcome: Some(outcome) }
+        Self { table: *position.table(), fixtures, outcome: Some(outcome), referee, clearance: None }
     }
 }

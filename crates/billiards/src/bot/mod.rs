@@ -1,8 +1,8 @@
 //! A player that chooses its shots by how they turn out under a shaky stroke.
 //!
 //! It thinks of some hundreds of shots, and plays each on a copy of the game. The better ones are played again and
-//! again with the errors of its own stroke, and fewer are kept each time. A result is worth what it scores, and how easy
-//! a pot it leaves to whoever is next.
+//! again with the errors of its own stroke, and fewer are kept each time. A result is worth what it scores, and how
+//! easy a pot it leaves to whoever is next.
 
 mod ideas;
 mod pots;
@@ -113,9 +113,7 @@ impl Bot {
     pub fn plan(&self, game: &Game) -> Result<Plan, Error> {
         within("shake", self.shake, 0.0..=100.0)?;
         within("effort", self.effort, 0.05..=100.0)?;
-        if let Some(winner) = game.standing().winner {
-            return Err(Error::Invalid(format!("the game is over, and player {winner} has won")));
-        }
+        game.standing().check_unfinished()?;
         let mut random = self.random(game, 0);
         let mut candidates = self.candidates(game, &mut random)?;
         let rank = |all: &mut Vec<Candidate>| {

@@ -35,7 +35,11 @@ impl Game {
         if position.watch().cue_ball().is_some() {
             return Err(Error::Invalid("a game starts with the balls at rest".into()));
         }
-        let mut game = Self { values: Values::new(&position.roster, standing.rules)?, position, standing };
+        let mut game = Self {
+            values: Values::new(&position.roster, standing.rules, standing.winner.is_some())?,
+            position,
+            standing,
+        };
         game.hand_over()?;
         if game.standing.winner.is_none() {
             game.position.in_play(game.cue_ball())?;
@@ -58,7 +62,7 @@ impl Game {
 
     /// The ball that the player at the table strikes.
     pub fn cue_ball(&self) -> &str {
-        self.position.roster.ball_name(self.cue())
+        self.values.place(0).map_or("cue", |_| self.position.roster.ball_name(self.cue()))
     }
 
     /// The balls that may be hit first. With a free ball, any other may stand for them.
@@ -112,14 +116,14 @@ impl Game {
         balls.sort_by_key(|ball| roster.place_named(ball.name()).ok());
         let anew = || Position::with_settings(&roster.table, &balls, roster.settings.clone());
         self.position = self.position.rearranged(&balls).unwrap_or_else(anew)?;
-        self.values = Values::new(&self.position.roster, self.standing.rules)?;
+        self.values = Values::new(&self.position.roster, self.standing.rules, false)?;
         Ok(())
     }
 
     /// Plays a shot with the player's own cue ball, rules on it, and gets the table ready for the next.
     ///
-    /// A cue ball that is then in hand is put where it may be, to be [moved](Self::place). A shot that is refused leaves
-    /// the game as it was.
+    /// A cue ball that is then in hand is put where it may be, to be [moved](Self::place). A shot that is refused
+    /// leaves the game as it was.
     pub fn shoot(&mut self, shot: &Shot) -> Result<(Outcome, Ruling), Error> {
         let (referee, outcome) = Referee::begin_with(&mut self.position, &self.standing, &self.values, Some(shot))?;
         let outcome = self.position.finish(outcome)?;

@@ -17,7 +17,8 @@ const FROZEN: f64 = 1e-4;
 pub(crate) struct Values(Arc<[u32]>);
 
 impl Values {
-    pub fn new(roster: &Roster, rules: Rules) -> Result<Self, Error> {
+    /// A game that `is_over` may have lost any ball.
+    pub fn new(roster: &Roster, rules: Rules, is_over: bool) -> Result<Self, Error> {
         let value = |place: usize| {
             let name = roster.ball_name(place);
             let numbered = |most: u32| name.parse().ok().filter(|number| (1..=most).contains(number));
@@ -32,6 +33,7 @@ impl Values {
         };
         let values = Self((0..roster.balls.len()).map(value).collect::<Result<_, _>>()?);
         let needed: &[(u32, &str)] = match rules {
+            _ if is_over => &[],
             Rules::EightBall => &[(0, "cue"), (pool::EIGHT, "8")],
             Rules::NineBall => &[(0, "cue"), (pool::NINE, "9")],
             Rules::Snooker => &[(0, "cue")],
@@ -107,13 +109,13 @@ pub(super) struct Verdict {
 impl Referee {
     /// Refuses a standing that makes no sense, and balls that aren't those of its game.
     pub fn check_game(position: &Position, standing: &Standing) -> Result<(), Error> {
-        standing.check().and_then(|()| Values::new(&position.roster, standing.rules)).map(drop)
+        standing.check().and_then(|()| Values::new(&position.roster, standing.rules, false)).map(drop)
     }
 
     /// Strikes the player's cue ball. With no shot, it watches the balls that are already moving.
     pub fn begin(position: &mut Position, standing: &Standing, shot: Option<&Shot>) -> Result<(Self, Outcome), Error> {
         standing.check()?;
-        let values = Values::new(&position.roster, standing.rules)?;
+        let values = Values::new(&position.roster, standing.rules, false)?;
         Self::begin_with(position, standing, &values, shot)
     }
 
@@ -134,10 +136,9 @@ impl Referee {
     /// Refuses what no player could ask for. A foul is not that.
     fn check(&self, position: &Position, shot: &Shot) -> Result<(), Error> {
         let (Self { standing, call, .. }, roster) = (self, &position.roster);
+        standing.check_unfinished()?;
         let (own, refuse) = (roster.ball_name(self.values.cue(standing)), |why: String| Err(Error::Invalid(why)));
-        if let Some(winner) = standing.winner {
-            return refuse(format!("the game is over, and player {winner} has won"));
-        } else if shot.ball != "cue" && shot.ball != own {
+        if shot.ball != "cue" && shot.ball != own {
             return refuse(format!("player {} strikes \"{own}\", not \"{}\"", standing.turn, shot.ball));
         } else if call.push_out && !standing.may_push_out {
             return refuse("a push out is only for the shot after a fair break at nine-ball".into());

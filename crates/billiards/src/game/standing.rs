@@ -90,7 +90,8 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// In the middle of a game, with player 0 at the table, no score, an open table, and 15 points to win at three-cushion.
+    /// In the middle of a game, with player 0 at the table, no score, an open table, and 15 points to win at
+    /// three-cushion.
     pub fn new(rules: Rules) -> Self {
         let (turn, score, is_break, in_hand, choices, winner) = Default::default();
         let (solids, fouls, may_push_out, on_colour, free_ball) = Default::default();
@@ -126,6 +127,11 @@ impl Standing {
         1 - self.turn
     }
 
+    pub(crate) fn check_unfinished(&self) -> Result<(), Error> {
+        self.winner
+            .map_or(Ok(()), |winner| Err(Error::Invalid(format!("the game is over, and player {winner} has won"))))
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         for (name, player) in [("turn", Some(self.turn)), ("winner", self.winner), ("solids", self.solids)] {
             within(name, player.unwrap_or(0) as f64, 0.0..=1.0)?;
@@ -133,6 +139,9 @@ impl Standing {
         self.score.into_iter().try_for_each(|score| within("score", score.into(), 0.0..=1e9))?;
         self.fouls.into_iter().try_for_each(|fouls| within("fouls", fouls.into(), 0.0..=3.0))?;
         within("target", self.target.into(), 1.0..=1e9)?;
+        if self.winner.is_some() && (self.in_hand.is_some() || !self.choices.is_empty()) {
+            return Err(Error::Invalid("a game that is over has no ball in hand, and no choices".into()));
+        }
         let belongings = [
             ("a group", self.solids.is_some(), Rules::EightBall),
             ("a push out", self.may_push_out, Rules::NineBall),
@@ -210,9 +219,9 @@ words! {
     InHand { Table => "table", Kitchen => "kitchen", D => "d" }
     Choice { Play => "play", Pass => "pass", InHand => "in-hand", Rebreak => "rebreak", PassBreak => "pass-break" }
     Foul {
-        NoHit => "no-hit", WrongBall => "wrong-ball", NoRail => "no-rail", Scratch => "scratch", OffTable => "off-table",
-        IllegalBreak => "illegal-break", HeadString => "head-string", WrongPot => "wrong-pot", Jump => "jump",
-        FreeBallSnooker => "free-ball-snooker"
+        NoHit => "no-hit", WrongBall => "wrong-ball", NoRail => "no-rail", Scratch => "scratch",
+        OffTable => "off-table", IllegalBreak => "illegal-break", HeadString => "head-string",
+        WrongPot => "wrong-pot", Jump => "jump", FreeBallSnooker => "free-ball-snooker"
     }
 }
 

@@ -23,9 +23,11 @@ struct Tally {
     highest_run: u32,
 }
 
-fn play(bot: Bot, (rules, preset): (Rules, Preset), games: u64) -> Tally {
+fn play(effort: f64, (rules, preset): (Rules, Preset), games: u64) -> Tally {
     let mut tally = Tally::default();
     for seed in 0..games {
+        // Three-cushion has only one opening, so there it is the bot that must differ from game to game.
+        let bot = Bot::new(if rules == Rules::ThreeCushion { seed } else { 0 }).effort(effort);
         let mut game = Game::new(&Table::new(preset), rules, seed).unwrap();
         let (mut score, mut misses, mut run) = ([0; 2], 0, 0);
         for turns in 0.. {
@@ -57,17 +59,21 @@ fn play(bot: Bot, (rules, preset): (Rules, Preset), games: u64) -> Tally {
 
 #[test]
 fn the_bot_finishes_each_kind_of_game_and_seldom_fouls() {
-    let tallies = GAMES.map(|game| play(Bot::new(0).effort(0.2), game, 2));
+    let tallies = GAMES.map(|game| play(0.2, game, 2));
     let [fouls, shots] = tallies.iter().fold([0; 2], |[fouls, shots], it| [fouls + it.fouls, shots + it.shots]);
     assert!(fouls * 5 <= shots, "{tallies:?}");
 }
 
 #[test]
 #[ignore = "takes minutes"]
-fn the_bot_plays_a_hundred_games_of_each_kind() {
-    for game in GAMES {
-        println!("{}: {:?}", game.0, play(Bot::new(0), game, 100));
-    }
+fn a_hundred_games_of_each_kind_with_pockets() {
+    GAMES[..3].iter().for_each(|&game| println!("{}: {:?}", game.0, play(1.0, game, 100)));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_hundred_games_of_three_cushion() {
+    println!("three-cushion: {:?}", play(1.0, GAMES[3], 100));
 }
 
 /// The odds are held against fresh strokes, by bots with other seeds.

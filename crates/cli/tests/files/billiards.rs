@@ -52,6 +52,57 @@ fn a_case_that_copies_the_table_is_its_single_run() {
 }
 
 #[test]
+fn a_row_has_the_ruling_the_pockets_and_the_order_of_contacts() {
+    let folder = Folder::new();
+    let balls = "balls = [{ name = 'cue', position = [0, 0.15] }, \
+                 { name = 'pink', position = [0, 0.6] }, { name = '1', position = [1, 0] }]";
+    let scene = folder.scene(&format!(
+        "{balls}\ntable.preset = 'snooker'\ngame.rules = 'snooker'\nshot = {{ speed = 1.5, aim = 'pink', top = -0.3 }}"
+    ));
+    let options = BatchOptions { vary: vec![("game.on".into(), "red,pink".into())], ..Default::default() };
+    Batch::new(&scene, &options).unwrap().write(&folder.path("out.csv"), Existing::Refuse, &Watch::new()).unwrap();
+    let ends = [
+        ",pocketed,pockets,off_table,tie,contacts,fouls,points,penalty,continues",
+        ",pink,left-side-pocket,,false,pink,wrong-ball wrong-pot,0,6,false",
+        ",pink,left-side-pocket,,false,pink,,6,0,true",
+    ];
+    let text = folder.read("out.csv");
+    assert!(text.lines().count() == 3 && text.lines().zip(ends).all(|(line, end)| line.ends_with(end)), "{text}");
+}
+
+#[test]
+fn a_scene_builds_a_table_of_its_own() {
+    let scene = Folder::new().scene(
+        "table.preset = 'open'
+        game.rules = 'nine-ball'
+        balls = [{ name = 'cue', position = [-0.3, 0] }, { name = '9', position = [0, 0] }]
+        shot = { speed = 2, towards = [0.3, 0], top = -0.45 }
+        [[bodies]]
+        name = 'hole'
+        sink = 'pocket'
+        shape = { type = 'cylinder', radius = 0.06, length = 0.1 }
+        position = [1, 0, 0]
+        [[bodies]]
+        name = 'post'
+        kind = 'static'
+        material = 'table.cushion'
+        shape = { type = 'box', size = [0.1, 0.3, 0.1] }
+        position = [-0.5, 0, 0]",
+    );
+    let shot = json!(finished(&scene).unwrap().summary().shot);
+    assert_eq!((&shot["pocketed"][0]["pocket"], &shot["cushions"]), (&json!("hole"), &json!(["post"])));
+    assert_eq!((&shot["cue"]["playable"], &shot["cue"]["obstacle"]), (&json!(false), &json!("post")));
+    assert_eq!((&shot["points"], &shot["winner"]), (&json!(1), &json!(0)));
+}
+
+#[test]
+fn a_body_that_is_taller_than_a_ball_still_drops() {
+    let block = "[table]\n[[bodies]]\nshape = { type = 'sphere', radius = 0.045 }\n\
+                 position = [0, 0.4, 0.045]\nvelocity = [0, 1, 0]";
+    assert_eq!(finished(&Folder::new().scene(block)).unwrap().summary().bodies[0].state, "pocketed");
+}
+
+#[test]
 fn faults_are_named_with_their_lines() {
     let ball = |keys: &str| format!("{BREAK}[[balls]]\n{keys}\n");
     for (text, words) in [
@@ -66,6 +117,15 @@ fn faults_are_named_with_their_lines() {
         (format!("{BREAK}aim = 1\ndirection = 0"), "both an aim and a direction"),
         ("[table]\npreset = 'carom'\nside_pocket = 0.1".into(), ":1: table: this table has no pockets"),
         ("[shot]\nspeed = 1".into(), "need a [table]"),
+        (format!("{BREAK}pocket = 'left-side-pocket'"), ":4: shot: it has a pocket, so it needs the ball"),
+        (format!("{BREAK}aim = 'left-sid-pocket'"), "did you mean \"left-side-pocket\"?"),
+        (format!("{BREAK}[game]\nturn = 1"), ":6: game: the key \"rules\" is missing"),
+        (format!("{BREAK}[game]\nrules = 'nine-ball'\nturn = 2"), ":6: game: turn must be from 0 to 1"),
+        (format!("{BREAK}[game]\nrules = 'nine-ball'\ngroup = 'solids'"), ":6: game: only eight-ball has a group"),
+        (format!("{BREAK}[game]\nrules = 'three-cushion'"), ":6: game: the ball \"3\" has no part in three-cushion"),
+        (format!("{BREAK}[game]\nrules = 'snooker'\non = 'pink'"), "\"pink\" can't be on"),
+        (format!("{BREAK}push_out = true\n[game]\nrules = 'nine-ball'"), ":4: shot: a push out is only for"),
+        ("[[bodies]]\nshape = { type = 'plane' }\nmaterial = 'table.cloth'".into(), "it needs a [table]"),
     ] {
         let error = Simulation::start(&Folder::new().scene(&text)).unwrap_err();
         assert!(error.is_bad_input() && error.to_string().contains(words), "{error}");

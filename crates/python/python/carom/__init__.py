@@ -13,14 +13,15 @@ from carom import billiards, ccd
 from carom._batch import Rows, SavedRows, batch
 from carom._contact import Clearance, Contact, Contacts, Miss, contact
 from carom._errors import Error, InputError, RunError, SceneWarning
+from carom._fit import Fit, FittedCase, fit
 from carom._forces import ContactForces, Joints, JointState, JointTrajectory
 from carom._hits import Nearest, Place, RayHit, RayHits, ShapeHit, Slide, Trace
 from carom._hook import Meeting
 from carom._mesh import Mesh
 from carom._native import VERSION as _VERSION
-from carom._plot import Plot
+from carom._plot import Picture, Plot
 from carom._query import Query, Shape
-from carom._records import Bodies, BodyState, Event, Overlap, Touch, Trajectory
+from carom._records import Bodies, BodyState, BodyStates, Event, Overlap, Touch, Trajectory
 from carom._run import Result, run
 from carom._scene import Scene
 from carom._world import World
@@ -30,12 +31,15 @@ __version__: str = _VERSION
 __all__ = [
     "Bodies",
     "BodyState",
+    "BodyStates",
     "Clearance",
     "Contact",
     "ContactForces",
     "Contacts",
     "Error",
     "Event",
+    "Fit",
+    "FittedCase",
     "InputError",
     "JointState",
     "JointTrajectory",
@@ -45,6 +49,7 @@ __all__ = [
     "Miss",
     "Nearest",
     "Overlap",
+    "Picture",
     "Place",
     "Plot",
     "Query",
@@ -67,5 +72,6 @@ __all__ = [
     "billiards",
     "ccd",
     "contact",
+    "fit",
     "run",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -64,10 +64,21 @@ class Pot:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Incident:
+    """A ball that met another ball, a cushion or a cushion's jaw, with the time in seconds."""
+
+    time: float
+    ball: str
+    kind: Literal["ball", "cushion", "jaw"]
+    other: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     """What the balls on a table did. `first_hit` and `cushions` are those of `ball`, the one that was struck.
 
-    Lists are in order of time. It prints as the story of the shot.
+    Lists are in order of time. `first_hits` has two balls after a split hit, and `contacts` are those of all the balls.
+    The fields from `fouls` on are the ruling, and are None without a game. It prints as the story of the shot.
     """
 
     ball: str | None
@@ -76,6 +87,19 @@ class Outcome:
     pocketed: list[Pot]
     off_table: list[str]
     story: str = field(repr=False)
+    first_hits: Sequence[str] = field(default=(), repr=False)
+    contacts: Sequence[Incident] = field(default=(), repr=False)
+    fouls: list[str] | None = field(default=None, repr=False)
+    points: int | None = field(default=None, repr=False)
+    penalty: int | None = field(default=None, repr=False)
+    continues: bool | None = field(default=None, repr=False)
+    winner: int | None = field(default=None, repr=False)
+    respotted: list[str] | None = field(default=None, repr=False)
+
+    @property
+    def tie(self) -> bool:
+        """Whether the first hit was split between two balls."""
+        return len(self.first_hits) > 1
 
     def __str__(self) -> str:
         return self.story.rstrip()
@@ -115,6 +139,17 @@ class BodyState(_Motion):
 
     def __repr__(self) -> str:
         return f"<carom.BodyState {self.name!r}: {self.state} at {self.position}>"
+
+
+class BodyStates(_Motion):
+    """One body at many instants. `state`, `position` and the like begin with the shape of `time`."""
+
+    def __init__(self, name: str, time: Floats, states: Sequence[str], numbers: Floats) -> None:
+        self.name, self.time, self.state = name, time, np.array(states, np.str_).reshape(time.shape)
+        self._numbers = numbers.reshape(*time.shape, len(STATE_COLUMNS))
+
+    def __repr__(self) -> str:
+        return f"<carom.BodyStates {self.name!r}: {self.time.size} instants>"
 
 
 class Bodies(_Motion, Mapping[str, BodyState]):
@@ -162,6 +197,9 @@ class Trajectory(_Motion):
         """The rows that `carom run --trajectory` writes."""
         import pandas as pd
 
+        return pd.DataFrame(self._columns())
+
+    def _columns(self) -> dict[str, Any]:
         sample, body = np.nonzero(~np.isnan(self._numbers[..., 0]))
         numbers = dict(zip(STATE_COLUMNS, self._numbers[sample, body].T, strict=True))
-        return pd.DataFrame({"time": self.time[sample], "body": np.array(self.names)[body], **numbers})
+        return {"time": self.time[sample], "body": np.array(self.names)[body], **numbers}

@@ -47,12 +47,14 @@ def spread(key: str, values: object) -> str:
     return ",".join(words)
 
 
-def cases_as_csv(cases: Any) -> str:
-    """The text of a case file, from a table or from a list of dicts."""
+def cases_as_csv(cases: Any, name: str = "cases") -> str:
+    """The text of a CSV file of cases or tracks, from a table or from a list of dicts."""
     given = columns_of(cases)
-    columns = {key: _cells(key, values) for key, values in (_transposed(cases) if given is None else given).items()}
+    columns = {
+        key: _cells(name, key, values) for key, values in (_transposed(name, cases) if given is None else given).items()
+    }
     if len({len(cells) for cells in columns.values()}) > 1:
-        raise InputError("cases: the columns must all have the same length")
+        raise InputError(f"{name}: the columns must all have the same length")
     # Each row begins with its number, under no name, as pandas writes it. A reader of case files passes over empty
     # rows and comments, and with its number no row can look like either.
     rows = ((case, *cells) for case, cells in enumerate(zip(*columns.values(), strict=True)))
@@ -61,17 +63,17 @@ def cases_as_csv(cases: Any) -> str:
     return text.getvalue()
 
 
-def _transposed(cases: object) -> dict[str, object]:
+def _transposed(name: str, cases: object) -> dict[str, object]:
     rows: list[Any] = list(cases) if isinstance(cases, Iterable) else [cases]
     if not all(hasattr(row, "keys") and set(row.keys()) == set(rows[0].keys()) for row in rows):
-        raise InputError("cases: every case must be a dict with the same keys")
+        raise InputError(f"{name}: every row must be a dict with the same keys")
     return {str(key): [row[key] for row in rows] for key in (rows[0].keys() if rows else ())}
 
 
-def _cells(key: str, values: object) -> list[str]:
+def _cells(name: str, key: str, values: object) -> list[str]:
     values = plain(values)
     if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError(f"cases: {key} must have a value for each case")
+        raise InputError(f"{name}: {key} must have a value for each row")
     return [_cell(key, plain(value)) for value in values]
 
 

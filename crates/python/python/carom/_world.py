@@ -1,11 +1,11 @@
 """A world that is stepped by hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from carom import _native
 from carom._document import Document
@@ -14,9 +14,9 @@ from carom._forces import ContactForces, Joints
 from carom._hits import ShapeHit
 from carom._hook import Hook
 from carom._query import EVERY_LAYER, Query, query_of
-from carom._records import Bodies, BodyState, Event, Overlap, Touch
+from carom._records import Bodies, BodyState, BodyStates, Event, Overlap, Touch
 from carom._scene import Changes, Scene, SceneLike, warn
-from carom._values import ZERO, Floats, flag, number, pose, vector
+from carom._values import ZERO, Floats, flag, floats, number, plain, pose, vector
 
 # In seconds.
 _LATEST = 1e30
@@ -164,9 +164,19 @@ class World:
         """A copy of the state of one body, of any kind."""
         return self._built.states(name, None)[name]
 
-    def state_at(self, name: str, time: float) -> BodyState:
-        """How a body was at an instant of the last step. At the instant of an impact, it is the state after it."""
-        return self._built.states(name, number("time", time))[name]
+    @overload
+    def state_at(self, name: str, time: float) -> BodyState: ...
+    @overload
+    def state_at(self, name: str, time: Sequence[float] | NDArray[Any]) -> BodyStates: ...
+    def state_at(self, name: str, time: Any) -> BodyState | BodyStates:
+        """How a body was at an instant of the last step, or at each of an array of them.
+
+        At the instant of an impact, it is the state after it.
+        """
+        if isinstance(time, float) or not isinstance(plain(time), Sequence) or isinstance(time, str):
+            return self._built.states(name, number("time", time))[name]
+        times = floats("time", time).copy()
+        return BodyStates(name, times, *self._built.states_at(name, times.ravel()))
 
     def bodies_at(self, time: float) -> Bodies:
         """As `state_at`, for every body that isn't static."""

@@ -1,12 +1,15 @@
 //! A picture of a run: each body's path, its impacts and where it stops. It needs no display.
 
 mod canvas;
+mod chart;
 mod outline;
 mod png;
 mod svg;
 mod table;
 mod trails;
 mod views;
+
+pub use chart::{Curve, Panel};
 
 use crate::{Recorder, RunOptions, Simulation};
 use canvas::Canvas;
@@ -64,13 +67,14 @@ impl Simulation {
 }
 
 /// Writes a plot once the run has ended.
-pub(crate) struct PlotFile {
+pub struct PlotFile {
     file: OutputFile,
     is_png: bool,
     trails: Trails,
 }
 
 impl PlotFile {
+    /// Begins a `.svg` or `.png` file.
     pub fn create(path: &Path) -> Result<Self> {
         let is_png = match text::extension(path).as_str() {
             "png" => true,
@@ -79,6 +83,12 @@ impl PlotFile {
             _ => refuse!("{}: the name of a plot must end in .svg or .png", path.display()),
         };
         Ok(Self { file: OutputFile::create(path)?, is_png, trails: Trails::default() })
+    }
+
+    /// Ends the file with this picture.
+    pub fn write(mut self, plot: &Plot) -> Result<()> {
+        self.file.put(&if self.is_png { plot.png()? } else { plot.svg().into_bytes() })?;
+        self.file.commit()
     }
 }
 
@@ -91,9 +101,8 @@ impl Recorder for PlotFile {
         self.trails.stepped(simulation)
     }
 
-    fn finish(mut self: Box<Self>, simulation: &Simulation) -> Result<()> {
+    fn finish(self: Box<Self>, simulation: &Simulation) -> Result<()> {
         let plot = Plot::of(simulation, &self.trails)?;
-        self.file.put(&if self.is_png { plot.png()? } else { plot.svg().into_bytes() })?;
-        self.file.commit()
+        self.write(&plot)
     }
 }

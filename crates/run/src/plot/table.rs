@@ -60,7 +60,7 @@ fn open_window(simulation: &Simulation, trails: &Trails) -> Aabb {
 
 /// The outcome's lines, wrapped to this many pixels.
 fn story(simulation: &Simulation, width: f64) -> Vec<String> {
-    let (told, most) = (simulation.outcome().map(ToString::to_string), (width / (Label::ADVANCE * TEXT_SIZE)) as usize);
+    let (told, most) = (simulation.shot().map(|shot| shot.story), (width / (Label::ADVANCE * TEXT_SIZE)) as usize);
     let mut lines: Vec<String> = Vec::new();
     for sentence in told.iter().flat_map(|told| told.lines()) {
         for (place, word) in sentence.split(' ').enumerate() {

@@ -16,6 +16,16 @@ const MOST_IMPACTS: usize = 2000;
 /// The triangles and other pieces that one view of the bodies may have.
 const MOST_PIECES: usize = 60_000;
 
+/// Colours that are easy to tell apart.
+pub(super) const CYCLE: [[u8; 4]; 6] = [
+    [48, 122, 204, 255],
+    [228, 122, 36, 255],
+    [52, 160, 92, 255],
+    [208, 62, 74, 255],
+    [140, 96, 204, 255],
+    [30, 164, 172, 255],
+];
+
 #[derive(Debug, Default)]
 pub(super) struct Trails {
     /// In order of handle.
@@ -129,16 +139,8 @@ impl Recorder for Trails {
     }
 }
 
-/// The body's own colour, or else one of a cycle that are easy to tell apart.
+/// The body's own colour, or else one of the cycle.
 pub(super) fn ink(actor: &Actor) -> Ink {
-    const CYCLE: [[u8; 4]; 6] = [
-        [48, 122, 204, 255],
-        [228, 122, 36, 255],
-        [52, 160, 92, 255],
-        [208, 62, 74, 255],
-        [140, 96, 204, 255],
-        [30, 164, 172, 255],
-    ];
     let usual =
         if actor.kind == carom::Kind::Static { [150, 156, 168, 255] } else { CYCLE[actor.id.index() % CYCLE.len()] };
     Ink(actor.color.unwrap_or(usual))

@@ -1,6 +1,6 @@
 //! Any scene, from above and from the side, at one scale.
 
-use super::canvas::{Canvas, Figure, Ink, View};
+use super::canvas::{Canvas, Figure, Ink, Pixel, View};
 use super::trails::{Trails, draw_body, ink, is_in_play, most_pieces};
 use crate::Simulation;
 use carom::{Aabb, Kind, Vec3};
@@ -64,24 +64,35 @@ fn draw_names(simulation: &Simulation, view: &View, canvas: &mut Canvas) {
 }
 
 fn draw_grid(view: &View, canvas: &mut Canvas) {
-    let ([left, top], [right, bottom]) = (view.corner, view.far_corner());
-    // The first of 1, 2 and 5 times a power of ten that leaves room for its labels.
-    let least = 64.0 / view.scale;
-    let power = 10f64.powf(least.log10().floor());
-    let step = [1.0, 2.0, 5.0].map(|it| it * power).into_iter().find(|&step| step >= least).unwrap_or(10.0 * power);
     canvas.fill(view.rectangle(&view.window), Ink::WHITE);
     for axis in [0, view.up] {
-        let first = (view.window.min[axis] / step).ceil();
-        let values = (0..40).map(|count| (first + f64::from(count)) * step);
-        for value in values.take_while(|&value| value <= view.window.max[axis]) {
-            let [x, y] = view.pixel(Vec3::repeat(value));
-            let (line, label, anchor) = match axis {
-                0 => ([[x, top], [x, bottom]], [x, bottom + 12.0], 0.5),
-                _ => ([[left, y], [right, y]], [left - 6.0, y], 1.0),
-            };
-            canvas.stroke(Figure::Line(line.into()), Ink::TEXT.faded(0.08), 1.0);
-            canvas.text(&number(value), label, anchor, 11.0, Ink::TEXT.faded(0.7));
+        for value in ticks([view.window.min[axis], view.window.max[axis]], 64.0 / view.scale) {
+            draw_tick(
+                axis == 0,
+                view.pixel(Vec3::repeat(value)),
+                [view.corner, view.far_corner()],
+                &number(value),
+                canvas,
+            );
         }
     }
     canvas.stroke(view.rectangle(&view.window), Ink::TEXT.faded(0.3), 1.0);
+}
+
+/// The multiples within a range of the first of 1, 2 and 5 times a power of ten that is at least `least`.
+pub(super) fn ticks([low, high]: [f64; 2], least: f64) -> impl Iterator<Item = f64> {
+    let power = 10f64.powf(least.log10().floor());
+    let step = [1.0, 2.0, 5.0].map(|it| it * power).into_iter().find(|&step| step >= least).unwrap_or(10.0 * power);
+    (0..40).map(move |count| ((low / step).ceil() + f64::from(count)) * step).take_while(move |&value| value <= high)
+}
+
+/// A line of the grid through a pixel, from one side of a frame to the other, with its label.
+pub(super) fn draw_tick(is_upright: bool, [x, y]: Pixel, frame: [Pixel; 2], text: &str, canvas: &mut Canvas) {
+    let [[left, top], [right, bottom]] = frame;
+    let (line, label, anchor) = match is_upright {
+        true => ([[x, top], [x, bottom]], [x, bottom + 12.0], 0.5),
+        false => ([[left, y], [right, y]], [left - 6.0, y], 1.0),
+    };
+    canvas.stroke(Figure::Line(line.into()), Ink::TEXT.faded(0.08), 1.0);
+    canvas.text(text, label, anchor, 11.0, Ink::TEXT.faded(0.7));
 }

@@ -9,7 +9,7 @@ mod ticks;
 mod verify;
 
 pub use events::{Meeting, NamedEvent};
-pub use game::{Pot, ShotSummary};
+pub use game::{BallContact, CueSummary, Pot, RulingSummary, ShotSummary};
 pub use inspect::SceneReport;
 pub use readings::{ContactSummary, JOINT_COLUMNS, JointSummary, joint_numbers, joint_word};
 pub use summary::{BodySummary, EnergyFlows, Stats, Summary};
@@ -80,6 +80,7 @@ impl Simulation {
     pub fn start(scene: &Scene) -> Result<Self> {
         let began = Instant::now();
         let mut simulation = Self::new(scene.build()?).map_err(|error| scene.blame(error))?;
+        simulation.measure_cue(scene)?;
         simulation.warnings.splice(..0, scene.warnings());
         simulation.setup_seconds = scene.read_seconds() + began.elapsed().as_secs_f64();
         Ok(simulation)

@@ -139,7 +139,7 @@ impl Simulation {
                 Some(carom::Stop::Contact(touch)) => Some(self.meeting(&touch)),
                 _ => None,
             },
-            shot: self.outcome().map(ShotSummary::of),
+            shot: self.shot(),
             impacts: world.impacts(),
             hash: hash_text(world.hash()).into(),
             stats: Stats { setup_seconds, simulate_seconds, time_lost: world.time_lost(), wedges, energy },

@@ -2,12 +2,12 @@
 
 use super::table_colors::actors;
 use super::{check_name, schedule, settings};
-use crate::description::{BallKeys, Description, ShotKeys, TableKeys};
+use crate::description::{BallKeys, Description, TableKeys};
 use crate::setting::Apply;
-use crate::{Actor, Schedule};
+use crate::{Actor, Game, Schedule};
 use carom::Settings;
-use carom::billiards::{Ball, Error as Refusal, Outcome, Position, Shot, Table};
-use carom_io::{Error, Result, quoted, refuse, suggestion};
+use carom::billiards::{Ball, Error as Refusal, Position, Table};
+use carom_io::{Error, Result, refuse, suggestion};
 
 /// A table with its balls set out, before any shot. A case that changes only where they are, or the shot, copies it.
 #[derive(Debug)]
@@ -30,13 +30,13 @@ impl Racked {
     }
 }
 
-/// The position just after the shot, who is in it, and an outcome that has yet to follow it.
+/// The position just after the shot, who is in it, and what a run needs to follow it.
 pub(super) fn start(
     description: &Description,
     keys: &TableKeys,
     schedule: &Schedule,
     racked: Option<&Racked>,
-) -> Result<(Position, Vec<Actor>, Outcome)> {
+) -> Result<(Position, Vec<Actor>, Game)> {
     let (table, balls) = (table(keys), balls(keys, &description.balls)?);
     let settings = settings(description, schedule, table.settings())?;
     let racked = racked.filter(|racked| *racked.position.table() == table && racked.settings == settings);
@@ -57,14 +57,12 @@ pub(super) fn start(
     for ball in description.balls.iter().filter(|ball| ball.color.is_some()) {
         actors[position.id(&ball.name)?.index()].color = ball.color.map(|color| color.0);
     }
-    let outcome = match &description.shot {
-        Some(shot) => strike(&mut position, shot).map_err(|error| error.at_line(shot.line).within("shot"))?,
-        None => position.watch(),
-    };
-    Ok((position, actors, outcome))
+    let (outcome, referee) = super::play::begin(description, &mut position)?;
+    let game = Game::new(&position, outcome, referee);
+    Ok((position, actors, game))
 }
 
-fn table(keys: &TableKeys) -> Table {
+pub(super) fn table(keys: &TableKeys) -> Table {
     keys.apply(Table::new(keys.preset))
 }
 
@@ -96,22 +94,6 @@ fn ball(keys: &BallKeys, racked: Option<&Ball>, others: &[Ball]) -> Result<Ball>
         refuse!("there is no such ball yet, and a new one needs a position; {hint}");
     };
     Ok(keys.apply(Ball::new(&keys.name, [x, y])))
-}
-
-fn strike(position: &mut Position, keys: &ShotKeys) -> Result<Outcome> {
-    let Some(speed) = keys.speed else { refuse!("the key \"speed\" is missing") };
-    let shot = match (&keys.aim, keys.direction) {
-        (Some(_), Some(_)) => refuse!("it has both an aim and a direction; with an aim, turn the shot by its cut"),
-        (Some(ball), None) => Shot::aim(ball, speed.0),
-        (None, direction) => Shot::direction(direction.unwrap_or(0.0), speed.0),
-    };
-    position.strike(&keys.apply(shot)).map_err(|error| match error {
-        Refusal::NoSuchBall(name) => {
-            let hint = suggestion(&name, position.balls().map(|(name, _)| name));
-            Error::input(format_args!("there is no ball {}; {hint}", quoted(&name)))
-        }
-        error => error.into(),
-    })
 }
 
 /// Gives an error the line of the ball that it names, or else the table's.

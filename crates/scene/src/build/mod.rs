@@ -4,6 +4,7 @@ mod billiards;
 mod joints;
 mod layers;
 mod materials;
+mod play;
 mod shapes;
 mod table_colors;
 mod tree;
@@ -11,18 +12,19 @@ mod workshop;
 
 pub(crate) use billiards::Racked;
 pub use joints::{add_joint, change_joint};
+pub use play::{Stroke, hinted};
 pub(crate) use shapes::Shelf;
 pub use tree::{tree_kind, tree_named};
 
 use crate::description::{BodyTable, Description, Form, Keyframe, Stop};
 use crate::setting::{Apply, Located, Rotation, Text};
-use crate::{Actor, Game, PartLabel, Scene, Schedule, Setup};
+use crate::{Actor, PartLabel, Scene, Schedule, Setup};
 use carom::billiards::Position;
 use carom::{Body, Detection, Kind, Pose, Settings, World};
 use carom_io::{Error, Result, limits, memory, quoted, refuse};
 use carom_world::internal::check_inertia;
 use layers::Layers;
-use materials::Makeup;
+use materials::{Makeup, Materials};
 use rustc_hash::FxHashSet;
 use shapes::ShapeMaker;
 use std::sync::Arc;
@@ -50,14 +52,13 @@ pub(crate) fn setup(scene: &Scene, description: &Description) -> Result<Setup> {
     let schedule = schedule(description)?;
     let bodies = description.bodies.len() + description.balls.len() + description.joints.len();
     memory::check(bodies, BODY_MEMORY, format_args!("for {bodies} bodies"))?;
-    let (world, mut actors, game) = match &description.table {
+    let (world, mut actors, mut game) = match &description.table {
         Some(table) => {
-            let (position, actors, outcome) = billiards::start(description, table, &schedule, scene.racked.as_deref())?;
-            let game = Game::new(&position, outcome);
+            let (position, actors, game) = billiards::start(description, table, &schedule, scene.racked.as_deref())?;
             (position.into_world(), actors, Some(game))
         }
-        None if description.shot.is_some() || !description.balls.is_empty() => {
-            refuse!("[[balls]] and [shot] need a [table] to be played on")
+        None if description.shot.is_some() || description.game.is_some() || !description.balls.is_empty() => {
+            refuse!("[[balls]], [shot] and [game] need a [table] to be played on")
         }
         None => {
             let world = World::new(settings(description, &schedule, Settings::default())?);
@@ -71,6 +72,12 @@ pub(crate) fn setup(scene: &Scene, description: &Description) -> Result<Setup> {
     for table in &description.bodies {
         let added = body(table, &mut maker).and_then(|(body, role)| stage.add(body, role));
         added.map_err(|error| in_body(error, table))?;
+        if let (Some(outcome), Some(actor)) =
+            (game.as_mut().and_then(|game| game.outcome.as_mut()), stage.actors.last())
+            && table.shared.material.as_ref().is_some_and(|name| name.value == "table.cushion")
+        {
+            carom_billiards::count_as_cushion(outcome, actor.id, &actor.name);
+        }
     }
     joints::add_all(&mut stage.world, &description.joints)?;
     Ok(Setup { world: stage.world, actors: stage.actors, schedule, game, warnings: maker.layers.warnings().collect() })
@@ -86,7 +93,7 @@ pub(crate) fn shapes(scene: &Scene) -> Result<Shelf> {
 }
 
 fn shape_maker<'a>(scene: &'a Scene, description: &'a Description) -> ShapeMaker<'a> {
-    let (assets, materials, shared) = (&*scene.assets, &description.materials, &*scene.shelf);
+    let (assets, materials, shared) = (&*scene.assets, Materials::of(description), &*scene.shelf);
     ShapeMaker { assets, materials, shared, fresh: Shelf::default(), layers: Layers::default() }
 }
 
@@ -119,19 +126,23 @@ fn settings(description: &Description, schedule: &Schedule, usual: Settings) -> 
 }
 
 fn body<'a>(table: &'a BodyTable, maker: &mut ShapeMaker<'a>) -> Result<(Body, Role)> {
-    let makeup = Makeup::own(&table.shared, maker.materials)?;
+    let makeup = Makeup::own(&table.shared, &maker.materials)?;
     let filter = maker.layers.of(&table.shared)?;
     let built = maker.make(&table.shape, &makeup)?;
     let is_scenery =
         matches!(*table.shape.form, Form::Plane(_) | Form::Tiles(_) | Form::Bitmap(_) | Form::Heightfield(_));
-    let usual = if is_scenery { Kind::Static } else { Kind::Dynamic };
+    let usual = if is_scenery || table.sink.is_some() { Kind::Static } else { Kind::Dynamic };
     let kind = table.kind.unwrap_or(if table.path.is_empty() { usual } else { Kind::Kinematic });
     if kind == Kind::Static && [table.velocity, table.angular_velocity] != [[0.0; 3]; 2] {
         refuse!("a static body can't have a velocity; one that moves whatever it meets has kind = \"kinematic\"");
     }
+    let blank = match table.sink {
+        Some(_) if kind != Kind::Static => refuse!("a sink must be static"),
+        Some(sink) => Body::sink(sink, built.shape),
+        None => Body::new(kind, built.shape),
+    };
     let rotation = table.rotation.quaternion().map_err(|error| error.within("rotation"))?;
-    let body =
-        table.apply(table.shared.apply(Body::new(kind, built.shape))).rotation(rotation).material(makeup.material());
+    let body = table.apply(table.shared.apply(blank)).rotation(rotation).material(makeup.material());
     let mut body =
         with_path(filter.apply(body, Body::layers, Body::mask), Pose::new(table.position, rotation), &table.path)?;
     if let Some(Located { value, line }) = &table.inertia {

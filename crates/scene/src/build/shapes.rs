@@ -1,9 +1,9 @@
 //! Shapes from their descriptions, each built once.
 
 use super::layers::Layers;
-use super::materials::Makeup;
-use crate::description::{Block, Fit, Form, Grid, Heightfield, Heights, MaterialKeys, PartTable, ShapeSetting, Tiles};
-use crate::setting::{Apply, Map, Text};
+use super::materials::{Makeup, Materials};
+use crate::description::{Block, Fit, Form, Grid, Heightfield, Heights, PartTable, ShapeSetting, Tiles};
+use crate::setting::{Apply, Text};
 use crate::{Assets, PartLabel, tree_kind};
 use carom::{Part, Shape, TileMap, Vec3};
 use carom_io::{Error, Result, memory, quoted, refuse};
@@ -32,7 +32,7 @@ pub(crate) type Shelf = FxHashMap<u128, Built>;
 
 pub(super) struct ShapeMaker<'a> {
     pub assets: &'a Assets,
-    pub materials: &'a Map<MaterialKeys>,
+    pub materials: Materials<'a>,
     /// Shapes that were built before, and those that are built now.
     pub shared: &'a Shelf,
     pub fresh: Shelf,
@@ -75,7 +75,7 @@ impl<'a> ShapeMaker<'a> {
     }
 
     fn part_key(&mut self, part: &'a PartTable, outer: &Makeup<'a>) -> Result<u128> {
-        let own = Makeup::own(&part.shared, self.materials)?;
+        let own = Makeup::own(&part.shared, &self.materials)?;
         let filter = self.layers.of(&part.shared)?;
         let makeup = if own.is_unsaid() { 0 } else { own.or(outer).digest() };
         let inner = self.key(&part.shape, &own.or(outer)).map_err(|error| error.within("shape"))?;
@@ -153,7 +153,7 @@ impl<'a> ShapeMaker<'a> {
     }
 
     fn part(&mut self, table: &'a PartTable, outer: &Makeup<'a>, labels: &mut Vec<PartLabel>) -> Result<Part> {
-        let own = Makeup::own(&table.shared, self.materials)?;
+        let own = Makeup::own(&table.shared, &self.materials)?;
         let Built { shape, parts: inner } = self.make(&table.shape, &own.or(outer))?;
         let (name, color) = (&table.name, table.shared.color.map(|color| color.0));
         let labelled =
@@ -170,7 +170,7 @@ impl<'a> ShapeMaker<'a> {
     /// Each tile in the legend, with what it is made of.
     fn legend(&self, tiles: &'a Tiles, outer: &Makeup<'a>) -> Result<Vec<(u32, Makeup<'a>)>> {
         let entry = |(symbol, name): (&Text, &'a _)| {
-            let makeup = Makeup::named(name, self.materials)?;
+            let makeup = Makeup::named(name, &self.materials)?;
             let unknown = || Error::input(format_args!("{} is not a tile as the rows write them", quoted(symbol)));
             Ok((tiles.rows.tile_of(symbol).ok_or_else(unknown)?, makeup.or(outer)))
         };

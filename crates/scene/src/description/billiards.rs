@@ -1,6 +1,7 @@
 //! The keys of a table, its balls and a shot.
 
 use crate::setting::{Color, Item, NonNegative, Positive, Setting, Share, Text, table, words};
+use carom::Sink;
 use carom::billiards::{Ball, Preset, Rack, Shot, Table};
 
 table! {
@@ -91,14 +92,19 @@ table! {
 table! {
     /// One stroke of the cue, at time 0.
     struct ShotKeys for Shot {
-        /// The ball that is struck. By default "cue".
+        /// The ball that is struck. By default "cue", or in a game the player's own.
         ball: Text = Text::new_static("cue") => ball,
         /// Of the cue stick, in m/s. It must be given.
         speed: Option<NonNegative> = None,
         /// In degrees from +x towards +y. By default 0, unless there is an `aim`.
         direction: Option<f64> = None,
-        /// The ball to aim at, in place of a `direction`.
+        /// The ball or the pocket to aim at, in place of a `direction`.
         aim: Option<Text> = None,
+        /// The pocket to send the ball that is aimed at to, allowing for squirt, swerve and throw. Both are then
+        /// called.
+        pocket: Option<Text> = None,
+        /// In metres: the point of the cloth to aim at, in place of a `direction`.
+        towards: Option<[f64; 2]> = None,
         /// In degrees: how far to the left of the cue ball's path the ball that is aimed at is sent.
         cut: f64 = 0.0 => cut,
         /// In degrees, from 0 to 90: how far the butt is raised.
@@ -113,6 +119,19 @@ table! {
         tip_restitution: Option<Share> = None => tip_restitution,
         /// Whether side turns the ball a little away from the side that is struck. By default true.
         squirt: bool = true => squirt,
+        /// In kg: the mass of the end of the cue, which makes the squirt. By default a thirtieth of the ball's.
+        end_mass: Option<NonNegative> = None => end_mass,
+        /// How much of the ball's rebound from the slate a raised cue holds down. By default 1 for a massé and 0 for a
+        /// jump.
+        follow_through: Option<Share> = None => follow_through,
+        /// In a game: the ball that is called at eight-ball, or nominated at snooker.
+        call: Option<Text> = None => call,
+        /// At eight-ball: the pocket that is called.
+        call_pocket: Option<Text> = None => call_pocket,
+        /// At eight-ball: whether a safety is called.
+        safety: bool = false => safety,
+        /// At nine-ball: whether it is a push out.
+        push_out: bool = false => push_out,
     }
 }
 
@@ -125,6 +144,7 @@ words!(Preset {
     "carom-match" => Preset::CaromMatch,
     "open" => Preset::Open,
 });
+words!(Sink { "pocket" => Sink::Pocket, "off-table" => Sink::OffTable });
 words!(Rack {
     "eight-ball" => Rack::EightBall,
     "nine-ball" => Rack::NineBall,

@@ -4,6 +4,7 @@
 
 mod billiards;
 mod body;
+mod game;
 mod grid;
 mod heights;
 mod joint;
@@ -11,6 +12,7 @@ mod shape;
 
 pub(crate) use billiards::{BallKeys, ShotKeys, TableKeys};
 pub(crate) use body::{Inertia, Keyframe};
+pub(crate) use game::{GameKeys, Group};
 pub(crate) use grid::Grid;
 pub(crate) use heights::{Extent, Heights};
 pub(crate) use joint::{FollowsTable, JointKeys, JointTable};
@@ -40,6 +42,8 @@ table! {
         balls: Vec<BallKeys> = Vec::new(),
         /// A stroke of the cue on the table.
         shot: Option<ShotKeys> = None,
+        /// The rules that the shot is judged by.
+        game: Option<GameKeys> = None,
         /// The bodies.
         bodies: Vec<BodyTable> = Vec::new(),
         /// The joints between them.
@@ -128,6 +132,8 @@ table! {
         /// What moves it. By default one with a path is kinematic; a plane, a tile map, a bitmap or a heightfield is
         /// static; and the rest are dynamic.
         kind: Option<Kind> = None,
+        /// Makes it a static region that takes a dynamic body out of play when that body's centre comes into it.
+        sink: Option<carom::Sink> = None,
         /// Its shape.
         shape: ShapeSetting,
         /// Where the shape's own origin is, in metres.

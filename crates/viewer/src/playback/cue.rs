@@ -1,12 +1,14 @@
 //! Playing on a table: aiming, the paths that the shot would give, and the shot.
 
 use super::Playback;
+use super::cue_game::Match;
 use super::reel::Reel;
 use crate::picture::{Finish, Paint, Pen, Picture};
 use crate::show::CueAction;
-use carom::billiards::{Position, Preset, Shot};
+use carom::billiards::{CueClearance, Position, Preset, Shot};
 use carom::{BodyRef, Kind, ShapeKind, Status, Vec3, World};
 use carom_run::look::Color;
+use carom_scene::Scene;
 use std::time::{Duration, Instant};
 
 /// How long a change of aim may hold up a frame. The rest of its forecast is worked out in spare time.
@@ -42,6 +44,8 @@ pub(super) struct Cue {
     pub tip: [f64; 2],
     /// Why the last thing asked for couldn't be done.
     pub refusal: Option<String>,
+    /// The game, if the scene has one.
+    pub playing: Option<Match>,
     forecast: Option<Forecast>,
 }
 
@@ -50,14 +54,29 @@ struct Forecast {
     /// The hash of the world that the shot is played in.
     from: u64,
     reel: Option<Reel>,
+    clearance: Option<CueClearance>,
 }
 
 impl Cue {
-    /// `None` if the table has no balls.
-    pub fn new(position: Position) -> Option<Self> {
-        let ball = position.balls().map(|(name, _)| name).min_by_key(|&name| name != "cue")?.to_owned();
-        let (direction, elevation, tip, refusal, forecast) = Default::default();
-        Some(Self { position, ball, tool: Tool::Aim, direction, elevation, speed: 2.5, tip, refusal, forecast })
+    /// `None` unless the scene has a table with balls. A game whose balls start moving is only watched.
+    pub fn of(scene: &Scene) -> carom_io::Result<Option<Self>> {
+        let Some(position) = scene.position()? else { return Ok(None) };
+        let ball = position.balls().map(|(name, _)| name.to_owned()).min_by_key(|name| name != "cue");
+        let game = if position.watch().cue_ball().is_none() { scene.game()? } else { None };
+        let playing = game.map(|(game, opening)| Match::new(game, opening)).transpose()?;
+        let ((direction, elevation, tip, refusal, forecast), tool) = (Default::default(), Tool::Aim);
+        Ok(ball.map(|ball| Self {
+            position,
+            ball,
+            tool,
+            direction,
+            elevation,
+            speed: 2.5,
+            tip,
+            refusal,
+            playing,
+            forecast,
+        }))
     }
 
     pub fn is_ball(&self, name: &str) -> bool {
@@ -99,6 +118,30 @@ impl Cue {
         self.changed(world, |position| position.strike(&shot))
     }
 
+    /// As [`Self::struck`], under the rules if there is a game.
+    fn played(&mut self, world: &World) -> Option<World> {
+        let shot = self.shot();
+        let Some(playing) = &mut self.playing else { return self.struck(world) };
+        let played = playing.play(shot);
+        self.refusal = played.as_ref().err().map(ToString::to_string);
+        played.ok().flatten()
+    }
+
+    /// A copy of `world` with the ball moved, which a game allows only when it is in hand.
+    fn placed(&mut self, world: &World, location: [f64; 2]) -> Option<World> {
+        let ball = self.ball.clone();
+        let Some(Match { game, .. }) = &mut self.playing else {
+            return self.changed(world, |position| position.place(&ball, location));
+        };
+        self.refusal = game.place(location).err().map(|error| error.to_string());
+        self.refusal.is_none().then(|| game.position().world().clone())
+    }
+
+    /// What is in the way of the stick, for the shot that is forecast.
+    pub fn clearance(&self) -> Option<&CueClearance> {
+        self.forecast.as_ref()?.clearance.as_ref()
+    }
+
     /// The centre and radius of the ball to be struck, unless it has left play.
     pub fn ball_in(&self, world: &World) -> Option<(Vec3, f64)> {
         let body = world.body(self.position.id(&self.ball).ok()?).ok()?;
@@ -127,16 +170,20 @@ impl Playback {
     /// The cue, if there is one and nothing is moving.
     pub(super) fn ready_cue(&self) -> Option<&Cue> {
         let moves = |body: BodyRef| body.kind() == Kind::Dynamic && body.state().status == Status::Moving;
-        self.cue.as_ref().filter(|_| !self.reel.world().bodies().any(moves))
+        self.cue
+            .as_ref()
+            .filter(|_| !self.reel.world().bodies().any(moves))
+            .filter(|cue| cue.playing.as_ref().is_none_or(|playing| playing.is_current(self.reel.time())))
     }
 
     /// Does what the player asks, and says whether a shot was played.
     pub(super) fn handle_cue(&mut self, action: CueAction) -> bool {
+        self.follow_game();
         let is_ready = self.ready_cue().is_some();
         let (Some(cue), world) = (self.cue.as_mut().filter(|_| is_ready), self.reel.world()) else { return false };
         let mut changed = None;
         match (action, cue.ball_in(world).filter(|_| cue.tool != Tool::Place)) {
-            (CueAction::Shoot, _) => changed = cue.struck(world),
+            (CueAction::Shoot, _) => changed = cue.played(world),
             (CueAction::Turn(degrees), _) => {
                 cue.direction = (cue.direction + degrees + 180.0).rem_euclid(360.0) - 180.0
             }
@@ -147,13 +194,18 @@ impl Playback {
                 cue.direction = offset.y.atan2(offset.x).to_degrees();
             }
             (CueAction::Point { eye, ray }, None) => {
-                let (spot, ball) = (eye - ray * (eye.z / ray.z), cue.ball.clone());
-                changed = cue.changed(world, |position| position.place(&ball, [spot.x, spot.y]));
+                changed = cue.placed(world, (eye - ray * (eye.z / ray.z)).xy().into());
             }
         }
         let Some(world) = changed else { return false };
-        self.reel.branch(world, self.start.schedule().duration);
+        self.go_on_from(world);
         matches!(action, CueAction::Shoot)
+    }
+
+    /// Makes the timeline go on from a changed copy of the world that is shown.
+    pub(super) fn go_on_from(&mut self, mut world: World) {
+        world.set_history(true);
+        self.reel.branch(world, self.start.schedule().duration);
     }
 
     /// Starts a new forecast if the shot or the balls have changed since the last.
@@ -164,7 +216,9 @@ impl Playback {
             let mut schedule = self.start.schedule();
             schedule.duration = world.time() + schedule.duration.min(LONGEST_FORECAST);
             let struck = cue.ball_in(world).and_then(|_| cue.struck(world));
-            cue.forecast = Some(Forecast { shot, from, reel: struck.map(|world| Reel::new(world, schedule)) });
+            let clearance = struck.as_ref().and_then(|_| cue.position.cue_clearance(&shot).ok());
+            cue.forecast =
+                Some(Forecast { shot, from, reel: struck.map(|world| Reel::new(world, schedule)), clearance });
             while began.elapsed() < FORECAST_BUDGET && cue.scout() {}
         }
     }

@@ -3,7 +3,7 @@
 use super::Playback;
 use super::cue::Tool;
 use crate::show::CueAction;
-use carom::billiards::Shot;
+use carom::billiards::{CueClearance, Shot};
 use kiss3d::egui::{Color32, Sense, Slider, Ui, Vec2, vec2};
 
 /// The radius of the ball on which the tip is placed, in points.
@@ -45,6 +45,9 @@ impl Playback {
             ui.colored_label(Color32::LIGHT_RED, refusal);
         } else if cue.ball_in(self.reel.world()).is_none() {
             ui.colored_label(Color32::YELLOW, "Click the cloth to put the ball back.");
+        } else if let Some(CueClearance { obstacle: Some(obstacle), least_elevation, .. }) = cue.clearance() {
+            let remedy = least_elevation.map_or(String::new(), |least| format!(" It clears at {least:.1}°."));
+            ui.weak(format!("A real cue would meet {obstacle}.{remedy}"));
         }
         if is_ready {
             self.renew_forecast();

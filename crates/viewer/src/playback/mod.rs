@@ -1,6 +1,7 @@
 //! A scene as a show.
 
 mod cue;
+mod cue_game;
 mod cue_panel;
 mod drag;
 mod draw;
@@ -60,7 +61,7 @@ impl Playback {
             looks: look::of_actors(&start, PLANE_REACH)?,
             reel: Reel::new(world, start.schedule()),
             levels: Levels::default(),
-            cue: scene.position()?.and_then(Cue::new),
+            cue: Cue::of(scene)?,
             grip: None,
             start,
         })
@@ -194,7 +195,7 @@ impl Show for Playback {
     }
 
     fn controls(&mut self, ui: &mut Ui) -> Option<CueAction> {
-        self.cue_controls(ui)
+        self.game_controls(ui).or(self.cue_controls(ui))
     }
 
     fn is_aiming(&self) -> bool {

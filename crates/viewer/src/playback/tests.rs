@@ -135,3 +135,28 @@ fn a_dragged_body_hangs_from_the_pointer_on_its_spring_until_it_is_let_go() {
     seek(&mut playback, 2.5);
     assert!(states(&playback)[1].pose.position.z < 4.5);
 }
+
+#[test]
+fn a_person_who_only_fouls_loses_a_rack_to_the_bot() {
+    let ball = |name: &str, x: f64| json!({ "name": name, "position": [x, 0.2] });
+    let balls = [ball("cue", -0.6), ball("8", 0.3), ball("9", 0.9)];
+    let table = scene(json!({ "table": {}, "balls": balls, "game": { "rules": "nine-ball" } }));
+    let mut playback = Playback::new(&table).unwrap();
+    let standing =
+        |playback: &Playback| playback.cue.as_ref().unwrap().playing.as_ref().unwrap().game.standing().clone();
+    playback.cue.as_mut().unwrap().tool = Tool::Place;
+    playback.cue(CueAction::Point { eye: Vec3::z(), ray: -Vec3::z() });
+    assert!(playback.cue.as_ref().unwrap().refusal.as_ref().unwrap().contains("isn't in hand"));
+
+    playback.cue.as_mut().unwrap().speed = 0.1;
+    let mut turns = Vec::new();
+    while standing(&playback).winner.is_none() {
+        turns.push(standing(&playback).turn);
+        assert!(playback.cue(CueAction::Shoot) && turns.len() < 20);
+        assert!(!playback.cue(CueAction::Shoot), "the balls are still moving");
+        while playback.reel.run_on() {}
+        assert_eq!(playback.follow_game(), standing(&playback).turn == 1 && standing(&playback).winner.is_none());
+    }
+    assert_eq!((&turns[..3], standing(&playback).winner), (&[0, 1, 1][..], Some(1)));
+    assert_eq!(playback.in_play().filter(|figure| figure.actor.name == "9").count(), 0);
+}
