@@ -18,6 +18,6 @@ pub use hull::{Face, Grid, GridPoint, Hull, HullError, Polytope, farthest, highe
 pub use mass::MassProperties;
 pub use mesh::{Interior, MeshError, Survey, TriMesh};
 pub use motion::Motion;
-pub use pose::{Frame, Mat3, Pose, Quat, Vec3, perpendiculars, turn};
+pub use pose::{Frame, Mat3, Pose, Quat, Vec3, half_turn, perpendiculars, turn};
 pub use solid::Solid;
 pub use triangle::{Triangle, point_on_segment, point_on_triangle};

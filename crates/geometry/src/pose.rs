@@ -13,20 +13,27 @@ pub type Quat = nalgebra::UnitQuaternion<f64>;
 /// The rotation about `vector` by its length, in radians. It has the same bits on every platform.
 #[inline]
 pub fn turn(vector: Vec3) -> Quat {
+    let [sine, cosine] = half_turn(vector);
+    Quat::new_unchecked(Quaternion::from_parts(cosine, vector * sine))
+}
+
+/// The sine of half a rotation vector's angle, over the whole angle, and the cosine of that half.
+#[inline]
+pub fn half_turn(vector: Vec3) -> [f64; 2] {
     let quarter = 0.25 * vector.norm_squared();
-    // Below a half angle of 0.05, the first terms left out of these series are under 1e-19.
-    let (sinc, cos) = if quarter < 0.0025 {
-        let x = quarter;
+    // Below a half angle of 0.2, the first terms left out of these series are under 1e-17.
+    let (sinc, cos) = if quarter < 0.04 {
+        let series = |[a, b, c, d, e]: [f64; 5], x: f64| 1.0 - x * (a - x * (b - x * (c - x * (d - x * e))));
         (
-            1.0 - x * (1.0 / 6.0 - x * (1.0 / 120.0 - x * (1.0 / 5040.0 - x * (1.0 / 362880.0)))),
-            1.0 - x * (0.5 - x * (1.0 / 24.0 - x * (1.0 / 720.0 - x * (1.0 / 40320.0)))),
+            series([1.0 / 6.0, 1.0 / 120.0, 1.0 / 5040.0, 1.0 / 362880.0, 1.0 / 39916800.0], quarter),
+            series([0.5, 1.0 / 24.0, 1.0 / 720.0, 1.0 / 40320.0, 1.0 / 3628800.0], quarter),
         )
     } else {
         let half = quarter.sqrt();
         let (sin, cos) = libm::sincos(half);
         (sin / half, cos)
     };
-    Quat::new_unchecked(Quaternion::from_parts(cos, vector * (0.5 * sinc)))
+    [0.5 * sinc, cos]
 }
 
 /// Two unit vectors that make a right-handed basis `(first, second, unit)`.

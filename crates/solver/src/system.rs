@@ -25,7 +25,7 @@ use crate::tuning::{
     BODIES_PER_TASK, CUTS, MAX_ROUNDS, MAX_ROUNDS_WORK, PUSH_PRECISION, REBOUND_SHARES, WORTH_PUSHING,
 };
 use crate::{Contacts, Effort, Impulses, Inertia, Load, Report, SolverBody, Substep, Twist, Velocities, Work};
-use carom_geometry::{Vec3, turn};
+use carom_geometry::{Vec3, half_turn};
 use fearless_simd::Level;
 
 pub(crate) struct System<T: Real> {
@@ -338,11 +338,10 @@ impl<T: Real> BodyEntry<'_, T> {
         (self.velocities.mean, self.velocities.last.spin) = self.problem.drift(self.body, length, &change, T::ROUNDING);
         let Twist { velocity, spin } = self.velocities.mean;
         let (shift, angles) = (velocity * length, spin * length);
-        let (rotation, largest) = (turn(angles), angles.iamax());
-        let sine = if angles[largest] == 0.0 { 0.5 } else { rotation.imag()[largest] / angles[largest] };
+        let [sine, cosine] = half_turn(angles);
         let Twist { velocity: v, spin: w } = change;
         self.packed.motion = [
-            [shift.x, shift.y, shift.z, angles.x, angles.y, angles.z, sine, rotation.w].map(T::of),
+            [shift.x, shift.y, shift.z, angles.x, angles.y, angles.z, sine, cosine].map(T::of),
             [v.x, v.y, v.z, w.x, w.y, w.z, 0.0, 0.0].map(T::of),
         ];
     }

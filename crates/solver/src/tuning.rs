@@ -30,6 +30,9 @@ pub const CACHED: usize = 500;
 /// Up to this many bodies are not worth a second thread.
 pub const BODIES_PER_TASK: usize = 400;
 
+/// The same for mechanisms.
+pub const MECHANISMS_PER_TASK: usize = 32;
+
 // Iterations
 
 /// A pass may take this many times its iterations while its residual is intolerable. More spares the guard, slowly.

@@ -17,9 +17,10 @@ pub use problem::{Drive, Joint, JointForces, Reaction};
 
 use crate::batch::{Change, Totals};
 use crate::lanes::Real;
+use crate::machine::fork;
 use crate::problem::Problem;
 use crate::region::Purpose;
-use crate::tuning::{CLOSING_ROUNDS, JOINT_COMPLIANCE, JOINT_PRECISION};
+use crate::tuning::{CLOSING_ROUNDS, JOINT_COMPLIANCE, JOINT_PRECISION, MECHANISMS_PER_TASK};
 use crate::{Report, SolverBody, Twist, Velocities, Work};
 use carom_geometry::{Mat3, Vec3};
 use mechanism::{Link, Mechanism, halves, six};
@@ -100,14 +101,13 @@ impl Mechanism {
     }
 
     /// Gives the links the impulses that the rows start with.
-    fn warm_start<T: Real>(&mut self, plan: &MechanismPlan, changes: &mut [Change<T>]) {
+    fn warm_start<T: Real>(&mut self, plan: &MechanismPlan, changes: &[Change<T>]) {
         self.gather(changes);
         for node in plan.parts.iter().flat_map(|part| &part.nodes) {
             let mut impulses = [0.0; 3];
             impulses.iter_mut().zip(&self.rows[node.rows.clone()]).for_each(|(impulse, row)| *impulse = row.impulse);
             self.push_rows(node, node.rows.clone(), &impulses);
         }
-        self.scatter(changes);
     }
 }
 
@@ -120,6 +120,17 @@ fn mass_of(body: &SolverBody) -> f64 {
     }
 }
 
+/// The halves don't depend on the threads, so neither does the order of the sums.
+fn in_halves(all: &mut [Mechanism], first: usize, visit: &(impl Fn(usize, &mut Mechanism) -> Totals + Sync)) -> Totals {
+    if all.len() <= MECHANISMS_PER_TASK {
+        return (first..).zip(all).fold(Totals::default(), |totals, (index, each)| totals.and(visit(index, each)));
+    }
+    let (low, high) = all.split_at_mut(all.len() / 2);
+    let second = first + low.len();
+    let (low, high) = fork(|| in_halves(low, first, visit), || in_halves(high, second, visit));
+    low.and(high)
+}
+
 impl Joints {
     fn active(&mut self) -> impl Iterator<Item = &mut Mechanism> {
         self.pool[..self.count].iter_mut()
@@ -127,6 +138,15 @@ impl Joints {
 
     fn with<'a>(&'a mut self, problem: &'a Problem) -> impl Iterator<Item = (&'a mut Mechanism, Given<'a>)> {
         self.active().enumerate().map(|(index, mechanism)| (mechanism, problem.mechanisms.get(index)))
+    }
+
+    /// Visits each mechanism with its number, on several threads if there are many.
+    fn side_by_side(&mut self, visit: &(impl Fn(usize, &mut Mechanism) -> Totals + Sync)) -> Totals {
+        in_halves(&mut self.pool[..self.count], 0, visit)
+    }
+
+    fn scatter<T: Real>(&mut self, changes: &mut [Change<T>]) {
+        self.active().for_each(|mechanism| mechanism.scatter(changes));
     }
 
     /// Whether there is nothing but mechanisms that are each solved at once, so that momentum could only do harm.
@@ -149,7 +169,8 @@ impl Joints {
         (self.count, self.unit_mass) = (problem.mechanisms.len(), problem.unit_mass);
         self.pool.resize_with(self.pool.len().max(self.count), Mechanism::default);
         let heaviest = problem.bodies.iter().take_while(|_| self.count > 0).map(mass_of).fold(0.0, f64::max);
-        for (mechanism, given) in self.with(problem) {
+        self.side_by_side(&|index, mechanism| {
+            let given = problem.mechanisms.get(index);
             mechanism.load(problem, given, homes, heaviest);
             match purpose {
                 Purpose::Substep(substep) => {
@@ -162,7 +183,6 @@ impl Joints {
                     }
                     mechanism.drift(problem, given, T::ROUNDING);
                     mechanism.aim(given);
-                    mechanism.warm_start(given.plan, changes);
                 }
                 Purpose::Impact => {
                     mechanism.duration = 1.0;
@@ -173,19 +193,21 @@ impl Joints {
                     mechanism.begin_separation(given);
                 }
             }
-        }
+            mechanism.warm_start(given.plan, changes);
+            Totals::default()
+        });
+        self.scatter(changes);
         self.is_whole_problem = problem.constraints.is_empty() && self.active().all(|each| each.plan.parts.len() == 1);
     }
 
     /// One iteration, whose totals are as those of [the contacts](crate::region::Region::iterate).
     pub fn iterate<T: Real>(&mut self, changes: &mut [Change<T>], momentum: f64, precision: f64) -> Totals {
-        let mut totals = Totals::default();
-        for mechanism in self.active() {
+        let mut totals = self.side_by_side(&|_, mechanism| {
             mechanism.gather(changes);
             mechanism.advance(momentum);
-            totals = totals.and(mechanism.solve(&Arc::clone(&mechanism.plan), JOINT_PRECISION * precision));
-            mechanism.scatter(changes);
-        }
+            mechanism.solve(&Arc::clone(&mechanism.plan), JOINT_PRECISION * precision)
+        });
+        self.scatter(changes);
         totals.sums[0] /= self.unit_mass;
         totals
     }
@@ -193,11 +215,9 @@ impl Joints {
     /// Corrects the changes until the joints are truly closed at the end of the substep, whatever that does to the contacts.
     /// Returns the worst error that there was at first, in m/s.
     pub fn close<T: Real>(&mut self, problem: &Problem, changes: &mut [Change<T>], report: &mut Report) -> f64 {
-        let mut worst = 0.0_f64;
-        report.opening = 0.0;
-        for (mechanism, given) in self.with(problem) {
+        let worst = self.side_by_side(&|index, mechanism| {
             mechanism.gather(changes);
-            let mut first = None;
+            let (given, mut first) = (problem.mechanisms.get(index), None);
             for round in 0..=CLOSING_ROUNDS {
                 mechanism.drift(problem, given, T::ROUNDING);
                 let error = mechanism.aim(given);
@@ -207,10 +227,11 @@ impl Joints {
                 }
                 mechanism.solve(given.plan, 0.0);
             }
-            mechanism.scatter(changes);
-            (worst, report.opening) = (worst.max(first.unwrap_or(0.0)), report.opening.max(mechanism.opening));
-        }
-        worst
+            Totals { most: first.unwrap_or(0.0), ..Totals::default() }
+        });
+        self.scatter(changes);
+        report.opening = self.active().map(|mechanism| mechanism.opening).fold(0.0, f64::max);
+        worst.most
     }
 
     /// Notes the impulses before a pass that is to be undone.
@@ -230,8 +251,8 @@ impl Joints {
     /// to rebound.
     pub fn end<T: Real>(&mut self, problem: &Problem, velocities: &[Velocities], changes: &mut [Change<T>]) -> bool {
         self.keep_impulses();
-        let mut rebounds = false;
-        for (mechanism, given) in self.with(problem) {
+        let rebounds = self.side_by_side(&|index, mechanism| {
+            let given = problem.mechanisms.get(index);
             let mut reactions = std::mem::take(&mut mechanism.first_reactions);
             mechanism.add_reactions(given, |joint| given.joints[joint].placement.arms[1], &mut reactions);
             mechanism.first_reactions = reactions;
@@ -243,10 +264,12 @@ impl Joints {
                 }
             }
             mechanism.write_geometry(given, false);
-            rebounds |= mechanism.end_substep(given);
+            let rebounds = mechanism.end_substep(given);
             mechanism.warm_start(given.plan, changes);
-        }
-        rebounds
+            Totals { most: rebounds.into(), ..Totals::default() }
+        });
+        self.scatter(changes);
+        rebounds.most > 0.0
     }
 
     /// Asks every limit that was struck for this much more of its rebound.

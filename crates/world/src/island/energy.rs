@@ -117,7 +117,7 @@ impl Account {
         self.recent_peak = fairly_had.max(self.recent_peak / (1.0 + length / PEAK_MEMORY));
         self.roughness = audit.work.roughness.max(ROUGHNESS_DECAY * self.roughness);
         self.surplus = (self.surplus + audit.gain() + if audit.easing { 0.0 } else { audit.lifted }).max(0.0);
-        let excess = (self.surplus - MOST_GAIN * self.peak - audit.least_noise).max(0.0);
+        let excess = (self.surplus - audit.least_noise.max(MOST_GAIN * self.peak)).max(0.0);
         let taken = excess.min(audit.kinetic[1]);
         (self.surplus, self.overdrawn) = (self.surplus - taken, excess > taken && !audit.easing);
         taken
@@ -128,6 +128,11 @@ impl Account {
         self.recent_peak += other.recent_peak;
         self.surplus += other.surplus;
         self.roughness += other.roughness;
+    }
+
+    /// Lets a member go with this kinetic energy. Otherwise one that came and went would add to the peaks each time.
+    pub fn let_go(&mut self, kinetic: f64) {
+        [self.peak, self.recent_peak] = [self.peak, self.recent_peak].map(|peak| (peak - kinetic).max(0.0));
     }
 
     /// That of a part of the island, which has this `share` of its mass.

@@ -25,7 +25,8 @@ pub(crate) fn fly(properties: &BodyProperties, mut motion: Motion, momentum: Opt
         return fly_with_lock(properties, motion, momentum);
     }
     let spin = basis.tr_mul(&momentum).component_div(&moments);
-    let (rate, speed) = (euler(moments, spin), spin.norm());
+    let ratios = (moments.yzx() - moments.zxy()).component_div(&moments);
+    let (rate, speed) = (euler(ratios, spin), spin.norm());
     if rate.norm() <= 1e-14 * speed * speed {
         return Trajectory { motion, mode: steady };
     }
@@ -37,7 +38,7 @@ pub(crate) fn fly(properties: &BodyProperties, mut motion: Motion, momentum: Opt
     // On a slender body, the arc's bulge from its chord is magnified along the light axis.
     let slender = (SLENDER * moments.min() / moments.max()).min(1.0).sqrt().sqrt();
     let length = (LONGEST_TURN * slender / speed).min((4.0 * ENERGY_DIP * energy(spin) / energy(rate)).sqrt());
-    let mean = midpoint(moments, spin, length);
+    let mean = midpoint(ratios, spin, length);
     motion.spin = basis * mean;
     // The midpoint rule turns the momentum through twice the arctangent of half `|mean| length`. The series of atan x / x
     // is exact to rounding for the longest piece.
@@ -69,19 +70,19 @@ fn fly_with_lock(properties: &BodyProperties, mut motion: Motion, momentum: Vec3
     Trajectory { motion, mode: Mode::Flying { ends, momentum: Some(momentum) } }
 }
 
-/// The rate of change of the spin, in principal axes.
+/// The rate of change of the spin, in principal axes. Each of the `ratios` is the difference of the other two moments over its own.
 #[inline]
-fn euler(moments: Vec3, spin: Vec3) -> Vec3 {
-    spin.component_mul(&moments).cross(&spin).component_div(&moments)
+fn euler(ratios: Vec3, spin: Vec3) -> Vec3 {
+    spin.yzx().component_mul(&spin.zxy()).component_mul(&ratios)
 }
 
 /// No moment exceeds the sum of the other two, so each round shrinks the error by at least the angle turned.
 #[inline]
-fn midpoint(moments: Vec3, spin: Vec3, length: f64) -> Vec3 {
-    let mut mean = spin;
+fn midpoint(ratios: Vec3, spin: Vec3, length: f64) -> Vec3 {
+    let (mut mean, ratios) = (spin, ratios * (0.5 * length));
     for _ in 0..32 {
         let before = mean;
-        mean = spin + euler(moments, before) * (0.5 * length);
+        mean = spin + euler(ratios, before);
         if (mean - before).amax() <= 1e-14 * spin.amax() {
             break;
         }

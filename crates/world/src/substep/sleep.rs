@@ -39,7 +39,10 @@ fn release_idle(predictor: &mut Predictor, workspace: &mut Workspace, island: u3
     for slot in (0..predictor.islands[island].members.len() as u32).rev() {
         if predictor.islands[island].members[slot as usize].idle >= IDLE_SUBSTEPS {
             let Member { body, support, .. } = predictor.membership().remove_member(IslandIndex { island, slot });
-            predictor.state.rebound(predictor.model, body, predictor.view().instant(body), support);
+            let instant = predictor.view().instant(body);
+            let kinetic = predictor.model.body(body).kinetic_energy(&instant.rotation, &twist_of(&instant));
+            predictor.islands[island].account.let_go(kinetic);
+            predictor.state.rebound(predictor.model, body, instant, support);
             released.push(body);
         }
     }
