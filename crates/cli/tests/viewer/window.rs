@@ -50,6 +50,8 @@ impl Desktop {
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let viewer = carom(&folder, &format!("view {line} --size {width}x{height}")).env("DISPLAY", &display).spawn();
         let desktop = Self { viewer: Owned(viewer.unwrap()), _server: server, display, folder };
+        // The window has its title before it is shown, and a key that is pressed in between is lost.
+        desktop.await_picture(|picture| picture.pixels.iter().any(|&pixel| pixel != [0; 3]));
         desktop.await_title("Carom");
         desktop.xdotool("search --name Carom windowfocus --sync");
         desktop
