@@ -119,7 +119,8 @@ impl Desktop {
 fn keys_pause_and_step_the_mouse_scrubs_and_orbits_and_saving_reloads() {
     let desktop = Desktop::open(folder(), "bounce.toml --speed 0.001");
     desktop.await_title("playing");
-    desktop.xdotool("key space");
+    // Held for long enough to repeat.
+    desktop.xdotool("keydown space sleep 1 keyup space");
     desktop.await_pause(|time| time > 0.0);
     for (keys, time) in [("n", "3.000000"), ("Right", "3.000017"), ("Up Up Up Up Up Up Home Right", "0.016667")] {
         desktop.xdotool(&format!("key {keys}"));

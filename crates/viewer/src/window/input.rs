@@ -45,6 +45,11 @@ pub const KEYS: [Binding; 27] = [
     (Key::Q, "quit", |app| app.quitting = true),
 ];
 
+/// The keys that go on acting while they are held. The rest act once, since most of them toggle. X11 also repeats a key
+/// that is down when the window learns that it has the focus.
+const REPEATING: [Key; 8] =
+    [Key::ArrowRight, Key::ArrowLeft, Key::ArrowUp, Key::ArrowDown, Key::PageDown, Key::PageUp, Key::J, Key::L];
+
 pub const MOUSE: [(&str, &str); 6] = [
     ("Drag", "orbit, or aim"),
     ("Shift drag", "pull a body on a spring"),
@@ -85,7 +90,9 @@ impl App<'_> {
             return;
         }
         for event in context.input(|input| input.events.clone()) {
-            if let egui::Event::Key { key, pressed: true, .. } = event {
+            if let egui::Event::Key { key, pressed: true, repeat, .. } = event
+                && (!repeat || REPEATING.contains(&key))
+            {
                 KEYS.iter().filter(|(bound, ..)| *bound == key).for_each(|(.., action)| action(self));
             }
         }
