@@ -152,11 +152,29 @@ impl Pattern {
         }
     }
 
+    /// Multiplies a row of blocks, by place, on the right by the inverse of the factor's transpose. Most are zero, and are
+    /// `None`. Each that isn't is taken out, and handed to `visit` in order.
+    pub fn divide_row<const N: usize>(
+        &self,
+        blocks: &[Block<N>],
+        is_used: impl Fn(usize) -> bool,
+        row: &mut [Option<Block<N>>],
+        mut visit: impl FnMut(usize, Block<N>),
+    ) {
+        for place in 0..self.places.len() {
+            let Some(mut own) = row[place].take() else { continue };
+            divide(&mut own, &blocks[place]);
+            for (later, index) in self.under(place).filter(|&(later, _)| is_used(later)) {
+                subtract_product(row[later].get_or_insert([[0.0; N]; N]), &own, &blocks[index]);
+            }
+            visit(place, own);
+        }
+    }
+
     /// Multiplies a vector, by place, by the inverse of the matrix that was factored on the places that are used.
     #[inline(always)]
     pub fn solve<const N: usize>(&self, blocks: &[Block<N>], is_used: impl Fn(usize) -> bool, vector: &mut [[f64; N]]) {
-        let pivots = || blocks[..self.places.len()].iter().enumerate().filter(|&(place, _)| is_used(place));
-        for (place, pivot) in pivots() {
+        for (place, pivot) in blocks[..self.places.len()].iter().enumerate().filter(|&(place, _)| is_used(place)) {
             let mut own = vector[place];
             for j in 0..N {
                 own[j] *= pivot[j][j];
@@ -168,7 +186,19 @@ impl Pattern {
                 (0..N).for_each(|j| (0..N).for_each(|i| other[i] -= block[j][i] * own[j]));
             }
         }
-        for (place, pivot) in pivots().rev() {
+        self.substitute_back(blocks, is_used, vector);
+    }
+
+    /// Multiplies a vector by the inverse of the factor's transpose.
+    #[inline(always)]
+    pub fn substitute_back<const N: usize>(
+        &self,
+        blocks: &[Block<N>],
+        is_used: impl Fn(usize) -> bool,
+        vector: &mut [[f64; N]],
+    ) {
+        for (place, pivot) in blocks[..self.places.len()].iter().enumerate().filter(|&(place, _)| is_used(place)).rev()
+        {
             let mut own = vector[place];
             for (row, index) in self.under(place).filter(|&(row, _)| is_used(row)) {
                 let (block, other) = (&blocks[index], &vector[row]);

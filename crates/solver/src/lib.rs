@@ -8,6 +8,7 @@
 
 mod batch;
 mod cholesky;
+mod coupled;
 mod direct;
 mod geometry;
 mod inertia;

@@ -3,11 +3,12 @@
 //! It is projected Gauss-Seidel, sped up by non-smooth nonlinear conjugate gradients (Silcowitz-Hansen, Niebe and
 //! Erleben, 2010). An iteration carries a force one contact further, and a light body passes on little of it to a heavy
 //! one. So a pass that is slow to converge is handed to the [direct solver](crate::direct), if that is affordable.
+//! A few contacts on mechanisms are first [coupled](crate::coupled) through them.
 
 use crate::batch::Change;
 use crate::lanes::Real;
 use crate::system::System;
-use crate::tuning::{OVERRUN, PATIENCE};
+use crate::tuning::{COUPLED_MARGIN, COUPLINGS, OVERRUN, PATIENCE};
 use crate::{Effort, Report};
 
 /// Whether the bodies have had each block's base impulse already.
@@ -22,6 +23,8 @@ impl<T: Real> System<T> {
     pub fn pass(&mut self, iterations: u32, base: Base, effort: &Effort, report: &mut Report) -> f64 {
         let (level, mut momentum, mut before, mut residual) = (self.level, 0.0, 0.0, 0.0);
         let mut precision = effort.precision;
+        let mut couplings =
+            if self.joints.couples_contacts() { COUPLINGS[1].min(iterations.saturating_sub(1)) } else { 0 };
         for iteration in 1..=OVERRUN * iterations {
             let mut totals = self.tree().walk(&|region, changes, trails| {
                 trails.into_iter().for_each(|trails| advance(changes, trails, T::of(momentum)));
@@ -34,6 +37,20 @@ impl<T: Real> System<T> {
             }
             if residual <= precision {
                 break;
+            }
+            if iteration <= couplings {
+                let rows = (&mut self.regions[..self.layout.region_count()], &mut self.joints, &mut self.changes[..]);
+                if self.coupled.improve(
+                    rows,
+                    self.unit_mass,
+                    [COUPLED_MARGIN * residual, precision],
+                    iteration > COUPLINGS[0],
+                ) {
+                    self.joints.iterate(&mut self.changes, 0.0, precision);
+                    (momentum, before) = (0.0, 0.0);
+                    continue;
+                }
+                couplings = 0;
             }
             if iteration == iterations {
                 report.iterated_residual = report.iterated_residual.max(residual);

@@ -247,6 +247,8 @@ pub struct Work {
     pub viscous: f64,
     /// The sum of the sizes of the work of each motor, torque and damper.
     pub exchanged: f64,
+    /// What motors' dampers would take at the present speeds, as far as their mechanisms move only at joints that motors hold.
+    pub braking: f64,
     /// What the work of springs may be out by, since their forces are taken to be steady through a substep.
     pub strain: f64,
     /// The kinetic energy of the joints' armatures, before and after.

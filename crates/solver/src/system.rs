@@ -12,6 +12,7 @@
 //! by a pass of their own between the two, which moves the bodies but whose impulses are thrown away.
 
 use crate::batch::{Change, Packed, Totals, twist_of};
+use crate::coupled::Coupled;
 use crate::direct::Direct;
 use crate::joint::Joints;
 use crate::lanes::Real;
@@ -35,6 +36,7 @@ pub(crate) struct System<T: Real> {
     pub regions: Vec<Region<T>>,
     /// By slot.
     pub changes: Vec<Change<T>>,
+    pub coupled: Coupled,
     pub direct: Direct,
     pub joints: Joints,
     trails: Vec<[Change<T>; 2]>,
@@ -44,19 +46,21 @@ pub(crate) struct System<T: Real> {
     packed: Vec<Packed<T>>,
     velocities: Vec<Velocities>,
     /// That of the last problem.
-    unit_mass: f64,
+    pub unit_mass: f64,
     /// What an impulse of 1 in its answer stands for, in N s.
     unit_impulse: f64,
 }
 
 impl<T: Real> Default for System<T> {
     fn default() -> Self {
-        let (layout, regions, changes, direct, joints, trails, unpushed, packed, velocities) = Default::default();
+        let (layout, regions, changes, coupled, direct, joints, trails, unpushed, packed, velocities) =
+            Default::default();
         Self {
             level: Level::new(),
             layout,
             regions,
             changes,
+            coupled,
             direct,
             joints,
             trails,

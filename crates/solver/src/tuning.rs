@@ -168,6 +168,39 @@ pub const CLOSING_RATE: f64 = 240.0;
 /// A limit is reached within this share of the joint's allowance.
 pub const LIMIT_MARGIN: f64 = 0.2;
 
+/// A mechanism counts as half servoed when a free joint moves at this share of the speed of the fastest that a motor holds.
+pub const FREE_SHARE: f64 = 0.03;
+
+/// Contacts are coupled through mechanisms while there are at most this many constraints, with at most this many points that
+/// may bind. The cost goes as the square of those.
+pub const MOST_COUPLED: usize = 40;
+
+/// Each time may change which limits and motors are at their bounds. A pass takes the first number of whole steps, and then
+/// wary ones up to the second, which is under [`PATIENCE`].
+pub const COUPLINGS: [u32; 2] = [2, 16];
+
+/// A mechanism's first so many solves put every row that passes a bound on it at once. Later ones begin with up to this many
+/// wary steps, each of which costs a factoring.
+pub const BOLD_SOLVES: u32 = 3;
+pub const WARY_STEPS: u32 = 24;
+
+/// A wary step goes this share of the whole one past the bound, so that the row is held there.
+pub const PAST_BOUND: f64 = 1e-3;
+
+/// A point with no load is left out of it if it parts at this many times the residual.
+pub const COUPLED_MARGIN: f64 = 30.0;
+
+/// Its sweeps end at this share of the precision, or at this many, which cost less than a direct solve.
+pub const COUPLED_PRECISION: f64 = 0.2;
+pub const COUPLED_SWEEPS: u32 = 100;
+
+/// A mechanism may not let a point move at all in some direction. A sweep takes its response there to be at least these
+/// shares of its whole response, and of that of its loose bodies. That slows the sweeps, and doesn't change their answer.
+pub const LEAST_RESPONSE: [f64; 2] = [1e-4, 1e-10];
+
+/// Newton's steps towards the direction of sliding friction, in one sweep.
+pub const SLIDING_STEPS: usize = 4;
+
 // One impact at one point
 
 /// The steps of normal impulse in an impact of the expected length. More follow a turning slip more closely.

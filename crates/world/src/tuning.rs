@@ -322,6 +322,8 @@ pub(crate) mod substeps {
     pub const TRAVEL_RATE_DECAY: f64 = 0.5;
     /// A substep that starts off its grid is at least this share of its length, so that none is a sliver.
     pub const SHORTEST_SHARE: f64 = 0.25;
+    /// Substeps that divide a controller's period may together be this share of one too long, so that rounding adds none.
+    pub const STRETCH: f64 = 0.05;
     /// A substep stops this share of the way short of a landing. Less is more exact, but overshoots a point that gathers speed.
     pub const LANDING_LEAD: f64 = 1.0 / 16.0;
     /// It does so only if no more manifolds than this land in it. Among many, as on a faceted thread, no one instant matters.
@@ -348,6 +350,9 @@ pub(crate) mod energy {
     pub const STEP_ERROR: f64 = 5e-6;
     /// It may also have this share of the work of gravity and forces. Over a swing that adds up to less than [`MOST_GAIN`].
     pub const EXCHANGE_ERROR: f64 = 2e-4;
+    /// It may also have this share of what servos' dampers take. An error in the energy acts as a stray force, and against a
+    /// damper that errs in the speed by the same share, which the servo then makes up. A free joint would add such errors up.
+    pub const BRAKING_ERROR: f64 = 3e-3;
     /// It may also have this share of the work of friction. Smooth sliding stays far below it.
     pub const FRICTION_ERROR: f64 = 0.1;
     /// A landing that might make an error of this share of that peak starts a new substep, which costs two more solves.
@@ -489,6 +494,10 @@ pub(crate) mod joints {
     pub const REACHED: f64 = 0.15;
     /// A substep ends this far short of a limit that is about to be struck.
     pub const SHORT_OF_LIMIT: f64 = 0.05;
+    /// A timetable's corner is reached within this many seconds. A substep much shorter would turn rounding into speed.
+    pub const CORNER_SLACK: f64 = 1e-7;
+    /// Changes of motors that are under this many seconds apart count as one tick of a controller.
+    pub const SHORTEST_TICK: f64 = 100.0 * CORNER_SLACK;
     /// A rigid motor makes up what it lags by at this rate, in 1/s. It mustn't grow as substeps shrink.
     pub const CATCHING_UP: f64 = 240.0;
     /// With no greatest force, it has that which gives all the bodies the first of these accelerations, in m/s², and the

@@ -5,7 +5,6 @@ use carom::{Kind, ShapeKind};
 use carom_io::Result;
 use carom_io::readable::{Columns, counted, number};
 use carom_scene::{Scene, Stop};
-use carom_world::internal::joint_facts;
 use serde::Serialize;
 use std::fmt::{self, Display};
 
@@ -88,7 +87,7 @@ impl SceneReport {
             a: joint.a().map(name),
             b: name(joint.b()),
             limits: joint.limits(),
-            motor: joint_facts(&joint).is_driven,
+            motor: joint.motor().is_some(),
         });
         let schedule = simulation.schedule();
         Ok(Self {

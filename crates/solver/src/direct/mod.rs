@@ -44,7 +44,7 @@ struct Chosen {
 }
 
 /// The slots of one lane's bodies among those of the whole problem.
-fn slots_of<T: Real>(region: &Region<T>, batch: &Batch<T>, lane: usize) -> [Option<u32>; 2] {
+pub(crate) fn slots_of<T: Real>(region: &Region<T>, batch: &Batch<T>, lane: usize) -> [Option<u32>; 2] {
     batch.slots.map(|slots| (slots[lane] != 0).then(|| region.slots.start as u32 + slots[lane]))
 }
 

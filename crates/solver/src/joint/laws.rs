@@ -150,7 +150,7 @@ impl Mechanism {
                 }
             }
         }
-        self.assemble();
+        self.assemble(plan);
     }
 
     /// The axes about which a ball resists turning. The first is the one that it turns about, or else is pressed about, so

@@ -2,22 +2,26 @@
 //!
 //! The impulses minimise a quadratic within bounds. Rows that are off their bounds, or are pulled off them, are solved
 //! together by the factor of `J M⁻¹ Jᵀ + C`. Any that this takes past a bound are held there, and the rest solved again
-//! (Júdice and Pires, 1994). The factor is kept while the same rows are free.
+//! (Júdice and Pires, 1994). That is quick, but can go round in a circle, as when a strong motor and a limit act on a light
+//! link. So once it has been tried a few times, each step ends at the first bound, which only goes downhill. The factor is kept
+//! while the same rows are free.
 
 use super::plan::{MechanismPlan, Node, Part};
+use super::welds::Welded;
 use super::{Placement, Reaction};
 use crate::Twist;
 use crate::batch::Totals;
 use crate::cholesky::{Block, subtract_product};
+use crate::tuning::{BOLD_SOLVES, PAST_BOUND, WARY_STEPS};
 use carom_geometry::{Mat3, Quat, Vec3};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// A velocity and a spin, or an impulse and its moment.
-pub(super) type Six = [f64; 6];
+pub(crate) type Six = [f64; 6];
 
 #[inline(always)]
-pub(super) fn six(first: Vec3, second: Vec3) -> Six {
+pub(crate) fn six(first: Vec3, second: Vec3) -> Six {
     [first.x, first.y, first.z, second.x, second.y, second.z]
 }
 
@@ -27,7 +31,7 @@ pub(super) fn halves([x, y, z, p, q, r]: Six) -> [Vec3; 2] {
 }
 
 #[inline(always)]
-pub(super) fn dot(a: &Six, b: &Six) -> f64 {
+pub(crate) fn dot(a: &Six, b: &Six) -> f64 {
     (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
 }
 
@@ -52,6 +56,8 @@ pub(super) struct Link {
     pub slot: Option<u32>,
     pub inverse_mass: Vec3,
     pub inverse_inertia: Mat3,
+    /// Only a mechanism with welds needs it.
+    pub inertia: Mat3,
     /// Its velocities with no changes.
     pub twist: Twist,
     /// How far it moves and turns in the substep.
@@ -112,6 +118,10 @@ pub(super) struct Mechanism {
     /// For each row and side, its part of the Jacobian, and what a unit of its impulse adds to that link's velocities.
     pub jacobian: Vec<[Six; 2]>,
     pub effects: Vec<[Six; 2]>,
+    /// If it has welds: what they make of each link, and the same two lists for whole rigid bodies.
+    pub welded: Vec<Welded>,
+    pub whole_jacobian: Vec<[Six; 2]>,
+    pub whole_effects: Vec<[Six; 2]>,
     /// By joint: where it is as the rows have it, and its position there.
     pub placements: Vec<(Placement, f64)>,
     /// Those of the pass that moved the bodies, and those of all the passes.
@@ -125,6 +135,8 @@ pub(super) struct Mechanism {
     pub duration: f64,
     /// The most that a joint is open at the end of the substep, in allowances.
     pub opening: f64,
+    /// How many solves have met a bound since the matrix was assembled.
+    bounded_solves: u32,
     /// `J M⁻¹ Jᵀ`, and the factor for the rows that were last free.
     matrix: Vec<Block<3>>,
     factor: Vec<Block<3>>,
@@ -135,12 +147,23 @@ pub(super) struct Mechanism {
     steps: Vec<[f64; 3]>,
     errors: Vec<[f64; 3]>,
     floors: Vec<Option<[f64; 3]>>,
+    /// By node: what three impulses on links add to its rows' rates. It is all `None` between uses.
+    disturbances: Vec<Option<Block<3>>>,
 }
 
 impl Mechanism {
     /// Works the matrix out from the Jacobian.
-    pub fn assemble(&mut self) {
+    pub fn assemble(&mut self, plan: &MechanismPlan) {
+        if !plan.welds.is_empty() {
+            self.join_welded(plan);
+        }
+        let [jacobian, effects] = if plan.welds.is_empty() {
+            [&self.jacobian, &self.effects]
+        } else {
+            [&self.whole_jacobian, &self.whole_effects]
+        };
         let [blocks, nodes] = self.plan.sizes();
+        self.bounded_solves = 0;
         self.matrix.clear();
         self.matrix.resize(blocks, Block::default());
         self.factor.resize(blocks, Block::default());
@@ -154,7 +177,7 @@ impl Mechanism {
                 let [(row, rows, row_side), (column, columns, side)] = product.factors;
                 let block = &mut self.matrix[part.first_block + product.block as usize];
                 let (left, right) =
-                    (&self.jacobian[row as usize..][..rows.into()], &self.effects[column as usize..][..columns.into()]);
+                    (&jacobian[row as usize..][..rows.into()], &effects[column as usize..][..columns.into()]);
                 for (column, effect) in block.iter_mut().zip(right) {
                     for (element, own) in column.iter_mut().zip(left) {
                         *element += dot(&own[usize::from(row_side & 1)], &effect[usize::from(side & 1)]);
@@ -209,19 +232,19 @@ impl Mechanism {
     /// Solves each part in turn, unless it is right to within `enough`. The totals have the energy of the changes, and the
     /// worst error that was found, in m/s.
     pub fn solve(&mut self, plan: &MechanismPlan, enough: f64) -> Totals {
-        let mut totals = Totals::default();
+        let mut totals = self.weld(plan);
         for part in &plan.parts {
-            let worst = self.find_free_rows(part);
+            let worst = self.find_free_rows(plan, part);
             totals.most = totals.most.max(worst);
             if worst > enough {
-                totals.sums[0] += self.solve_part(part);
+                totals.sums[0] += self.solve_part(plan, part);
             }
         }
         totals
     }
 
     /// Also leaves their errors in `steps`, and returns the worst.
-    fn find_free_rows(&mut self, part: &Part) -> f64 {
+    fn find_free_rows(&mut self, plan: &MechanismPlan, part: &Part) -> f64 {
         let mut worst = 0.0_f64;
         for node in part.nodes.iter().filter(|node| node.is_bounded) {
             for index in node.rows.clone() {
@@ -231,6 +254,9 @@ impl Mechanism {
                     worst = worst.max(added.abs() * self.details[index].response * weight);
                 }
             }
+        }
+        if worst > 0.0 {
+            self.weld(plan);
         }
         for (place, node) in (part.first_node..).zip(&part.nodes) {
             let (mut free, mut steps) = (0, [0.0; 3]);
@@ -258,10 +284,10 @@ impl Mechanism {
     }
 
     /// Returns the energy of the change.
-    fn solve_part(&mut self, part: &Part) -> f64 {
+    fn solve_part(&mut self, plan: &MechanismPlan, part: &Part) -> f64 {
         let places = part.first_node..part.first_node + part.nodes.len();
         let blocks = part.first_block..part.first_block + part.pattern.block_count();
-        loop {
+        for round in 0.. {
             if self.free[places.clone()] != self.factored[places.clone()] {
                 self.factor_part(part);
             }
@@ -269,9 +295,20 @@ impl Mechanism {
             self.errors.extend(&self.steps[places.clone()]);
             let (free, steps) = (&self.free[places.clone()], &mut self.steps[places.clone()]);
             part.pattern.solve(&self.factor[blocks.clone()], |place| free[place] != 0, steps);
-            if !self.hold_rows_past_bounds(part) {
+            let share = self.share_within_bounds(part, &self.steps[places.clone()], 1.0);
+            if share >= 1.0 {
                 break;
             }
+            self.bounded_solves += u32::from(round == 0);
+            let is_wary = self.bounded_solves > BOLD_SOLVES && round < WARY_STEPS;
+            if is_wary {
+                self.take_steps(part, share);
+                self.steps[places.clone()].as_flattened_mut().iter_mut().for_each(|step| *step *= PAST_BOUND);
+            }
+            if !self.hold_rows_past_bounds(part) && !is_wary {
+                break;
+            }
+            self.weld(plan);
             for (place, node) in places.clone().zip(&part.nodes) {
                 let is_free = |lane: usize| self.free[place] >> lane & 1 == 1;
                 self.steps[place] =
@@ -280,14 +317,72 @@ impl Mechanism {
                     );
             }
         }
-        for (place, node) in places.clone().zip(&part.nodes) {
+        self.take_steps(part, 1.0);
+        self.weld(plan);
+        self.errors.as_flattened().iter().zip(self.steps[places].as_flattened()).map(|(error, step)| error * step).sum()
+    }
+
+    #[inline]
+    fn take_steps(&mut self, part: &Part, share: f64) {
+        for (place, node) in (part.first_node..).zip(&part.nodes) {
             if self.free[place] != 0 {
-                let steps = self.steps[place];
+                let steps = self.steps[place].map(|step| step * share);
                 self.rows[node.rows.clone()].iter_mut().zip(steps).for_each(|(row, step)| row.impulse += step);
                 self.push_rows(node, node.rows.clone(), &steps);
             }
         }
-        self.errors.as_flattened().iter().zip(self.steps[places].as_flattened()).map(|(error, step)| error * step).sum()
+    }
+
+    /// For three impulses with these effects on some hosts, visits by node the blocks of `Y`, where the joints take `Y Yᵀ` from
+    /// the response to those. It must have one part.
+    pub fn pass_on<'a>(
+        &mut self,
+        plan: &MechanismPlan,
+        pushes: impl Iterator<Item = (usize, &'a [Six; 3])>,
+        visit: impl FnMut(usize, Block<3>),
+    ) {
+        let part = &plan.parts[0];
+        if self.free != self.factored {
+            self.factor_part(part);
+        }
+        let jacobian = if plan.welds.is_empty() { &self.jacobian } else { &self.whole_jacobian };
+        self.disturbances.resize(part.nodes.len(), None);
+        for (host, effects) in pushes {
+            for &(place, (first, count, side)) in part.ends.get(host).into_iter().flatten() {
+                for lane in (0..usize::from(count)).filter(|lane| self.free[place as usize] >> lane & 1 == 1) {
+                    let (rates, row) = (
+                        &mut self.disturbances[place as usize].get_or_insert_default()[lane],
+                        &jacobian[first as usize + lane],
+                    );
+                    rates
+                        .iter_mut()
+                        .zip(effects)
+                        .for_each(|(rate, effect)| *rate += dot(&row[usize::from(side)], effect));
+                }
+            }
+        }
+        part.pattern.divide_row(&self.factor, |place| self.free[place] != 0, &mut self.disturbances, visit);
+    }
+
+    /// The share of some impulses that takes the first free row to a bound. They are given as their product with `Y`.
+    pub fn share_to_bound(&self, passed: &mut [[f64; 3]]) -> f64 {
+        let part = &self.plan.parts[0];
+        part.pattern.substitute_back(&self.factor, |place| self.free[place] != 0, passed);
+        self.share_within_bounds(part, passed, -1.0)
+    }
+
+    /// The share of `sign` times some steps that takes the first of a part's free rows to a bound.
+    fn share_within_bounds(&self, part: &Part, steps: &[[f64; 3]], sign: f64) -> f64 {
+        let mut share = f64::INFINITY;
+        let nodes = part.nodes.iter().zip(steps).zip(&self.free[part.first_node..]);
+        for ((node, steps), free) in nodes.filter(|((node, _), _)| node.is_bounded) {
+            for (lane, row) in self.rows[node.rows.clone()].iter().enumerate().filter(|(lane, _)| free >> lane & 1 == 1)
+            {
+                let step = sign * steps[lane];
+                share = share.min(((row.bounds[usize::from(step > 0.0)] - row.impulse) / step).abs());
+            }
+        }
+        share
     }
 
     /// Puts each row that the steps would take past a bound on that bound, and returns whether there were any.

@@ -8,22 +8,25 @@ mod laws;
 mod mechanism;
 mod plan;
 mod problem;
+mod welds;
 mod work;
 
 pub use geometry::{Gauge, JointKind, Placement};
+pub(crate) use mechanism::{Six, dot, six};
 pub use plan::{JointRows, MechanismPlan};
 pub(crate) use problem::Mechanisms;
 pub use problem::{Drive, Joint, JointForces, Reaction};
 
 use crate::batch::{Change, Totals};
+use crate::cholesky::Block;
 use crate::lanes::Real;
 use crate::machine::fork;
 use crate::problem::Problem;
 use crate::region::Purpose;
-use crate::tuning::{CLOSING_ROUNDS, JOINT_COMPLIANCE, JOINT_PRECISION, MECHANISMS_PER_TASK};
-use crate::{Report, SolverBody, Twist, Velocities, Work};
+use crate::tuning::{CLOSING_ROUNDS, JOINT_COMPLIANCE, JOINT_PRECISION, MECHANISMS_PER_TASK, MOST_COUPLED};
+use crate::{Inertia, Report, SolverBody, Twist, Velocities, Work};
 use carom_geometry::{Mat3, Vec3};
-use mechanism::{Link, Mechanism, halves, six};
+use mechanism::{Link, Mechanism, halves};
 use problem::Given;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -36,6 +39,8 @@ pub(crate) struct Joints {
     count: usize,
     unit_mass: f64,
     is_whole_problem: bool,
+    /// By slot: its mechanism and its link there. It is empty unless the contacts may be coupled.
+    links_by_slot: Vec<Option<[usize; 2]>>,
 }
 
 /// One row as the direct solve takes it, in the problem's unit of mass.
@@ -48,6 +53,19 @@ pub(crate) struct RowView {
     pub impulse: f64,
     pub response: f64,
     pub weight: f64,
+}
+
+/// What a mechanism's joints take from the response to three impulses, at one node. Nodes are counted through all of them.
+pub(crate) type Passage = (u32, Block<3>);
+
+impl Link {
+    #[inline]
+    fn set_inertia(&mut self, inertia: &Inertia, plan: &MechanismPlan) {
+        self.inverse_inertia = inertia.inverse();
+        if !plan.welds.is_empty() {
+            self.inertia = inertia.axes * Mat3::from_diagonal(&inertia.moments) * inertia.axes.transpose();
+        }
+    }
 }
 
 impl Mechanism {
@@ -70,7 +88,9 @@ impl Mechanism {
         self.links.extend(given.links.iter().map(|&number| {
             let SolverBody { twist, inverse_mass, ref inertia, .. } = problem.bodies[number as usize];
             let slot = homes[number as usize].map(|[_, slot]| slot);
-            Link { slot, inverse_mass, inverse_inertia: inertia.inverse(), twist, ..Link::default() }
+            let mut link = Link { slot, inverse_mass, twist, ..Link::default() };
+            link.set_inertia(inertia, given.plan);
+            link
         }));
         self.changes.resize(given.links.len(), [0.0; 6]);
         self.placements.clear();
@@ -103,7 +123,7 @@ impl Mechanism {
     /// Gives the links the impulses that the rows start with.
     fn warm_start<T: Real>(&mut self, plan: &MechanismPlan, changes: &[Change<T>]) {
         self.gather(changes);
-        for node in plan.parts.iter().flat_map(|part| &part.nodes) {
+        for node in plan.nodes() {
             let mut impulses = [0.0; 3];
             impulses.iter_mut().zip(&self.rows[node.rows.clone()]).for_each(|(impulse, row)| *impulse = row.impulse);
             self.push_rows(node, node.rows.clone(), &impulses);
@@ -154,6 +174,55 @@ impl Joints {
         self.is_whole_problem
     }
 
+    /// Whether the contacts are few enough to be [coupled](crate::coupled), and every mechanism has one factor.
+    pub fn couples_contacts(&self) -> bool {
+        !self.links_by_slot.is_empty()
+    }
+
+    /// If a slot is a link's: that of its host, and three rows on it with their effects, for the whole rigid body.
+    pub fn on_whole(&self, slot: u32, rows: &[Six; 3]) -> Option<(u32, [[Six; 2]; 3])> {
+        let [index, link] = self.links_by_slot[slot as usize]?;
+        let mechanism @ Mechanism { plan, links, .. } = &self.pool[index];
+        Some((links[plan.hosts[link]].slot?, rows.each_ref().map(|row| mechanism.on_whole(plan, link, row))))
+    }
+
+    /// Adds, in order, the passages of three impulses that have these effects on the slots of hosts or of loose bodies.
+    pub fn pass_on(&mut self, pushes: &[Option<(u32, [Six; 3])>; 2], passages: &mut Vec<Passage>) {
+        let mut first = 0;
+        for (index, mechanism) in self.pool[..self.count].iter_mut().enumerate() {
+            let own = pushes.iter().flatten().filter_map(|(slot, effects)| {
+                self.links_by_slot[*slot as usize].filter(|home| home[0] == index).map(|[_, host]| (host, effects))
+            });
+            if own.clone().next().is_some() {
+                let plan = Arc::clone(&mechanism.plan);
+                mechanism.pass_on(&plan, own, |node, block| passages.push(((first + node) as u32, block)));
+            }
+            first += mechanism.plan.sizes()[1];
+        }
+    }
+
+    /// The share of some impulses, with their passages, up to which the same rows of the joints stay free.
+    pub fn share_to_bound<'a>(
+        &self,
+        impulses: impl Iterator<Item = (Vec3, &'a [Passage])>,
+        passed: &mut Vec<[f64; 3]>,
+    ) -> f64 {
+        let mechanisms = &self.pool[..self.count];
+        passed.clear();
+        passed.resize(mechanisms.iter().map(|each| each.plan.sizes()[1]).sum(), [0.0; 3]);
+        for (impulse, passages) in impulses {
+            for (node, block) in passages {
+                (0..3).for_each(|lane| passed[*node as usize][lane] += Vec3::from(block[lane]).dot(&impulse));
+            }
+        }
+        let mut rest = &mut passed[..];
+        let share = |each: &Mechanism| {
+            let own = rest.split_off_mut(..each.plan.sizes()[1])?;
+            own.iter().any(|node| *node != [0.0; 3]).then(|| each.share_to_bound(own))
+        };
+        mechanisms.iter().filter_map(share).fold(f64::INFINITY, f64::min)
+    }
+
     pub fn reactions(&self, mechanism: usize) -> &[Reaction] {
         &self.pool[mechanism].reactions
     }
@@ -197,7 +266,18 @@ impl Joints {
             Totals::default()
         });
         self.scatter(changes);
-        self.is_whole_problem = problem.constraints.is_empty() && self.active().all(|each| each.plan.parts.len() == 1);
+        let are_whole = self.active().all(|each| each.plan.parts.len() == 1);
+        self.is_whole_problem = problem.constraints.is_empty() && are_whole;
+        self.links_by_slot.clear();
+        if are_whole && self.count > 0 && (1..=MOST_COUPLED).contains(&problem.constraints.len()) {
+            self.links_by_slot.resize(changes.len(), None);
+            for (index, mechanism) in self.pool[..self.count].iter().enumerate() {
+                for (link, slot) in mechanism.links.iter().enumerate().filter_map(|(link, own)| Some((link, own.slot?)))
+                {
+                    self.links_by_slot[slot as usize] = Some([index, link]);
+                }
+            }
+        }
     }
 
     /// One iteration, whose totals are as those of [the contacts](crate::region::Region::iterate).
@@ -260,7 +340,7 @@ impl Joints {
             for (link, &number) in mechanism.links.iter_mut().zip(given.links) {
                 link.twist = velocities[number as usize].last;
                 if problem.bodies[number as usize].inertia.tumbles() {
-                    link.inverse_inertia = problem.bodies[number as usize].inertia.turned(link.angles).inverse();
+                    link.set_inertia(&problem.bodies[number as usize].inertia.turned(link.angles), given.plan);
                 }
             }
             mechanism.write_geometry(given, false);
@@ -290,7 +370,7 @@ impl Joints {
     /// The slots of each two bodies that a row acts on.
     pub fn joined_slots(&self) -> impl Iterator<Item = [u32; 2]> {
         self.pool[..self.count].iter().flat_map(|mechanism| {
-            mechanism.plan.parts.iter().flat_map(|part| &part.nodes).flat_map(move |node| {
+            mechanism.plan.nodes().flat_map(move |node| {
                 let slots = move || node.ends().filter_map(|(link, ..)| mechanism.links[link as usize].slot);
                 slots().flat_map(move |a| slots().filter(move |&b| a < b).map(move |b| [a, b]))
             })
@@ -308,7 +388,7 @@ impl Joints {
     /// Visits the rows that can have an impulse.
     pub fn each_row(&self, mut visit: impl FnMut(RowView)) {
         for mechanism in &self.pool[..self.count] {
-            for node in mechanism.plan.parts.iter().flat_map(|part| &part.nodes) {
+            for node in mechanism.plan.nodes() {
                 for (lane, index) in
                     node.rows.clone().enumerate().filter(|&(_, index)| mechanism.rows[index].bounds != [0.0; 2])
                 {
@@ -334,7 +414,7 @@ impl Joints {
     pub fn set_impulses(&mut self, mut impulses: impl Iterator<Item = f64>) {
         let unit = self.unit_mass;
         for Mechanism { plan, rows, .. } in self.active() {
-            for index in plan.parts.iter().flat_map(|part| &part.nodes).flat_map(|node| node.rows.clone()) {
+            for index in plan.nodes().flat_map(|node| node.rows.clone()) {
                 if rows[index].bounds != [0.0; 2] {
                     rows[index].impulse = unit * impulses.next().unwrap_or(0.0);
                 }

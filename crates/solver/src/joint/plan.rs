@@ -21,6 +21,8 @@ pub struct JointRows {
     pub armature: bool,
     /// The place of the joint that it follows.
     pub leader: Option<u32>,
+    /// Whether it is fixed, and both its links are always free to move in every way.
+    pub is_weld: bool,
 }
 
 /// What a row stands for. A ball resists turning about three axes, and any other joint along its one.
@@ -80,6 +82,19 @@ pub(super) struct Product {
     pub factors: [(u32, u8, u8); 2],
 }
 
+/// A fixed joint whose rows are [kept out of the matrix](super::welds).
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Weld {
+    pub joint: usize,
+    pub first_row: usize,
+    /// The link that is nearer to the root of the tree, and the other, whose `side` of the joint this is.
+    pub links: [usize; 2],
+    pub side: usize,
+}
+
+/// The place of a node, with its first row of the Jacobian, its count of rows and the side of them that a host is on.
+pub(super) type End = (u32, (u32, u8, u8));
+
 /// Rows that are solved together exactly.
 #[derive(Debug)]
 pub(super) struct Part {
@@ -87,6 +102,8 @@ pub(super) struct Part {
     pub nodes: Vec<Node>,
     pub pattern: Pattern,
     pub products: Vec<Product>,
+    /// By host: the nodes that act on it.
+    pub ends: Vec<Vec<End>>,
     /// Its first block and its first node among those of all the parts.
     pub first_block: usize,
     pub first_node: usize,
@@ -106,6 +123,13 @@ pub struct MechanismPlan {
     /// By joint: whether any row depends on its position.
     pub(super) is_measured: Vec<bool>,
     pub(super) parts: Vec<Part>,
+    /// Outwards.
+    pub(super) welds: Vec<Weld>,
+    weld_nodes: Vec<Node>,
+    /// The links of each rigid body that those make. The first is its host.
+    pub(super) bodies: Vec<Vec<usize>>,
+    /// By link: its body's host, or itself.
+    pub(super) hosts: Vec<usize>,
     /// How many links may move. They come first.
     moving: usize,
     tree: Vec<(u32, usize)>,
@@ -143,7 +167,12 @@ impl MechanismPlan {
         plan.joints = joints;
         let mut left: Vec<u32> = (0..plan.joints.len() as u32).collect();
         plan.tree = plan.forest(&left, usize::MAX);
-        if plan.add_part(&left, true).is_none() {
+        // In a loop every joint gives a little, so that redundant ones share their load.
+        plan.find_welds(!plan.has_loops());
+        let unwelded: Vec<u32> =
+            left.iter().copied().filter(|&joint| plan.has_loops() || !plan.joints[joint as usize].is_weld).collect();
+        if plan.add_part(&unwelded, true).is_none() {
+            plan.find_welds(false);
             while !left.is_empty() {
                 let mut chosen: Vec<u32> = plan.forest(&left, MOST_BRANCHES).iter().map(|&(joint, _)| joint).collect();
                 chosen.sort_unstable();
@@ -152,6 +181,30 @@ impl MechanismPlan {
             }
         }
         plan
+    }
+
+    fn find_welds(&mut self, are_wanted: bool) {
+        let links = self.joints.iter().flat_map(|joint| joint.links).max().map_or(0, |last| last as usize + 1);
+        let weld = |&(joint, side): &(u32, usize)| {
+            let (joint, JointRows { links, is_weld, .. }) = (joint as usize, self.joints[joint as usize]);
+            let links = [links[1 - side], links[side]].map(|link| link as usize);
+            (is_weld && are_wanted).then(|| Weld { joint, first_row: self.starts[joint], links, side })
+        };
+        self.welds = self.tree.iter().filter_map(weld).collect();
+        self.weld_nodes = self.welds.iter().flat_map(|weld| self.nodes_of(weld.joint)).collect();
+        self.hosts = (0..links).collect();
+        self.bodies = (0..links).map(|link| vec![link]).collect();
+        for &Weld { links: [parent, child], .. } in &self.welds {
+            self.hosts[child] = self.hosts[parent];
+            self.bodies[self.hosts[child]].push(child);
+        }
+        self.bodies.retain(|body| body.len() > 1);
+    }
+
+    /// Those of its parts, and of its welds.
+    #[inline]
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.parts.iter().flat_map(|part| &part.nodes).chain(&self.weld_nodes)
     }
 
     /// Joints that reach every link once, outwards from those that can't move, or else from the first. Each comes with the
@@ -223,7 +276,7 @@ impl MechanismPlan {
         let mut at = vec![Vec::new(); self.moving];
         for (index, node) in (0..).zip(&nodes) {
             for (link, row, side) in node.ends().filter(|&(link, ..)| (link as usize) < self.moving) {
-                at[link as usize].push((index, (row as u32, node.rows.len() as u8, side as u8)));
+                at[self.hosts[link as usize]].push((index, (row as u32, node.rows.len() as u8, side as u8)));
             }
         }
         (at.iter().map(|ends| ends.len().pow(2)).sum::<usize>() <= budget).then_some(())?;
@@ -241,7 +294,8 @@ impl MechanismPlan {
             (0..).map(|index| pattern.place(index)).take(nodes.len()).zip(nodes).collect();
         placed.sort_unstable_by_key(|&(place, _)| place);
         let (nodes, [first_block, first_node]) = (placed.into_iter().map(|(_, node)| node).collect(), self.sizes());
-        self.parts.push(Part { nodes, pattern, products, first_block, first_node });
+        at.iter_mut().flatten().for_each(|(node, _)| *node = pattern.place(*node));
+        self.parts.push(Part { nodes, pattern, products, ends: at, first_block, first_node });
         Some(())
     }
 
@@ -257,7 +311,7 @@ mod tests {
     use super::*;
 
     fn balls(moving: u32, links: impl Iterator<Item = [u32; 2]>) -> MechanismPlan {
-        let (limits, cone, drive, friction, damping, armature, leader) = Default::default();
+        let (limits, cone, drive, friction, damping, armature, leader, is_weld) = Default::default();
         let ball = |links| JointRows {
             kind: JointKind::Ball,
             links,
@@ -268,6 +322,7 @@ mod tests {
             damping,
             armature,
             leader,
+            is_weld,
         };
         MechanismPlan::new(moving as usize, links.map(ball).collect())
     }

@@ -4,8 +4,9 @@ use super::laws::{Subject, each_row};
 use super::mechanism::{Mechanism, RowDetail, halves, six};
 use super::plan::Law;
 use super::problem::Given;
-use super::{Drive, Reaction};
+use super::{Drive, JointKind, Reaction};
 use crate::Work;
+use crate::tuning::FREE_SHARE;
 use carom_geometry::Vec3;
 
 impl Mechanism {
@@ -46,6 +47,7 @@ impl Mechanism {
         reactions.clone_from(&self.first_reactions);
         self.add_reactions(given, |joint| self.placements[joint].0.arms[1], &mut reactions);
         work.driven += self.driven + self.driven_work(given);
+        let mut braking = 0.0;
         each_row(given, |subject @ Subject { joint, law, .. }, index, row| {
             let (RowDetail { first_rate: first, mean_rate: mean, base, .. }, own) =
                 (self.details[row], &self.rows[row]);
@@ -53,12 +55,17 @@ impl Mechanism {
                 + self.along(given.plan, (index, row), |link| self.changes[link]);
             let (total, reaction) = (base + own.impulse, &mut reactions[index]);
             let done = 0.5 * (base * (first + mean) + own.impulse * (mean + last));
+            if matches!((law, joint.drive), (Law::Motor, Drive::Rigid { .. }) | (Law::Friction(_), _)) {
+                // A rigid row creeps by its trace of compliance. Gravity is credited with all of that, and the row with half.
+                work.roughness += 2.0 * own.compliance * total * total * f64::from(own.bounds[0] < own.bounds[1]);
+            }
             match law {
                 Law::Motor => {
                     (work.driven, work.exchanged) = (work.driven + done, work.exchanged + done.abs());
                     (reaction.effort, reaction.is_saturated) =
                         (total / self.duration, own.bounds.contains(&own.impulse));
-                    if let Drive::Spring { stiffness, .. } = joint.drive {
+                    if let Drive::Spring { stiffness, damping, .. } = joint.drive {
+                        braking += damping * mean * mean * self.duration;
                         // The mean of a parabola differs by this from that of its ends, which the force was taken at.
                         work.strain += (stiffness * mean * (last - first)).abs() * self.duration.powi(2) / 12.0;
                     }
@@ -84,7 +91,26 @@ impl Mechanism {
                 _ => reaction.rows.0[law.slot()] = (total / self.duration) as f32,
             }
         });
+        work.braking += if braking > 0.0 { braking * self.servoed_share(given, &reactions) } else { 0.0 };
         self.reactions = reactions;
+    }
+
+    /// From 1, while only the joints that motors hold are moving, down towards 0 as any other moves too.
+    fn servoed_share(&self, given: Given, reactions: &[Reaction]) -> f64 {
+        let mut travels = [0.0_f64; 2];
+        for (index, joint, kind) in given.each().filter(|&(index, ..)| given.plan.joints[index].leader.is_none()) {
+            let [a, b] = given.plan.joints[index].links.map(|link| &self.links[link as usize]);
+            let travel = match kind {
+                JointKind::Fixed => 0.0,
+                JointKind::Hinge | JointKind::Ball => (b.angles - a.angles).norm() * joint.length,
+                _ => (self.placements[index].0.gap.norm() - joint.placement.gap.norm()).abs(),
+            };
+            let holds = !matches!(joint.drive, Drive::Spring { damping: 0.0, .. }) && !reactions[index].is_saturated;
+            let longest = &mut travels[usize::from(!holds || kind == JointKind::Ball)];
+            *longest = longest.max(travel);
+        }
+        let [held, free] = [travels[0], travels[1] / FREE_SHARE].map(|travel| travel * travel);
+        held / (held + free + f64::MIN_POSITIVE)
     }
 
     /// A row that keeps a value is booked as a contact's normal is.

@@ -1,9 +1,10 @@
 //! Adding, changing, removing and breaking joints.
 
+use super::admit::put_in_place;
 use crate::joint::opening;
 use crate::model::{JointOptions, JointProperties, Relation};
 use crate::state::{JointMemory, View};
-use crate::{Error, EventKind, Joint, JointId, JointKind, Kind, Motor, Pose, Quat, Vec3, World};
+use crate::{BodyId, Error, EventKind, Joint, JointId, JointKind, Kind, Motor, Pose, Quat, Vec3, World};
 use carom_geometry::{Frame, Mat3, perpendiculars, turn};
 use std::sync::Arc;
 
@@ -87,6 +88,7 @@ impl World {
                 let body = self.islands[index.island].members[index.slot as usize].body;
                 self.predictor().membership().rouse(body);
                 self.islands[index.island].jolted |= is_sudden;
+                self.islands[index.island].control.grid.tick(self.state.time);
             }
         } else {
             self.state.joints[id.index()].borne = None;
@@ -101,6 +103,39 @@ impl World {
         Arc::make_mut(&mut self.model).remove_joint(id.index);
         self.rejoin(bodies);
         Ok(())
+    }
+
+    /// Sets whether two bodies may collide, as all may at first. Their joints, layers and modes can still keep them from it.
+    /// Two that overlap when they are let collide again go on passing through each other until they are clear.
+    pub fn set_collide(&mut self, a: BodyId, b: BodyId, collide: bool) -> Result<(), Error> {
+        let (a, b) = (self.index(a)?, self.index(b)?);
+        if a != b && Arc::make_mut(&mut self.model).joints.exclude(a, b, !collide) {
+            self.rejoin([Some(a), Some(b)]);
+            // What was predicted of the two is void once either has a new trajectory. An island sees to its own members.
+            let kind = |body: u32| self.model.body(body).definition.kind;
+            let [own, other] = if kind(a) == Kind::Dynamic || kind(b) == Kind::Static { [a, b] } else { [b, a] };
+            self.predict_anew(own, other);
+        }
+        Ok(())
+    }
+
+    /// Has a body that keeps its own clock look ahead again. It flies if it was rolling on `other`.
+    fn predict_anew(&mut self, body: u32, other: u32) {
+        let (state, trajectory) = (self.state.body(body), *self.view().trajectory(body));
+        if state.index.is_some()
+            || state.is_newcomer()
+            || !trajectory.is_in_play()
+            || self.model.body(body).definition.kind == Kind::Static
+        {
+            return;
+        }
+        if trajectory.support().is_some_and(|support| self.model.collider(support.plane).body == other) {
+            let instant = self.view().instant(body);
+            put_in_place(&mut self.predictor(), body, instant);
+        } else {
+            self.state.set_trajectory(&self.model, body, trajectory);
+            self.predictor().look_ahead(body);
+        }
     }
 
     /// Checks the joint that one is to follow. `id` is its own, if it has one yet.

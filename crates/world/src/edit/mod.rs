@@ -10,8 +10,8 @@ pub(crate) use admit::{admit_as_they_are, put_in_place};
 use crate::error::{LARGEST, finite, positive, require, valid_pose};
 use crate::events::twist_towards;
 use crate::model::BodyProperties;
-use crate::state::{Fate, Mode, MotionState, SupportPlane, Trajectory, placed, twist_of, with_twist};
-use crate::{Body, BodyId, Error, Kind, Pose, Vec3, Warning, World};
+use crate::state::{Fate, JointMemory, Mode, MotionState, SupportPlane, Trajectory, placed, twist_of, with_twist};
+use crate::{Body, BodyId, Error, JointId, Kind, Pose, Vec3, Warning, World};
 use carom_geometry::Motion;
 use carom_solver::Twist;
 use std::collections::VecDeque;
@@ -126,17 +126,40 @@ impl World {
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
         let (body, pose) = (self.index(id)?, valid_pose(pose)?);
         let motion = placed(self.model.body(body), pose, twist_of(&self.view().instant(body)), self.state.time);
-        if let Some(obstacle) = obstacles::obstacle(self.view(), &self.broadphase, body, &motion) {
-            return Err(Error::Blocked {
-                body: self.model.name(body).into(),
-                obstacle: self.model.name(obstacle).into(),
-            });
+        self.check_room(body, &motion)?;
+        self.transport(body, motion);
+        Ok(())
+    }
+
+    /// Puts several bodies somewhere else at once, at rest. `positions` tells the whole turns of their joints.
+    pub(crate) fn set_poses(&mut self, poses: &[(BodyId, Pose)], positions: &[(JointId, f64)]) -> Result<(), Error> {
+        let mut moved = self.clone();
+        for &(id, pose) in poses {
+            let body = self.index(id)?;
+            moved.transport(body, placed(self.model.body(body), valid_pose(pose)?, Twist::default(), self.state.time));
         }
+        for body in poses.iter().map(|(id, _)| id.index) {
+            moved.check_room(body, &moved.view().instant(body))?;
+            joints::check_closed(moved.view(), body)?;
+        }
+        for &(id, position) in positions {
+            moved.state.joints[self.joint(id)?.index as usize] = JointMemory { position, ..JointMemory::default() };
+        }
+        *self = moved;
+        Ok(())
+    }
+
+    fn check_room(&self, body: u32, motion: &Motion) -> Result<(), Error> {
+        obstacles::obstacle(self.view(), &self.broadphase, body, motion).map_or(Ok(()), |obstacle| {
+            Err(Error::Blocked { body: self.model.name(body).into(), obstacle: self.model.name(obstacle).into() })
+        })
+    }
+
+    fn transport(&mut self, body: u32, motion: Motion) {
         self.release_rolling_balls(body);
         self.predictor().detach(body);
         self.state.began_touching.isolate(body);
         put_in_place(&mut self.predictor(), body, motion);
-        Ok(())
     }
 
     /// Sets the velocity of a body's centre of mass, in m/s, and its spin, in rad/s and world axes. A kinematic body

@@ -6,7 +6,7 @@
 use crate::state::Ledger;
 use crate::tuning::effort::ROUGHNESS_DECAY;
 use crate::tuning::energy::{
-    EXCHANGE_ERROR, FAILURE, FRICTION_ERROR, LANDING_ERROR, LOSSY, MOST_GAIN, PEAK_MEMORY, STEP_ERROR,
+    BRAKING_ERROR, EXCHANGE_ERROR, FAILURE, FRICTION_ERROR, LANDING_ERROR, LOSSY, MOST_GAIN, PEAK_MEMORY, STEP_ERROR,
 };
 use carom_solver::Work;
 use serde::{Deserialize, Serialize};
@@ -71,6 +71,8 @@ pub(crate) struct Account {
     pub overdrawn: bool,
     /// The greatest [roughness](Work::roughness) of late. Between blows that come so often, the motion needn't be followed closely.
     roughness: f64,
+    /// The most power of [braking](Work::braking) of late, in watts. It fades as the peak does.
+    braking: f64,
 }
 
 impl Account {
@@ -81,12 +83,14 @@ impl Account {
     }
 
     /// The substep's error, over what it may be. That goes as the cube of the length.
-    pub fn relative_error(&self, audit: &Audit, accuracy: f64) -> f64 {
+    pub fn relative_error(&self, audit: &Audit, length: f64, accuracy: f64) -> f64 {
         let scale = self.recent_peak.max(audit.kinetic[0]).max(audit.kinetic[1]);
         let friction = (-audit.work.friction).max(0.0);
+        let braking = if audit.work.braking > 0.0 { audit.work.braking.max(self.braking * length) } else { 0.0 };
         // There are more substeps as they get shorter, so each must err by less again.
         let wanted = (STEP_ERROR * scale
             + EXCHANGE_ERROR * (audit.forced.abs() + audit.work.exchanged)
+            + BRAKING_ERROR * braking
             + FRICTION_ERROR * friction)
             / (accuracy * accuracy.sqrt());
         (audit.error().abs() + audit.work.strain)
@@ -115,6 +119,7 @@ impl Account {
         let fairly_had = audit.kinetic[0].max(audit.kinetic[1] - audit.gain().max(0.0));
         self.peak = self.peak.max(fairly_had);
         self.recent_peak = fairly_had.max(self.recent_peak / (1.0 + length / PEAK_MEMORY));
+        self.braking = (audit.work.braking / length).max(self.braking / (1.0 + length / PEAK_MEMORY));
         self.roughness = audit.work.roughness.max(ROUGHNESS_DECAY * self.roughness);
         self.surplus = (self.surplus + audit.gain() + if audit.easing { 0.0 } else { audit.lifted }).max(0.0);
         let excess = (self.surplus - audit.least_noise.max(MOST_GAIN * self.peak)).max(0.0);
@@ -128,6 +133,7 @@ impl Account {
         self.recent_peak += other.recent_peak;
         self.surplus += other.surplus;
         self.roughness += other.roughness;
+        self.braking = self.braking.max(other.braking);
     }
 
     /// Lets a member go with this kinetic energy. Otherwise one that came and went would add to the peaks each time.

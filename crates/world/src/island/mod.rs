@@ -6,6 +6,7 @@
 
 mod energy;
 mod footing;
+mod grid;
 mod membership;
 mod pairs;
 pub(crate) mod passes;
@@ -14,7 +15,7 @@ mod update;
 
 pub(crate) use energy::{Account, Audit};
 pub(crate) use membership::{MemberIndex, Membership};
-pub(crate) use step_control::{StepControl, StepDemands, substep_end};
+pub(crate) use step_control::{StepControl, StepDemands};
 pub(crate) use update::{Update, grounds};
 
 use crate::Vec3;

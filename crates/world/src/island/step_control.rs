@@ -1,8 +1,8 @@
 //! How long an island's substeps are, and how hard the solver works on them.
 //!
-//! Each substep is the world's longest, halved some number of times. Substeps end on multiples of their own length, so
-//! that islands that are about to merge are usually in step already.
+//! Each substep is the world's longest, halved some number of times.
 
+use super::grid::Grid;
 use super::passes::Reduce;
 use super::{Audit, Island, Member};
 use crate::Settings;
@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 /// What earlier substeps have shown.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct StepControl {
+    pub grid: Grid,
     /// The most times a second that a pair in contact travels its speculative distance.
     pub travel_rate: f64,
     /// The substeps a second that its joints have lately needed, to stay closed between the ends of each.
@@ -84,6 +85,7 @@ pub(crate) struct StepControl {
 impl Default for StepControl {
     fn default() -> Self {
         Self {
+            grid: Grid::default(),
             travel_rate: 0.0,
             closing_rate: 0.0,
             strain: 0,
@@ -444,9 +446,4 @@ impl Island {
             ],
         }
     }
-}
-
-/// The end of a substep that starts `now`: the next multiple of `length` that isn't too close.
-pub(crate) fn substep_end(now: f64, length: f64) -> f64 {
-    (((now / length + SHORTEST_SHARE).floor() + 1.0) * length).max(now.next_up())
 }

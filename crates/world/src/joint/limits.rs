@@ -2,7 +2,7 @@
 
 use crate::model::{JointProperties, Mechanism};
 use crate::state::{JointMemory, View};
-use crate::tuning::joints::{REACHED, SHORT_OF_LIMIT};
+use crate::tuning::joints::{CORNER_SLACK, REACHED, SHORT_OF_LIMIT};
 
 /// The time by which a substep must end, and whether a joint's speed then jumps: at a limit, or at a timetable's corner.
 /// Only if `is_exact` are limits looked for, since a substep also stops a joint at one, a little late.
@@ -19,7 +19,7 @@ pub(crate) fn next_stop(view: View, mechanism: &Mechanism, is_exact: bool) -> (f
                 strike.min((now + time_to_limit(view, joint, &view.state.joints[index as usize])).max(now.next_up()));
         }
     }
-    (corner.min(strike), strike <= corner)
+    (corner.min(strike), strike <= corner + CORNER_SLACK)
 }
 
 /// The seconds until a joint is just short of a limit, if it goes on as it has been going and is then fast enough to bounce.

@@ -7,6 +7,7 @@ use crate::{Error, JointId, JointKind, Kind, Quat, Vec3};
 use carom_solver::{JointRows, MechanismPlan};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A joint in a world.
@@ -118,8 +119,10 @@ pub(crate) struct Joints {
     /// Each place's generation, and its joint.
     pub slots: Vec<(u32, Option<JointProperties>)>,
     pub free: Vec<u32>,
-    /// How many whole joints let each two bodies through each other.
+    /// How many whole joints let each two bodies through each other, and one more if they are excluded.
     unpaired: FxHashMap<[u32; 2], u32>,
+    /// The bodies, in order, that [`World::set_collide`](crate::World::set_collide) lets through each other.
+    pub excluded: BTreeSet<[u32; 2]>,
     /// By joint: those that follow it.
     followers: FxHashMap<u32, Vec<u32>>,
     /// Bodies whose mechanisms are out of date.
@@ -136,6 +139,21 @@ impl Joints {
     #[inline]
     pub fn unpairs(&self, a: u32, b: u32) -> bool {
         !self.unpaired.is_empty() && self.unpaired.contains_key(&[a.min(b), a.max(b)])
+    }
+
+    /// Excludes two bodies or takes that back, and says whether it is a change.
+    pub fn exclude(&mut self, a: u32, b: u32, is_excluded: bool) -> bool {
+        let pair = [a.min(b), a.max(b)];
+        let is_change = if is_excluded { self.excluded.insert(pair) } else { self.excluded.remove(&pair) };
+        if is_change {
+            self.count_unpaired(pair, is_excluded);
+        }
+        is_change
+    }
+
+    fn count_unpaired(&mut self, pair: [u32; 2], is_added: bool) {
+        let count = self.unpaired.remove(&pair).unwrap_or(0);
+        self.unpaired.extend(Some((pair, if is_added { count + 1 } else { count - 1 })).filter(|it| it.1 > 0));
     }
 
     pub fn get(&self, id: JointId) -> Option<&JointProperties> {
@@ -237,10 +255,7 @@ impl Model {
             [(&old, false), (&new, true)].into_iter().filter_map(|(it, is_new)| Some((it.as_ref()?, is_new)))
         {
             if let Some(pair) = joint.unpaired().filter(|_| !joint.broken) {
-                let count = self.joints.unpaired.remove(&pair).unwrap_or(0);
-                self.joints
-                    .unpaired
-                    .extend(Some((pair, if is_new { count + 1 } else { count - 1 })).filter(|it| it.1 > 0));
+                self.joints.count_unpaired(pair, is_new);
             }
             if is_laid_out_anew {
                 self.list_joint(index, joint, is_new);
@@ -316,7 +331,12 @@ impl Model {
         let rows = |&index: &u32| {
             let joint = self.joint(index);
             let leader = self.leader(joint).map(|leader| joints.partition_point(|&other| other < leader) as u32);
-            rows_of(joint, joint.bodies.map(|link| places[&link]), leader)
+            let is_free = |link: &Option<u32>| {
+                let definition = link.map(|body| &self.body(body).definition);
+                moves(link) && definition.is_some_and(|it| it.locked == [false; 6] && !it.stop_on_contact)
+            };
+            let is_weld = joint.kind == JointKind::Fixed && joint.bodies.iter().all(is_free);
+            JointRows { is_weld, ..rows_of(joint, joint.bodies.map(|link| places[&link]), leader) }
         };
         let plan =
             MechanismPlan::new(links.iter().filter(|link| moves(link)).count(), joints.iter().map(rows).collect());
@@ -336,5 +356,6 @@ fn rows_of(joint: &JointProperties, links: [u32; 2], leader: Option<u32>) -> Joi
         damping: damping > 0.0,
         armature: armature > 0.0,
         leader,
+        is_weld: false,
     }
 }

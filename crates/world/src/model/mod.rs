@@ -211,6 +211,9 @@ impl Model {
             // It still names the body, whose version voids the events that were queued for it.
             self.colliders[collider as usize] = Collider { body, ..Collider::vacant() };
         }
+        for [a, b] in Vec::from_iter(self.joints.excluded.iter().copied().filter(|pair| pair.contains(&body))) {
+            self.joints.exclude(a, b, false);
+        }
         self.free_colliders.extend(old.colliders);
         self.free_bodies.push(body);
     }

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::error::{bounded, not_negative, require};
+use crate::tuning::joints::CORNER_SLACK;
 use std::sync::Arc;
 
 /// A value that is constant, or that follows straight lines through `[time, value]`. It is level before the first and after
@@ -38,9 +39,9 @@ impl Timetable {
         Ok(())
     }
 
-    /// The points after a time.
+    /// The points after a time. One that is all but reached has been passed.
     fn after(&self, time: f64) -> &[[f64; 2]] {
-        &self.0[self.0.partition_point(|point| point[0] <= time)..]
+        &self.0[self.0.partition_point(|point| point[0] <= time + CORNER_SLACK)..]
     }
 
     /// The value at a time, and the rate at which it goes on from there.

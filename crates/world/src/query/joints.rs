@@ -3,7 +3,7 @@
 use crate::joint::opening;
 use crate::model::JointProperties;
 use crate::state::JointMemory;
-use crate::{BodyId, BodyRef, BodyState, Error, JointId, JointKind, Pose, Vec3, World};
+use crate::{BodyId, BodyRef, BodyState, Error, JointId, JointKind, Motor, Pose, Vec3, World};
 use carom_solver::{Placement, Twist};
 use std::borrow::Cow;
 
@@ -71,6 +71,11 @@ impl<'a> JointRef<'a> {
     /// The least and the greatest position, if it has been given limits.
     pub fn limits(&self) -> Option<[f64; 2]> {
         self.properties().options.limits
+    }
+
+    /// What drives it, if anything does.
+    pub fn motor(&self) -> Option<&'a Motor> {
+        self.properties().options.motor.as_ref()
     }
 
     /// How it is now.

@@ -33,6 +33,7 @@ pub(super) fn describe(world: &World) -> format::World {
         pending: state.journal.pending().filter_map(describe_pending).collect(),
         joints: super::joints::describe(view),
         free_joints: model.joints.free.clone(),
+        excluded: model.joints.excluded.iter().copied().collect(),
     }
 }
 

@@ -39,6 +39,9 @@ pub(super) struct World {
     /// As `free`, for those.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub free_joints: Vec<u32>,
+    /// Two bodies that have been set not to collide.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<[u32; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]

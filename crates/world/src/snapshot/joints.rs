@@ -97,11 +97,7 @@ impl format::Joint {
 
     fn properties(&self, saved: &format::World, model: &Model) -> Result<JointProperties, Error> {
         let (kind, bodies, options) = (self.kind.into(), [self.a, Some(self.b)], self.options());
-        if bodies
-            .into_iter()
-            .flatten()
-            .any(|body| saved.slots.get(body as usize).is_none_or(|slot| slot.body.is_none()))
-        {
+        if !bodies.into_iter().flatten().all(|body| saved.has_body(body)) {
             return Err(refusal("a joint names a body that isn't there"));
         }
         options.check(kind)?;
@@ -116,8 +112,18 @@ impl format::Joint {
 }
 
 impl format::World {
-    /// Adds the joints to a model that has the bodies.
+    fn has_body(&self, body: u32) -> bool {
+        self.slots.get(body as usize).is_some_and(|slot| slot.body.is_some())
+    }
+
+    /// Adds the joints, and the pairs that don't collide, to a model that has the bodies.
     pub fn add_joints(&self, model: &mut Model) -> Result<(), Error> {
+        for &[a, b] in &self.excluded {
+            if !self.has_body(a) || !self.has_body(b) {
+                return Err(refusal("a pair that doesn't collide names a body that isn't there"));
+            }
+            model.joints.exclude(a, b, true);
+        }
         model.joints.slots = self.joints.iter().map(|slot| (slot.generation, None)).collect();
         for (index, joint) in (0..).zip(&self.joints).filter_map(|(index, slot)| Some((index, slot.joint.as_ref()?))) {
             model.replace_joint(index, Some(joint.properties(self, model)?));

@@ -3,7 +3,7 @@
 use super::{Plan, Workspace};
 use crate::events::Predictor;
 use crate::island::passes::Reduce;
-use crate::island::{IslandScratch, StepDemands, Update, substep_end};
+use crate::island::{IslandScratch, StepDemands, Update};
 use crate::tuning::islands::JOINING_ROUNDS;
 
 /// Takes in the islands and bodies that this one reaches, and updates its pairs. Returns the island that they all are in.
@@ -20,7 +20,7 @@ pub(super) fn gather(predictor: &mut Predictor, workspace: &mut Workspace, mut i
             update(predictor, scratch, index).cache_bodies(0)
         };
         length = length.min(predictor.islands[index].choose_length(settings, &demands));
-        let span = substep_end(now, length) - now;
+        let span = predictor.islands[index].control.grid.end(now, length) - now;
         cover_outgrown(predictor, scratch, index, now + 2.0 * span);
 
         let all = updated.replace(index) != Some(index);

@@ -24,10 +24,11 @@ use crate::contact::Hook;
 use crate::costs::Stopwatch;
 use crate::events::Predictor;
 use crate::island::passes::PairNote;
-use crate::island::{Audit, Island, IslandScratch, substep_end};
+use crate::island::{Audit, Island, IslandScratch};
 use crate::state::Trajectory;
 use crate::tuning::energy::{REFUSALS, REFUSED_ERROR};
 use crate::tuning::guard::{ATTEMPTS, MAX_HALVINGS_FOR_CRUSH, PUSHING_ATTEMPTS, REPAIRS};
+use crate::tuning::joints::CORNER_SLACK;
 use crate::tuning::substeps::MAX_HALVINGS_FOR_JOINTS;
 use crate::union_find::UnionFind;
 use carom_solver::{Solver, with_second_thread_awake};
@@ -238,7 +239,8 @@ impl Substep<'_> {
         let Predictor { model, state, islands, .. } = &mut self.predictor;
         let (island, settings, mut refusals) = (&mut islands[self.index], &model.settings, 0);
         loop {
-            island.span[1] = substep_end(state.time, plan.length).min(plan.until);
+            let end = island.control.grid.end(state.time, plan.length);
+            island.span[1] = plan.strike.filter(|&time| time <= end + CORNER_SLACK).unwrap_or(end).min(plan.until);
             let solved = solve::solve(model, state, (self.index, island), self.workspace, plan, [attempt, refusals]);
             self.stopwatch.costs.iterations += u64::from(solved.report.iterations);
             self.stopwatch.charge(|costs| &mut costs.solver);
@@ -271,8 +273,11 @@ impl Substep<'_> {
                 }
             }
             // What an unfinished solve leaves over says nothing about the length.
-            let error =
-                if solved.converged { island.account.relative_error(&solved.audit, settings.accuracy) } else { 0.0 };
+            let error = if solved.converged {
+                island.account.relative_error(&solved.audit, island.length(), settings.accuracy)
+            } else {
+                0.0
+            };
             let error = error.max(REFUSED_ERROR * solved.report.misfit * island.length() / plan.allowance);
             let has_contacts = self.workspace.solver.constraint_count() > 0;
             let too_long = island.control.count_error(error, [island.length(), settings.substep], has_contacts)
