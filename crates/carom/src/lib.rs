@@ -23,6 +23,7 @@
 
 pub mod billiards;
 pub mod ccd;
+pub mod robots;
 
 // Every name here is kept for good, with its public methods. What only Carom's own tools need stays out.
 pub use carom_world::{Aabb, Mat3, Pose, Quat, Vec3};

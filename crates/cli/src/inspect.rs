@@ -8,11 +8,11 @@ use carom_scene::{Scene, is_scene_file};
 use clap::Args;
 use std::path::PathBuf;
 
-/// Check and describe a mesh or a scene
+/// Check and describe a mesh, a scene or a robot
 #[derive(Args)]
 #[command(after_help = "Examples:\n  carom inspect gear.stl\n  carom inspect break.toml --json")]
 pub struct Inspect {
-    /// A mesh (OBJ, STL, PLY, OFF, glTF, 3MF or COLLADA) or a scene (TOML or JSON)
+    /// A mesh (OBJ, STL, PLY, OFF, glTF, 3MF or COLLADA), a scene (TOML or JSON) or a robot (URDF)
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]

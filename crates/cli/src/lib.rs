@@ -10,6 +10,7 @@ mod fit;
 mod inspect;
 mod new;
 mod options;
+mod path;
 mod run;
 mod viewer;
 
@@ -37,6 +38,7 @@ struct Arguments {
 enum Command {
     Run(run::Run),
     Contact(contact::Contact),
+    Path(path::Path),
     Batch(batch::Batch),
     Fit(fit::Fit),
     Inspect(inspect::Inspect),
@@ -64,6 +66,7 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(),
             Self::Contact(command) => command.execute(),
+            Self::Path(command) => command.execute(),
             Self::Batch(command) => command.execute(),
             Self::Fit(command) => command.execute(),
             Self::Inspect(command) => command.execute(),

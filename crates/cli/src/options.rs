@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct SceneOptions {
-    /// A TOML or JSON scene file
+    /// A TOML or JSON scene file, or a URDF file
     pub scene: PathBuf,
     /// Change a value of the scene, such as world.dt=0.01 or bodies.ball.velocity=1,0,0
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]

@@ -59,6 +59,17 @@ fn every_template_is_written_with_all_that_it_needs() {
 }
 
 #[test]
+fn the_shipped_arm_meets_its_bin_sooner_with_a_margin() {
+    let place = Place::new();
+    place.call("new arm", 0);
+    let check = |flags: &str| place.json(&format!("path arm.toml --waypoints arm-path.csv {flags}"))["segments"].take();
+    let [exact, wary] = ["", "--robot arm --margin 0.005"].map(check);
+    assert_eq!(exact[0], serde_json::json!({ "hit": false }));
+    assert!(exact[1]["b"] == "bin" && wary[1]["time"].as_f64().unwrap() < exact[1]["time"].as_f64().unwrap());
+    assert!(place.call("path a.toml --waypoints arm-path.csv", 2).1.contains("no robot"));
+}
+
+#[test]
 fn a_vector_may_start_with_a_minus() {
     let place = Place::new();
     place.write("a.obj", "v 0 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n");
@@ -224,7 +235,7 @@ fn one_signal_ends_work_that_is_stuck_and_leaves_no_draft() {
 #[test]
 fn every_command_has_an_example() {
     let place = Place::new();
-    for command in ["", "run", "contact", "batch", "inspect", "new", "schema", "completions"] {
+    for command in ["", "run", "contact", "path", "batch", "inspect", "new", "schema", "completions"] {
         assert!(place.call(&format!("{command} --help"), 0).0.contains(&format!("\n  carom {command}")), "{command}");
     }
     assert!(place.call("completions bash", 0).0.contains("--angular-velocity"));

@@ -141,15 +141,15 @@ impl From<io::Error> for Error {
     }
 }
 
-impl From<carom::Error> for Error {
-    fn from(error: carom::Error) -> Self {
-        if matches!(error, carom::Error::NotFinite { .. }) { Self::failure(error) } else { Self::input(error) }
+impl From<carom_world::Error> for Error {
+    fn from(error: carom_world::Error) -> Self {
+        if matches!(error, carom_world::Error::NotFinite { .. }) { Self::failure(error) } else { Self::input(error) }
     }
 }
 
-impl From<carom::billiards::Error> for Error {
-    fn from(error: carom::billiards::Error) -> Self {
-        if let carom::billiards::Error::World(error) = error { error.into() } else { Self::input(error) }
+impl From<carom_billiards::Error> for Error {
+    fn from(error: carom_billiards::Error) -> Self {
+        if let carom_billiards::Error::World(error) = error { error.into() } else { Self::input(error) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The most that Carom takes of each thing. Past one of these, input is refused before the work begins.
 
 use crate::{Result, refuse};
-use carom::TreeKind;
+use carom_world::TreeKind;
 
 /// The most there may be of something.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! Meshes that a file places within each other, any number of times each, as 3MF and COLLADA do.
 
 use super::Soup;
-use carom_io::{Result, limits, refuse};
+use carom_io::{Result, limits, memory, refuse};
 use nalgebra::Matrix4;
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
@@ -69,6 +69,11 @@ impl Soup {
     fn add_placed(&mut self, part: &Self, placement: &Matrix4<f64>) -> Result<()> {
         let (first, is_mirrored) = (self.vertices.len() as u32, placement.fixed_view::<3, 3>(0, 0).determinant() < 0.0);
         part.vertices.iter().try_for_each(|vertex| self.add_vertex((placement * vertex.push(1.0)).xyz()))?;
+        let before = self.faces.len();
+        let mut runs = part.colors.iter().filter(|(faces, _)| !faces.is_empty());
+        runs.try_for_each(|(faces, color)| {
+            memory::push(&mut self.colors, (before + faces.start..before + faces.end, *color))
+        })?;
         self.faces.try_reserve(part.faces.len())?;
         let faces = part.faces.iter().map(|face| face.map(|corner| first + corner));
         self.faces.extend(faces.map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }));

@@ -17,8 +17,8 @@ mod words;
 pub use report::MeshReport;
 pub use soup::{Soup, Up};
 
-use carom::{TriMesh, Vec3};
 use carom_io::{Error, Result, Warned, refuse, text};
+use carom_world::{TriMesh, Vec3};
 use std::path::Path;
 
 /// How the bytes of a file are got.

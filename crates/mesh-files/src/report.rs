@@ -1,8 +1,8 @@
 //! What `carom inspect` says of a mesh.
 
-use carom::TriMesh;
 use carom_geometry::{MassProperties, Survey};
 use carom_io::readable::{Columns, counted, number, vector};
+use carom_world::TriMesh;
 use serde::Serialize;
 use std::fmt::{self, Display};
 

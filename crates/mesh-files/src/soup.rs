@@ -1,7 +1,8 @@
 //! Vertices and triangles as a reader finds them.
 
-use carom::{TriMesh, Vec3};
 use carom_io::{Error, Result, limits, memory, refuse};
+use carom_world::{TriMesh, Vec3};
+use std::ops::Range;
 
 /// The axis that is up in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub struct Soup {
     pub faces: Vec<[u32; 3]>,
     /// What the file says is up, if its format has a way to say so.
     pub up: Up,
+    /// Runs of faces that the file gives a colour, in order.
+    pub(super) colors: Vec<(Range<usize>, [u8; 3])>,
     /// How many faces had under three corners, and the line of the first.
     pub(super) short_faces: (usize, usize),
     /// What else was odd about the file.
@@ -48,6 +51,12 @@ impl Soup {
         let mut soup = Self { faces: faces.to_vec(), ..Self::default() };
         vertices.iter().try_for_each(|&vertex| soup.add_vertex(Vec3::from(vertex)))?;
         Ok(soup)
+    }
+
+    /// Red, green and blue, if the file gives them to a face. Only COLLADA's are read.
+    pub fn color_of(&self, face: usize) -> Option<[u8; 3]> {
+        let (faces, color) = self.colors.get(self.colors.partition_point(|(faces, _)| faces.end <= face))?;
+        faces.contains(&face).then_some(*color)
     }
 
     pub(super) fn add_vertex(&mut self, vertex: Vec3) -> Result<()> {

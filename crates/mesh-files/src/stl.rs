@@ -2,8 +2,8 @@
 
 use super::Soup;
 use super::words::point;
-use carom::Vec3;
 use carom_io::{Error, Result, limits, quoted, refuse, text};
+use carom_world::Vec3;
 use rustc_hash::FxHashMap;
 use std::io::Cursor;
 

@@ -6,8 +6,8 @@
 use super::Soup;
 use super::assembly::{self, assemble};
 use super::words::coordinate;
-use carom::Vec3;
 use carom_io::{Error, Result, limits, memory, quoted, refuse, text};
+use carom_world::Vec3;
 use nalgebra::{Matrix3x4, Matrix4};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! The numbers and comments of mesh formats that are text.
 
-use carom::Vec3;
 use carom_io::{Result, limits, quoted, refuse, text};
+use carom_world::Vec3;
 
 /// A line without the spaces round it, or its comment.
 ///

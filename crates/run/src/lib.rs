@@ -1,4 +1,4 @@
-//! Running a scene or a contact query, and what comes of it: summaries, trajectories, events, plots and animations.
+//! Running a scene, a contact query or a path check, and what comes of it: summaries, trajectories, events, plots and animations.
 //!
 //! The command and the Python package both go through this crate, so they give the same results and the same messages.
 //!
@@ -6,6 +6,7 @@
 
 mod contact;
 pub mod look;
+pub mod path;
 mod plot;
 mod record;
 pub mod rows;

@@ -2,6 +2,7 @@
 
 use carom_io::{Result, Warned, text};
 use carom_mesh_files::{Soup, read_soup};
+use carom_urdf::{Files, Model, is_robot_file};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,8 +15,22 @@ pub struct Assets {
     given_files: BTreeMap<PathBuf, Vec<u8>>,
     given_meshes: BTreeMap<String, Arc<Soup>>,
     soups: Mutex<BTreeMap<PathBuf, Warned<Arc<Soup>>>>,
+    /// By the paths of a URDF file and its SRDF.
+    robots: Mutex<BTreeMap<RobotFiles, Arc<Model>>>,
     /// A hash of each file that has been read.
     digests: Mutex<BTreeMap<PathBuf, u128>>,
+}
+
+type RobotFiles = (PathBuf, Option<PathBuf>);
+
+impl Files for Assets {
+    fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        self.bytes(path)
+    }
+
+    fn given(&self) -> Vec<&Path> {
+        self.given_files.keys().map(PathBuf::as_path).collect()
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -64,6 +79,16 @@ impl Assets {
         Ok(soup)
     }
 
+    pub(crate) fn robot(&self, urdf: &str, srdf: Option<&str>) -> Result<Arc<Model>> {
+        let files = (self.path(urdf), srdf.map(|name| self.path(name)));
+        if let Some(model) = lock(&self.robots).get(&files) {
+            return Ok(model.clone());
+        }
+        let model = Arc::new(Model::read(&files.0, files.1.as_deref(), self)?);
+        lock(&self.robots).insert(files, model.clone());
+        Ok(model)
+    }
+
     /// What was odd about the meshes that have been read.
     pub(crate) fn warnings(&self) -> Vec<String> {
         lock(&self.soups).values().flat_map(|read| read.warnings.clone()).collect()
@@ -75,6 +100,8 @@ impl Assets {
         if ["gltf", "glb"].contains(&text::extension(&path).as_str()) {
             // It may name other files.
             let _ = self.soup(name);
+        } else if is_robot_file(&path) {
+            let _ = self.robot(name, None);
         } else if !lock(&self.digests).contains_key(&path) {
             let _ = self.bytes(&path);
         }

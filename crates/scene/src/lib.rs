@@ -12,6 +12,7 @@ mod templates;
 
 pub use assets::Assets;
 pub use build::{Stroke, add_joint, change_joint, hinted, tree_kind, tree_named};
+pub use carom_urdf::{Visual, VisualForm, is_robot_file};
 pub use description::{Stop, looks_like_key, schema};
 pub use scene::{Scene, is_scene_file};
 pub use setting::{Data, Key, Sort, Text, Value, unit_quaternion};

@@ -2,10 +2,11 @@
 
 use crate::build::{self, Racked, Shelf};
 use crate::description::{Description, check_version};
-use crate::setting::{Data, Key, Value, parse_json, parse_toml};
+use crate::setting::{Data, Item, Key, Value, parse_json, parse_toml};
 use crate::{Assets, Setup};
 use carom_io::{Error, Result, refuse, text};
 use carom_mesh_files::is_mesh_file;
+use carom_urdf::is_robot_file;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -25,13 +26,13 @@ pub struct Scene {
     read_seconds: f64,
 }
 
-/// Whether a file's name is that of a scene.
+/// Whether a file's name is that of a scene, or of a robot, which stands for a scene with nothing else.
 pub fn is_scene_file(path: &Path) -> bool {
-    ["toml", "json"].contains(&text::extension(path).as_str())
+    ["toml", "json"].contains(&text::extension(path).as_str()) || is_robot_file(path)
 }
 
 impl Scene {
-    /// Reads a TOML file, or a JSON file by its extension. The files that it names are read when it is first built.
+    /// Reads a TOML file, or a JSON or URDF file by its extension. The files that it names are read when it is first built.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path.as_ref(), Assets::default())
     }
@@ -40,6 +41,9 @@ impl Scene {
     pub fn open_with(path: &Path, assets: Assets) -> Result<Self> {
         let began = Instant::now();
         let read = || {
+            if is_robot_file(path) {
+                return Self::of_robot(path, assets);
+            }
             let bytes = assets.peek(path)?;
             if is_mesh_file(path) {
                 refuse!("this is a mesh, not a scene; a body can have it as {{ type = \"mesh\", file = \"...\" }}");
@@ -56,6 +60,13 @@ impl Scene {
     /// A scene from the value that its JSON file would have. The files that it names are relative to `folder`.
     pub fn from_json(document: &serde_json::Value, folder: &Path, assets: Assets) -> Result<Self> {
         Self::of(&Value::of_json(document, 0)?, folder, assets)
+    }
+
+    fn of_robot(path: &Path, mut assets: Assets) -> Result<Self> {
+        let (folder, file) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy());
+        assets.folder = folder.into();
+        let robot = serde_json::json!({ "name": assets.robot(&file, None)?.name(), "file": file });
+        Self::from_json(&serde_json::json!({ "robots": [robot] }), folder, assets)
     }
 
     fn of(document: &Value, folder: &Path, mut assets: Assets) -> Result<Self> {
@@ -96,7 +107,8 @@ impl Scene {
 
     /// The scene's own file, if it has one, and all that it has read. That is every file once it is prepared or built.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.file.iter().cloned().chain(self.assets.paths()).collect()
+        let named = self.assets.paths().into_iter().filter(|path| Some(path) != self.file.as_ref());
+        self.file.iter().cloned().chain(named).collect()
     }
 
     /// Counts a file among those that have been read, such as one that only some cases of a batch name.
@@ -122,6 +134,11 @@ impl Scene {
     /// Whether the scene has a billiard table.
     pub fn has_table(&self) -> bool {
         self.description.table.is_some()
+    }
+
+    /// The names of its robots.
+    pub fn robots(&self) -> Vec<&str> {
+        self.description.robots.iter().filter_map(Item::name).collect()
     }
 
     /// About how many bytes the bodies of its world take.

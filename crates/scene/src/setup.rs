@@ -4,6 +4,7 @@ use crate::{Stop, Text};
 use carom::billiards::{CueClearance, Outcome, Position, Table};
 use carom::{BodyId, Kind, World};
 use carom_billiards::Referee;
+use carom_urdf::Visual;
 use std::sync::Arc;
 
 /// A scene that has been built, and has yet to take a step.
@@ -22,7 +23,7 @@ pub struct Setup {
 }
 
 /// A body of a scene: its name, and how it is drawn.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Actor {
     /// Unique in its scene.
@@ -35,6 +36,8 @@ pub struct Actor {
     pub color: Option<[u8; 4]>,
     /// For a compound, one for each part, with nested ones flattened.
     pub parts: Option<Arc<[PartLabel]>>,
+    /// For a robot's link, what is drawn in place of its shape.
+    pub visuals: Option<Arc<[Visual]>>,
 }
 
 /// How long a run is, and how it is cut into steps.

@@ -35,8 +35,12 @@ impl<'a> Templates<'a> {
         let (name, text) =
             choose(name.trim_end_matches(".toml"), &choices).map_err(|error| error.within("template"))?;
         let text = text.replace("\"../meshes/", "\"meshes/");
-        let named = self.files.iter().map(|&(path, bytes)| (path.trim_start_matches("scenes/"), bytes));
-        let named = named.filter(|(path, _)| text.contains(&format!("\"{path}\"")));
+        let all = || self.files.iter().map(|&(path, bytes)| (path.trim_start_matches("scenes/"), bytes));
+        let names = |text: &str, path: &str| text.contains(&format!("\"{path}\""));
+        // A robot's file names its meshes, which are beside it.
+        let robots = all().filter(|(path, _)| path.ends_with(".urdf") && names(&text, path));
+        let robots: String = robots.filter_map(|(_, bytes)| str::from_utf8(bytes).ok()).collect();
+        let named = all().filter(|(path, _)| names(&text, path) || names(&robots, path.trim_start_matches("meshes/")));
         let mut files: Vec<(PathBuf, Cow<[u8]>)> =
             named.map(|(path, bytes)| (folder.join(path), bytes.into())).collect();
         files.push((folder.join(format!("{name}.toml")), text.into_bytes().into()));

@@ -2,7 +2,7 @@
 //!
 //! This crate is internal to Carom and may change in any release. Depend on `carom`.
 //!
-//! A `Show` is something that moves in time: a simulated scene, or meshes that meet. It draws its present instant into
+//! A `Show` is something that moves in time: a simulated scene, a robot on a path, or meshes that meet. It draws its present instant into
 //! a `Picture`, which is plain data, and a `Screen` puts that in the window or in a file.
 
 mod camera;
@@ -13,6 +13,7 @@ mod options;
 mod overlays;
 mod picture;
 mod playback;
+mod posing;
 mod render;
 mod show;
 mod window;

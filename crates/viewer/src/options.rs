@@ -4,11 +4,15 @@ use crate::camera::{Camera, Viewport};
 use crate::meeting::Meeting;
 use crate::overlays::{Overlays, level_parser};
 use crate::playback::Playback;
+use crate::posing::Posing;
 use crate::show::Show;
+use carom::robots::Robot;
 use carom::{Aabb, Vec3};
 use carom_io::{Error, Result};
 use carom_mesh_files::read_mesh;
-use carom_scene::{Scene, is_scene_file};
+use carom_run::Simulation;
+use carom_run::path::{holding, read_waypoints, robot_name, with_held};
+use carom_scene::{Scene, is_robot_file, is_scene_file};
 use clap::Args;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -19,7 +23,7 @@ const SLOW_MOTION: [f64; 2] = [1.0, 4.0];
 
 #[derive(Args, Debug)]
 pub struct Options {
-    /// A scene, or meshes to move at each other until they touch
+    /// A scene, a URDF file, or meshes to move at each other until they touch
     #[arg(required = true, value_name = "SCENE | MESH")]
     pub files: Vec<PathBuf>,
     /// Change one value of the scene, such as world.dt=0.01
@@ -38,9 +42,45 @@ pub struct Options {
     #[arg(long, help_heading = "Meshes")]
     coarse: bool,
     #[command(flatten)]
+    robot: RobotOptions,
+    #[command(flatten)]
     view: Viewpoint,
     #[command(flatten)]
     pub overlays: Overlays,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Robots")]
+struct RobotOptions {
+    /// Pose this robot with a slider for each joint, and simulate nothing
+    #[arg(long, value_name = "NAME")]
+    robot: Option<String>,
+    /// Move the robot through the rows of this CSV file, one each second, until it touches something
+    #[arg(long, value_name = "FILE")]
+    waypoints: Option<PathBuf>,
+    /// Count it as a touch when a link comes this close to something
+    #[arg(long, value_name = "METRES", value_parser = not_negative, allow_negative_numbers = true, requires = "waypoints")]
+    margin: Option<f64>,
+    /// Carry a body with a link, as the two stand at the start
+    #[arg(long, value_name = "BODY=LINK", value_parser = holding)]
+    hold: Vec<[String; 2]>,
+}
+
+impl RobotOptions {
+    fn are_given(&self) -> bool {
+        self.robot.is_some() || self.waypoints.is_some() || !self.hold.is_empty()
+    }
+
+    fn open(&self, scene: &Scene) -> Result<(Box<dyn Show>, Vec<PathBuf>)> {
+        let start = Simulation::start(scene)?;
+        let name = robot_name(self.robot.as_deref(), &scene.robots()).map_err(|error| error.within("--robot"))?;
+        let robot = with_held(start.world(), Robot::named(start.world(), name)?, name, &self.hold)?;
+        let read = self.waypoints.as_ref().map(|file| read_waypoints(file, start.world(), &robot, name)).transpose()?;
+        start.warnings().iter().chain(read.iter().flat_map(|it| &it.warnings)).for_each(|warning| warn(warning));
+        let waypoints = read.map(|it| it.value).unwrap_or_default();
+        let posing = Posing::new(start, (name, robot), self.margin.unwrap_or(0.0), waypoints)?;
+        Ok((Box::new(posing), scene.files().into_iter().chain(self.waypoints.clone()).collect()))
+    }
 }
 
 #[derive(Args, Debug)]
@@ -70,7 +110,12 @@ fn file_name(file: &Path) -> String {
 }
 
 impl Options {
-    pub fn are_meshes(&self) -> bool {
+    /// Whether the show is of a search for a touch, so that its end is what there is to see.
+    pub fn ends_at_touch(&self) -> bool {
+        self.are_meshes() || self.robot.waypoints.is_some()
+    }
+
+    fn are_meshes(&self) -> bool {
         !self.files.iter().any(|file| is_scene_file(file))
     }
 
@@ -91,6 +136,9 @@ impl Options {
         if !self.set.is_empty() {
             return Err(Error::input("--set is for a scene, not for meshes"));
         }
+        if self.robot.are_given() {
+            return Err(Error::input("--robot, --waypoints and --hold are for a scene or a URDF file, not for meshes"));
+        }
         let read = |file: &PathBuf| {
             let mesh = read_mesh(file)?;
             mesh.warnings.iter().for_each(|warning| warn(warning));
@@ -110,6 +158,9 @@ impl Options {
             let unpaired = || Error::input(format!("--set {change}: expected KEY=VALUE"));
             let (key, value) = change.split_once('=').ok_or_else(unpaired)?;
             scene.set(key.trim(), value.trim())?;
+        }
+        if self.robot.are_given() || is_robot_file(file) {
+            return self.robot.open(&scene);
         }
         let playback = Playback::new(&scene)?;
         playback.warnings().iter().for_each(|warning| warn(warning));

@@ -54,6 +54,9 @@ pub struct Overlays {
     /// Paint sleeping bodies grey-blue
     #[arg(long)]
     pub sleeping: bool,
+    /// Draw what a robot's links collide with, in place of their visuals
+    #[arg(long)]
+    pub shapes: bool,
     /// Draw one level of this kind of tree round each mesh
     #[arg(long, value_name = "KIND", ignore_case = true)]
     pub tree: Option<Volumes>,

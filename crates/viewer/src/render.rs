@@ -31,7 +31,7 @@ pub struct Render {
     /// A GIF's frames in each second of playing
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..=MOST_FPS))]
     fps: u16,
-    /// The instant of a PNG, or where a GIF starts [default: 0, but the touch for a PNG of meshes]
+    /// The instant of a PNG, or where a GIF starts [default: 0, but the touch for a PNG of meshes or of a path]
     #[arg(long, value_name = "SECONDS", value_parser = not_negative, allow_negative_numbers = true)]
     time: Option<f64>,
     #[command(flatten)]
@@ -59,7 +59,7 @@ impl Render {
     }
 
     fn photograph(&self, studio: &mut Studio, output: &mut OutputFile) -> Result<()> {
-        let time = self.time.unwrap_or(if self.options.are_meshes() { studio.show.end() } else { 0.0 });
+        let time = self.time.unwrap_or(if self.options.ends_at_touch() { studio.show.end() } else { 0.0 });
         studio.simulate(time, 100.0)?;
         // A path begins where its body did.
         studio.frame(&[if self.options.overlays.paths { 0.0 } else { time }, time])?;

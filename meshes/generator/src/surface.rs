@@ -64,6 +64,11 @@ pub fn joined<const N: usize>(meshes: [TriMesh; N]) -> TriMesh {
     of_triangles(meshes.iter().flat_map(TriMesh::triangles))
 }
 
+/// A mesh that is turned a quarter about x, so that what was along z is along -y.
+pub fn laid_down(mesh: &TriMesh) -> TriMesh {
+    of_triangles(mesh.triangles().map(|corners| corners.map(|corner| Vec3::new(corner.x, -corner.z, corner.y))))
+}
+
 /// A plate between two heights. Its outline goes anticlockwise, and any holes after it go clockwise.
 pub fn extrude(loops: &[Vec<Vec3>], [bottom, top]: [f64; 2]) -> TriMesh {
     let (points, mut cap) = (loops.concat(), Vec::<u32>::new());

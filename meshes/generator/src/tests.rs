@@ -1,4 +1,4 @@
-use crate::{MODELS, models, thread};
+use crate::{MODELS, files, models, thread};
 use carom_geometry::{Survey, TriMesh};
 use parry3d_f64::math::{Pose, Vector};
 use parry3d_f64::{query, shape};
@@ -6,9 +6,9 @@ use std::f64::consts::{PI, TAU};
 
 #[test]
 fn the_committed_files_are_what_the_generator_makes() {
-    for model in &MODELS {
-        let committed = std::fs::read_to_string(model.path()).unwrap();
-        assert!(committed.lines().eq(model.obj().lines()), "{} is stale: run carom-meshes", model.name);
+    for (path, text) in files() {
+        let committed = std::fs::read_to_string(&path).unwrap();
+        assert!(committed.lines().eq(text.lines()), "{} is stale: run carom-meshes", path.display());
     }
 }
 

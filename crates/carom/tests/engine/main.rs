@@ -11,5 +11,6 @@ mod loads;
 mod mechanics;
 mod meetings;
 mod rest;
+mod robots;
 mod snapshots;
 mod stress;

@@ -8,6 +8,7 @@ mod contacts;
 mod fuzz;
 mod joints;
 mod meshes;
+mod robots;
 mod runs;
 mod samples;
 mod scenes;

@@ -232,7 +232,7 @@ fn keys_of(schema: &Value) -> Vec<&str> {
 #[test]
 fn the_manual_has_every_key() {
     let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
-    let manual = ["scenes.md", "joints.md", "billiards.md", "games.md"]
+    let manual = ["scenes.md", "joints.md", "robots.md", "billiards.md", "games.md"]
         .map(|page| std::fs::read_to_string(docs.join(page)).unwrap_or_default())
         .concat();
     let schema = carom_scene::schema();

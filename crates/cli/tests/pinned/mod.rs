@@ -58,6 +58,7 @@ fn stress_scene(seed: u64) -> String {
 fn results_have_the_bits_that_were_recorded() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut scenes: Vec<_> = fs::read_dir(root.join("../../scenes")).unwrap().map(|it| it.unwrap().path()).collect();
+    scenes.retain(|path| path.extension().is_some_and(|it| it == "toml"));
     scenes.sort();
     let found: Vec<String> = (scenes.par_iter().map(|path| shipped(path)))
         .chain(SCENES.par_iter().map(|name| small_benchmark(name)))

@@ -155,3 +155,24 @@ fn a_driver_that_silently_draws_nothing_gives_an_error_and_no_picture() {
         assert!(!folder.path().join(name).exists());
     }
 }
+
+#[test]
+fn a_robot_wears_its_visuals_until_its_path_brings_it_to_a_touch() {
+    let folder = folder();
+    let ball = "<geometry><sphere radius='0.5'/></geometry>";
+    let urdf = format!(
+        "<robot><link name='rail'/><link name='car'><collision>{ball}</collision>
+           <visual>{ball}<material><color rgba='0 1 0 1'/></material></visual></link>
+         <joint name='travel' type='prismatic'><parent link='rail'/><child link='car'/></joint></robot>"
+    );
+    fs::write(folder.path().join("car.urdf"), urdf).unwrap();
+    fs::write(folder.path().join("path.csv"), "travel\n0\n9\n").unwrap();
+    fs::write(folder.path().join("cell.toml"), format!("{}[[robots]]\nfile = 'car.urdf'", crate::BOUNCE)).unwrap();
+    let greens = |line: &str| {
+        let picture = photograph(&folder, &format!("{line} {SIDE_ON}"));
+        picture.pixels.iter().filter(|&&[red, green, blue]| green > 100 && red.max(blue) < 50).count()
+    };
+    let lines =
+        ["car.urdf", "car.urdf --shapes", "cell.toml --waypoints path.csv --time 0", "cell.toml --waypoints path.csv"];
+    assert_eq!(lines.map(|line| greens(line) > 30), [true, false, true, false]);
+}

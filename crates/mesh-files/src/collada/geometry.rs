@@ -1,11 +1,11 @@
 //! The triangles of one `<geometry>`, in its own axes.
 
-use super::Library;
 use super::xml::{attribute, blame, child, children, list};
+use super::{Library, colors};
 use crate::Soup;
 use crate::words::{coordinate, whole};
-use carom::Vec3;
 use carom_io::{Error, Result, refuse};
+use carom_world::Vec3;
 use roxmltree::Node;
 
 pub(super) fn read<'a>(geometry: Node<'a, 'a>, library: &Library<'a>) -> Result<Soup> {
@@ -22,7 +22,9 @@ pub(super) fn read<'a>(geometry: Node<'a, 'a>, library: &Library<'a>) -> Result<
         add_vertices(&mut soup, source, library).map_err(blame(source))?;
     }
     for primitive in mesh.children() {
+        let first = soup.faces.len();
         add_faces(&mut soup, primitive).map_err(blame(primitive))?;
+        soup.colors.extend(colors::diffuse(geometry, primitive, library).map(|color| (first..soup.faces.len(), color)));
     }
     Ok(soup)
 }

@@ -3,15 +3,16 @@
 //! The XML is parsed by `roxmltree`. Of the crates for the format itself, `mesh-loader` loses instances and the up axis,
 //! and `dae-parser` refuses many exporters' files for their version or their metadata. Both round to f32.
 
+mod colors;
 mod geometry;
 mod xml;
 
 use super::assembly::{Object, assemble};
 use super::words::coordinate;
 use super::{Soup, Up};
-use carom::Vec3;
 use carom_geometry::turn;
 use carom_io::{Error, Result, choose, memory, quoted, refuse};
+use carom_world::Vec3;
 use nalgebra::{Isometry3, Matrix4};
 use roxmltree::{Document, Node};
 use rustc_hash::FxHashMap;
@@ -68,23 +69,29 @@ fn conventions(element: Node) -> Result<(Option<f64>, Option<Up>)> {
 }
 
 /// The elements that others can refer to, by their tags and ids. Exporters give one id to elements of different tags.
-struct Library<'a>(FxHashMap<(&'a str, &'a str), Node<'a, 'a>>);
+struct Library<'a> {
+    elements: FxHashMap<(&'a str, &'a str), Node<'a, 'a>>,
+    bindings: colors::Bindings<'a>,
+}
 
 impl<'a> Library<'a> {
     fn of(root: Node<'a, 'a>) -> Self {
         let entry = |element: Node<'a, 'a>| Some(((element.tag_name().name(), element.attribute("id")?), element));
         // The first of an id wins.
-        Self(root.descendants().rev().filter_map(entry).collect())
+        Self { elements: root.descendants().rev().filter_map(entry).collect(), bindings: colors::bindings(root) }
+    }
+
+    fn find(&self, url: &str, tags: &[&str]) -> Option<Node<'a, 'a>> {
+        tags.iter().find_map(|&tag| self.elements.get(&(tag, url.trim_start_matches('#'))).copied())
     }
 
     /// The element with one of these tags that an attribute refers to.
     fn follow(&self, from: Node, link: &str, tags: &[&str]) -> Result<Node<'a, 'a>> {
         let url = attribute(from, link)?;
         let decoded = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
-        let find = |url: &str| tags.iter().find_map(|&tag| self.0.get(&(tag, url.trim_start_matches('#'))).copied());
         let missing =
             || blame(from)(Error::input(format_args!("there is no <{}> {} in this file", tags[0], quoted(url))));
-        find(url).or_else(|| find(&decoded)).ok_or_else(missing)
+        self.find(url, tags).or_else(|| self.find(&decoded, tags)).ok_or_else(missing)
     }
 
     /// The file's scene, or else its first. With no scene, every geometry as it is.

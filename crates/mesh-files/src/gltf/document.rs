@@ -3,8 +3,8 @@
 //! The `gltf` crate refuses a whole file for a texture, an animation or an attribute that it doesn't know, so it is
 //! shown none of them.
 
-use carom::{Quat, Vec3};
 use carom_io::{Error, Result, memory, quoted, refuse, text};
+use carom_world::{Quat, Vec3};
 use gltf::json::validation::Error as Invalid;
 use gltf::{Document, Glb};
 use nalgebra::{Matrix4, Quaternion};

@@ -6,8 +6,8 @@ mod skin;
 
 use super::{Fetch, Soup};
 use buffers::{Buffers, check};
-use carom::Vec3;
 use carom_io::{Error, Result, limits, memory, quoted, refuse};
+use carom_world::Vec3;
 use document::Opened;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::{Mode, Semantic};

@@ -3,8 +3,8 @@
 mod plain;
 
 use super::Soup;
-use carom::Vec3;
 use carom_io::{Error, Result, limits, memory, refuse};
+use carom_world::Vec3;
 use plain::{AS_BITS, CORNER_LISTS, Plain};
 use ply_rs_bw::parser::{ParseError, Parser, Reader};
 use ply_rs_bw::ply::{Encoding, Header, Payload, Property, PropertyAccess, PropertyAccessResult};

@@ -1,6 +1,6 @@
 //! How a distance joint is drawn: as a thin cylinder between its anchors.
 
-use super::{Color, Piece, Surface};
+use super::{Color, Piece, Role, Surface};
 use carom::{JointKind, JointRef, JointState, Pose, Vec3};
 use carom_geometry::{Frame, Mat3, perpendiculars};
 use carom_world::internal::joint_facts;
@@ -18,6 +18,6 @@ pub fn cord(joint: &JointRef, state: &JointState) -> Option<Piece> {
         let rotation = Frame { basis: Mat3::from_columns(&[first, second, axis]), origin: from }.rotation();
         let scale = if state.broken { Vec3::zeros() } else { Vec3::new(radius, radius, 0.5 * (to - from).norm()) };
         let (surface, pose) = (Surface::cylinder().clone(), Pose::new(0.5 * (from + to), rotation));
-        Piece { surface, pose, scale, color: COLOR, opacity: 1.0, is_plane: false }
+        Piece { surface, pose, scale, color: COLOR, opacity: 1.0, role: Role::Shape }
     })
 }

@@ -4,6 +4,7 @@ mod cord;
 mod plane;
 mod surface;
 mod table;
+mod visuals;
 
 pub use cord::cord;
 pub use plane::{feet, stage};
@@ -11,7 +12,7 @@ pub use surface::{Surface, narrow};
 
 use crate::Simulation;
 use carom::{Aabb, BodyRef, Kind, Pose, ShapeKind, Vec3};
-use carom_geometry::{Solid, Triangle};
+use carom_geometry::{Frame, Solid, Triangle};
 use carom_io::{Result, memory};
 use carom_narrowphase::pair::{Form, Geometry};
 use carom_scene::Actor;
@@ -31,6 +32,10 @@ pub struct Color(pub [u8; 3]);
 impl Color {
     const GROUND: Self = Self([96, 103, 117]);
     const SCENERY: Self = Self([170, 177, 190]);
+
+    fn with_opacity([red, green, blue, opacity]: [u8; 4]) -> (Self, f64) {
+        (Self([red, green, blue]), f64::from(opacity) / 255.0)
+    }
 
     /// One of a cycle of colours that are easy to tell apart.
     pub fn nth(index: usize) -> Self {
@@ -61,8 +66,46 @@ pub struct Piece {
     pub color: Color,
     /// From 0 to 1.
     pub opacity: f64,
-    /// Whether it stands for a plane, as a polygon at z = 0 that faces up.
-    pub is_plane: bool,
+    /// What it shows.
+    pub role: Role,
+}
+
+impl Piece {
+    /// The box round it, on a body at `pose`.
+    pub fn bounds_at(&self, pose: &Pose) -> Aabb {
+        let Aabb { min, max } = self.surface.bounds();
+        Aabb::of([min, max].map(|corner| corner.component_mul(&self.scale))).placed(&pose.then(&self.pose))
+    }
+}
+
+/// What a piece shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// What its body collides with.
+    Shape,
+    /// A plane, as a polygon at z = 0 that faces up.
+    Plane,
+    /// What a robot's link looks like.
+    Visual,
+    /// The shape of a link that has visuals.
+    Covered,
+}
+
+impl Role {
+    /// `shapes` asks for what links collide with, in place of their visuals.
+    pub fn is_drawn(self, shapes: bool) -> bool {
+        self != if shapes { Self::Visual } else { Self::Covered }
+    }
+}
+
+/// How many times `ray` it is from `eye` to the first of the pieces of a body at `pose`, but for its planes.
+pub fn along(pieces: &[Piece], pose: &Pose, eye: Vec3, ray: Vec3) -> Option<f64> {
+    let reach = |piece: &Piece| {
+        let frame = Frame::from(pose.then(&piece.pose));
+        let [from, along] = [frame.to_local(eye), frame.unrotate(ray)].map(|it| it.component_div(&piece.scale));
+        piece.surface.ray_distance(from, along)
+    };
+    pieces.iter().filter(|piece| piece.role != Role::Plane).filter_map(reach).min_by(f64::total_cmp)
 }
 
 /// The box round a body at `pose`, unless it has no end.
@@ -74,7 +117,8 @@ pub fn bounds_at(body: &BodyRef, pose: &Pose) -> Option<Aabb> {
 /// The pieces of each actor, in order. A plane reaches `plane_reach` times the size of the scene from its middle.
 pub fn of_actors(simulation: &Simulation, plane_reach: f64) -> Result<Vec<Vec<Piece>>> {
     let mut tailor = Tailor { planes: Planes::of(simulation.world(), plane_reach), made: HashMap::new() };
-    let look = |(actor, body)| tailor.dress(actor, &body);
+    let meshes = visuals::read(simulation.actors());
+    let look = |(actor, body)| tailor.dress(actor, &body, &meshes);
     let parts = simulation.world().bodies().map(|body| 1 + internal::geometries(body.shape()).count()).sum();
     memory::check(parts, 2 * size_of::<Piece>(), "to draw the bodies")?;
     let mut looks =
@@ -89,8 +133,12 @@ struct Tailor {
 }
 
 impl Tailor {
-    fn dress(&mut self, actor: &Actor, body: &BodyRef) -> Result<Vec<Piece>> {
-        let mut pieces = Vec::new();
+    fn dress(&mut self, actor: &Actor, body: &BodyRef, meshes: &visuals::Meshes) -> Result<Vec<Piece>> {
+        let mut pieces = match actor.visuals {
+            Some(_) => self.visuals(actor, meshes, paint(actor, body, 0, false))?,
+            None => Vec::new(),
+        };
+        let solid = if pieces.is_empty() { Role::Shape } else { Role::Covered };
         for (index, (geometry, place)) in internal::geometries(body.shape()).enumerate() {
             let is_plane = geometry.plane().is_some();
             let (color, opacity) = paint(actor, body, index, is_plane);
@@ -100,8 +148,9 @@ impl Tailor {
                 }
                 _ => self.surfaces(geometry)?,
             };
+            let role = if is_plane { Role::Plane } else { solid };
             let piece =
-                |(surface, pose, scale)| Piece { surface, pose: place.then(&pose), scale, color, opacity, is_plane };
+                |(surface, pose, scale)| Piece { surface, pose: place.then(&pose), scale, color, opacity, role };
             pieces.extend(surfaces.into_iter().map(piece));
         }
         Ok(pieces)
@@ -154,7 +203,7 @@ fn paint(actor: &Actor, body: &BodyRef, index: usize, is_plane: bool) -> (Color,
     let chosen = actor.parts.as_ref().and_then(|parts| parts.get(index)?.color).or(actor.color);
     let (color, opacity) = match chosen {
         _ if index > 0 && matches!(body.shape().kind(), ShapeKind::Tiles { .. }) => (Color::nth(index - 1), 1.0),
-        Some([red, green, blue, opacity]) => (Color([red, green, blue]), f64::from(opacity) / 255.0),
+        Some(own) => Color::with_opacity(own),
         None if is_plane => (Color::GROUND, 1.0),
         None if actor.kind == Kind::Static => (Color::SCENERY, 1.0),
         None => (Color::nth(actor.id.index()), 1.0),

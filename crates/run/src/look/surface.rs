@@ -74,6 +74,11 @@ impl Surface {
         self.triangles().filter_map(hit).min_by(f64::total_cmp)
     }
 
+    /// The box round it.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::of(self.vertices.iter().map(|[position, _]| Vec3::from(position.map(f64::from))))
+    }
+
     /// The corners of each triangle.
     pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
         self.faces.iter().map(|face| face.map(|i| Vec3::from(self.vertices[i as usize][0].map(f64::from))))

@@ -1,6 +1,6 @@
 //! The parts of a billiard table that no ball touches: the bed, the wooden frame, its sights, and the pockets' holes.
 
-use super::{Color, Piece, Surface};
+use super::{Color, Piece, Role, Surface};
 use crate::Simulation;
 use carom::billiards::{Pocket, Table};
 use carom::{Aabb, BodyRef, Pose, Vec3};
@@ -37,7 +37,7 @@ pub(super) fn furnish(simulation: &Simulation, looks: &mut [Vec<Piece>]) {
     for (body, pieces) in fixtures.iter().zip(looks) {
         if body.is_sensor() {
             pieces.clear();
-        } else if let [Piece { is_plane: true, color, .. }] = pieces[..] {
+        } else if let [Piece { role: Role::Plane, color, .. }] = pieces[..] {
             *pieces = plan.pieces(color).into_iter().chain(plan.sights([length, width])).collect();
         } else {
             let mut parts = 0..;
@@ -51,7 +51,7 @@ fn is_rail(body: &BodyRef, part: u32) -> bool {
 }
 
 fn piece(surface: Arc<Surface>, center: Vec3, scale: Vec3, color: Color) -> Piece {
-    Piece { surface, pose: Pose::at(center), scale, color, opacity: 1.0, is_plane: false }
+    Piece { surface, pose: Pose::at(center), scale, color, opacity: 1.0, role: Role::Shape }
 }
 
 fn disc(center: Vec3, radius: f64, color: Color) -> Piece {

@@ -1,7 +1,7 @@
 //! A trajectory as a glTF animation: a node for each body, with its shape, its colour and its samples as keys.
 //! Each joint is a node at its anchor on its second body, and a distance has a cord too.
 
-use crate::look::{self, Color, Piece, Surface, narrow};
+use crate::look::{self, Color, Piece, Role, Surface, narrow};
 use crate::{Recorder, Simulation, joint_word};
 use carom::{JointRef, Pose};
 use carom_io::{Error, OutputFile, Result, memory};
@@ -149,7 +149,8 @@ fn node_at(pose: &Pose) -> Value {
 impl Document {
     fn of(simulation: &Simulation) -> Result<Self> {
         let (mut document, mut shared) = (Self::default(), Shared::default());
-        let looks = look::of_actors(simulation, 1.0)?;
+        let mut looks = look::of_actors(simulation, 1.0)?;
+        looks.iter_mut().for_each(|pieces| pieces.retain(|piece| piece.role.is_drawn(false)));
         let surfaces: HashMap<_, _> =
             looks.iter().flatten().map(|it| (Arc::as_ptr(&it.surface), &it.surface)).collect();
         let sizes =
@@ -301,6 +302,6 @@ fn material(piece: &Piece) -> Value {
     json!({
         "pbrMetallicRoughness": { "baseColorFactor": factor, "metallicFactor": 0, "roughnessFactor": 0.45 },
         "alphaMode": if piece.opacity < 1.0 { "BLEND" } else { "OPAQUE" },
-        "doubleSided": !piece.is_plane,
+        "doubleSided": piece.role != Role::Plane,
     })
 }

@@ -5,6 +5,7 @@ mod joints;
 mod layers;
 mod materials;
 mod play;
+mod robots;
 mod shapes;
 mod table_colors;
 mod tree;
@@ -79,8 +80,15 @@ pub(crate) fn setup(scene: &Scene, description: &Description) -> Result<Setup> {
             carom_billiards::count_as_cushion(outcome, actor.id, &actor.name);
         }
     }
+    let mut warnings = Vec::new();
+    for table in &description.robots {
+        for warning in stage.add_robot(table, &mut maker).map_err(|error| robots::in_robot(error, table))? {
+            warnings.extend((!warnings.contains(&warning)).then_some(warning));
+        }
+    }
     joints::add_all(&mut stage.world, &description.joints)?;
-    Ok(Setup { world: stage.world, actors: stage.actors, schedule, game, warnings: maker.layers.warnings().collect() })
+    warnings.extend(maker.layers.warnings());
+    Ok(Setup { world: stage.world, actors: stage.actors, schedule, game, warnings })
 }
 
 /// Builds those of the scene's shapes that aren't on its shelf.
@@ -88,6 +96,9 @@ pub(crate) fn shapes(scene: &Scene) -> Result<Shelf> {
     let mut maker = shape_maker(scene, &scene.description);
     for table in &scene.description.bodies {
         drop(body(table, &mut maker).map_err(|error| in_body(error, table))?);
+    }
+    for table in &scene.description.robots {
+        robots::model(table, &scene.assets).map_err(|error| robots::in_robot(error, table))?;
     }
     Ok(maker.fresh)
 }
@@ -186,7 +197,7 @@ impl Stage {
             refuse!("two bodies are named {}", quoted(&name));
         }
         let id = self.world.add(body.name(&*name))?;
-        self.actors.push(Actor { name, id, kind, color, parts });
+        self.actors.push(Actor { name, id, kind, color, parts, visuals: None });
         Ok(())
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn actors(position: &Position, rack: Option<Rack>) -> Vec<Actor> {
             }
             _ => Some([0; 4]),
         };
-        Actor { name: name.into(), id: body.id(), kind: body.kind(), color, parts }
+        Actor { name: name.into(), id: body.id(), kind: body.kind(), color, parts, visuals: None }
     };
     position.world().bodies().map(actor).collect()
 }

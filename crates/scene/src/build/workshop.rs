@@ -13,6 +13,7 @@ impl Scene {
     pub fn layers(&self) -> Result<Vec<String>> {
         let mut maker = shape_maker(self, &self.description);
         self.description.bodies.iter().try_for_each(|table| body(table, &mut maker).map(drop))?;
+        self.description.robots.iter().try_for_each(|table| maker.layers.of(&table.shared).map(drop))?;
         Ok(maker.layers.names().collect())
     }
 

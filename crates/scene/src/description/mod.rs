@@ -8,6 +8,7 @@ mod game;
 mod grid;
 mod heights;
 mod joint;
+mod robot;
 mod shape;
 
 pub(crate) use billiards::{BallKeys, ShotKeys, TableKeys};
@@ -15,7 +16,8 @@ pub(crate) use body::{Inertia, Keyframe};
 pub(crate) use game::{GameKeys, Group};
 pub(crate) use grid::Grid;
 pub(crate) use heights::{Extent, Heights};
-pub(crate) use joint::{FollowsTable, JointKeys, JointTable};
+pub(crate) use joint::{FollowsTable, JointKeys, JointTable, MotorTable};
+pub(crate) use robot::{Base, RobotTable};
 pub(crate) use shape::{Block, Fit, Form, Heightfield, PartTable, ShapeSetting, Tiles};
 
 use crate::setting::{
@@ -46,7 +48,9 @@ table! {
         game: Option<GameKeys> = None,
         /// The bodies.
         bodies: Vec<BodyTable> = Vec::new(),
-        /// The joints between them.
+        /// Robots, each of which stands for bodies and joints.
+        robots: Vec<RobotTable> = Vec::new(),
+        /// The joints between bodies.
         joints: Vec<JointTable> = Vec::new(),
     }
 }

@@ -164,3 +164,25 @@ impl<T: Setting> Setting for Map<T> {
         Ok(self.get_mut(&*step.name).expect("it was just found"))
     }
 }
+
+/// A [`Map`] to which a key can add an entry, since what its names may be is known only once the scene is built.
+#[derive(Clone, Debug)]
+pub(crate) struct OpenMap<T>(pub Map<T>);
+
+impl<T: Setting> Setting for OpenMap<T> {
+    fn blank() -> Self {
+        Self(Map::new())
+    }
+
+    fn schema() -> Schema {
+        Map::<T>::schema()
+    }
+
+    fn assign(&mut self, value: &Value) -> Result<()> {
+        self.0.assign(value)
+    }
+
+    fn child(&mut self, step: &Step) -> Result<&mut dyn Setting> {
+        Ok(self.0.entry(Text::new(&step.name)).or_insert_with(T::blank))
+    }
+}

@@ -12,7 +12,7 @@ mod table;
 mod value;
 
 pub(crate) use apply::{Apply, Argument};
-pub(crate) use collections::{Item, Map};
+pub(crate) use collections::{Item, Map, OpenMap};
 pub use key::Key;
 pub(crate) use key::Step;
 pub(crate) use scalars::{Color, Located, NonNegative, NonZero, Positive, Rotation, Share, words};

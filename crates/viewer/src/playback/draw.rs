@@ -6,7 +6,7 @@ use crate::overlays::{ALONE, ASLEEP, CONTACT, IMPACT, NORMAL_LENGTH, Overlays, S
 use crate::picture::{Finish, Paint, Pen, Picture};
 use carom::{Kind, Pose, Shape, ShapeKind, Status, Stop};
 use carom_geometry::Frame;
-use carom_run::look::Color;
+use carom_run::look::{Color, Role};
 use carom_world::internal;
 
 impl Playback {
@@ -16,9 +16,9 @@ impl Playback {
         let of_island = || internal::island_of(body).map_or(ALONE, |island| Color::nth(island as usize));
         let tint = dimmed.then_some(ASLEEP).or((overlays.islands && actor.kind == Kind::Dynamic).then(of_island));
         let marking = self.cue.as_ref().filter(|cue| cue.is_ball(&actor.name)).map(|cue| cue.finish(&actor.name));
-        for piece in *pieces {
+        for piece in pieces.iter().filter(|piece| piece.role.is_drawn(overlays.shapes)) {
             let finish = match body.shape().kind() {
-                _ if piece.is_plane => Finish::Ground,
+                _ if piece.role == Role::Plane => Finish::Ground,
                 ShapeKind::Sphere { .. } if actor.kind != Kind::Static => marking.unwrap_or(Finish::Quartered),
                 ShapeKind::Sphere { .. } | ShapeKind::Mesh { .. } => Finish::Gloss,
                 _ if actor.kind == Kind::Static => Finish::Matte,

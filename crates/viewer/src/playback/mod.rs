@@ -17,7 +17,6 @@ use crate::overlays::{Levels, Overlays};
 use crate::picture::Picture;
 use crate::show::{CueAction, Drag, Facts, Show};
 use carom::{Aabb, BodyRef, BodyState, Kind, Status, Vec3};
-use carom_geometry::Frame;
 use carom_io::Result;
 use carom_run::Simulation;
 use carom_run::look::{self, Piece};
@@ -28,7 +27,7 @@ use kiss3d::egui::Ui;
 use reel::Reel;
 
 /// How many times the scene's size a plane is drawn out to, which is past where it has faded away.
-const PLANE_REACH: f64 = 40.0;
+pub const PLANE_REACH: f64 = 40.0;
 
 pub struct Playback {
     /// The scene at time 0.
@@ -78,14 +77,7 @@ impl Playback {
 
     /// The first body that is drawn along a ray, and how far off it is.
     fn body_along(&self, eye: Vec3, ray: Vec3) -> Option<(f64, &Actor)> {
-        let hits = self.in_play().flat_map(|Figure { actor, state, pieces, .. }| {
-            pieces.iter().filter(|piece| !piece.is_plane).filter_map(move |piece| {
-                let frame = Frame::from(state.pose.then(&piece.pose));
-                let [from, along] = [frame.to_local(eye), frame.unrotate(ray)];
-                let [from, along] = [from, along].map(|vector| vector.component_div(&piece.scale));
-                Some((piece.surface.ray_distance(from, along)?, actor))
-            })
-        });
+        let hits = self.in_play().filter_map(|it| Some((look::along(it.pieces, &it.state.pose, eye, ray)?, it.actor)));
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 

@@ -15,7 +15,7 @@ const AIM_STEP: f64 = 0.1;
 /// A key, what it is for, and what it does.
 type Binding = (Key, &'static str, fn(&mut App));
 
-pub const KEYS: [Binding; 27] = [
+pub const KEYS: [Binding; 28] = [
     (Key::Space, "play or pause", |app| app.toggle_playing()),
     (Key::ArrowRight, "one step on", |app| app.player.step(&*app.show, 1.0)),
     (Key::ArrowLeft, "one step back", |app| app.player.step(&*app.show, -1.0)),
@@ -31,6 +31,7 @@ pub const KEYS: [Binding; 27] = [
     (Key::B, "swept boxes", |app| app.overlays.boxes ^= true),
     (Key::P, "paths", |app| app.overlays.paths ^= true),
     (Key::S, "sleeping bodies", |app| app.overlays.sleeping ^= true),
+    (Key::V, "shapes or visuals", |app| app.overlays.shapes ^= true),
     (Key::T, "next kind of tree", |app| app.overlays.tree = next_tree(app.overlays.tree)),
     (Key::PageDown, "a level deeper", |app| app.overlays.level = (app.overlays.level + 1).min(DEEPEST_LEVEL)),
     (Key::PageUp, "a level higher", |app| app.overlays.level = app.overlays.level.saturating_sub(1)),

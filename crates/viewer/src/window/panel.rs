@@ -49,6 +49,7 @@ impl App<'_> {
             ui.checkbox(&mut overlays.joints, "Joints");
             ui.end_row();
             ui.checkbox(&mut overlays.islands, "Islands");
+            ui.checkbox(&mut overlays.shapes, "Shapes");
         });
         ui.horizontal(|ui| {
             ui.selectable_value(&mut overlays.tree, None, "No tree");
