@@ -26,7 +26,7 @@ pub fn pose([x, y, z, rotation @ ..]: [f64; 7]) -> Pose {
     Pose::new(Vec3::new(x, y, z), Quat::new_unchecked(rotation.into()))
 }
 
-fn pose_row(Pose { position: at, rotation: turn }: Pose) -> [f64; 7] {
+pub fn pose_row(Pose { position: at, rotation: turn }: Pose) -> [f64; 7] {
     [at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w]
 }
 

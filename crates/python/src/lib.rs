@@ -14,10 +14,13 @@ mod fit;
 mod hook;
 mod joints;
 mod names;
+mod path;
 mod query;
 mod records;
+mod robot;
 mod run;
 mod scene;
+mod step;
 mod work;
 mod world;
 
@@ -34,6 +37,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::{billiards::Game, billiards::Position, fit::fit, run::Played};
+
+    #[pymodule_export]
+    use crate::{path::PathChecker, robot::Robot, step::step_each};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -2,7 +2,7 @@
 
 use crate::error::{Result, refused};
 use carom::{BodyId, BodyRef, Shape, ShapeKind, World};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Default)]
 pub struct Names {
@@ -36,6 +36,11 @@ impl Names {
 
     pub fn has(&self, name: &str) -> bool {
         self.ids.contains_key(name)
+    }
+
+    /// What comes before the slash in names such as `arm/hand`.
+    pub fn owners(&self) -> Vec<&str> {
+        Vec::from_iter(BTreeSet::from_iter(self.ids.keys().filter_map(|name| Some(name.split_once('/')?.0))))
     }
 
     pub fn id(&self, name: &str) -> Result<BodyId> {

@@ -3,11 +3,12 @@
 use crate::error::Result;
 use carom_io::{Error, Watch};
 use pyo3::prelude::*;
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::Cell;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How often the waiting thread looks for signals and reports progress.
 const TICK: Duration = Duration::from_millis(50);
@@ -76,6 +77,19 @@ impl Manner {
         outcome.and_then(|done| Ok(self.report(py, watch).map(|()| done)?))
     }
 
+    /// Answers each question, in parallel and in order. An error is that of the first that has one.
+    pub fn each<Q: Sync, A: Send>(
+        &self,
+        py: Python,
+        questions: &[Q],
+        answer: impl Fn(&Q) -> Result<A> + Sync,
+    ) -> Result<Vec<A>> {
+        self.perform(py, |watch| {
+            let answers = questions.par_iter().map(|question| (!watch.is_cancelled()).then(|| answer(question)));
+            answers.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter().collect()
+        })
+    }
+
     fn take_pool(&self) -> Result<ThreadPool> {
         let spare = SPARE.take().filter(|spare| (spare.threads, spare.process) == (self.0, std::process::id()));
         match spare.and_then(|mut spare| spare.pool.take()) {
@@ -128,16 +142,38 @@ pub fn briefly<T: Send>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> 
     if *OWNER.get_or_init(std::process::id) == std::process::id() { py.detach(work) } else { perform(py, |_| work()) }
 }
 
-/// Answers each of many short questions, in parallel and in order. An error is that of the first that has one.
+/// Heeds Ctrl-C for [brief](briefly) work, in case it turns out to be long.
+pub struct Signals {
+    looked: Instant,
+    outcome: PyResult<()>,
+}
+
+impl Default for Signals {
+    fn default() -> Self {
+        Self { looked: Instant::now(), outcome: Ok(()) }
+    }
+}
+
+impl Signals {
+    /// Whether no handler of a signal has raised an exception.
+    pub fn are_quiet(&mut self) -> bool {
+        if self.outcome.is_ok() && self.looked.elapsed() > TICK {
+            (self.outcome, self.looked) = (Python::attach(|py| py.check_signals()), Instant::now());
+        }
+        self.outcome.is_ok()
+    }
+
+    pub fn raise(self) -> Result<()> {
+        Ok(self.outcome?)
+    }
+}
+
+/// [`Manner::each`] for short questions.
 pub fn each<Q: Sync, A: Send>(py: Python, questions: &[Q], answer: impl Fn(&Q) -> Result<A> + Sync) -> Result<Vec<A>> {
-    use rayon::prelude::*;
     /// Fewer than this take less time than waking a thread does.
     const FEW: usize = 16;
     if questions.len() < FEW {
         return briefly(py, || questions.iter().map(&answer).collect());
     }
-    perform(py, |watch| {
-        let answers = questions.par_iter().map(|question| (!watch.is_cancelled()).then(|| answer(question)));
-        answers.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter().collect()
-    })
+    Manner::default().each(py, questions, answer)
 }

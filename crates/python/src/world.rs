@@ -2,15 +2,15 @@
 
 use crate::arrays::{Array, Flat, flattened, pose, state_row};
 use crate::error::{Result, refused};
-use crate::hook::{self, Failure};
 use crate::joints::{self, joint_id};
 use crate::names::Names;
 use crate::records::{self, Record, Records};
 use crate::scene::{GivenMesh, Scene, assets_of, parse};
+use crate::step::Pace;
 use crate::work::{briefly, launch, perform};
 use carom::{Body, BodyId, BodyRef, Event, Kind, Stop};
 use carom_run::{Simulation, status_word};
-use carom_world::internal::{has_newcomers, warning_text};
+use carom_world::internal::has_newcomers;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use std::sync::Arc;
@@ -44,7 +44,8 @@ pub struct World {
     pub world: carom::World,
     pub names: Arc<Names>,
     /// Those of the last step.
-    events: Vec<Event>,
+    pub events: Vec<Event>,
+    pub pace: Pace,
     /// The bodies that were removed before the last step, and since. The events of this step or the next may name them.
     removed: [Vec<BodyId>; 2],
 }
@@ -72,6 +73,10 @@ impl World {
         self.clone()
     }
 
+    fn assign(&mut self, other: &Self) {
+        self.clone_from(other);
+    }
+
     fn set_history(&mut self, history: bool) {
         self.world.set_history(history);
     }
@@ -81,25 +86,11 @@ impl World {
         if !has_newcomers(&self.world) {
             return Ok(Vec::new());
         }
-        let warnings = perform(py, |watch| Ok(watch.over(&mut self.world, carom::World::prepare)?))?;
-        Ok(warnings.iter().map(|warning| warning_text(&self.world, warning)).collect())
+        perform(py, |watch| self.admit(watch))
     }
 
-    /// However the step ends, its events are kept. The hook is held only meanwhile, so that Python can collect it.
     fn step_to(&mut self, py: Python, time: f64, hook: Option<Py<PyAny>>) -> Result<()> {
-        self.removed.swap(0, 1);
-        self.removed[1].drain(..).for_each(|id| Arc::make_mut(&mut self.names).forget(id));
-        let failure = Failure::default();
-        hook.into_iter().for_each(|hook| hook::set(&mut self.world, self.names.clone(), hook, failure.clone()));
-        let stepped = perform(py, |watch| {
-            let go_on = || !watch.is_cancelled() && !failure.has_happened();
-            let stepped = watch.over(&mut self.world, |world| world.step_while(time, go_on));
-            self.world.events().clone_into(&mut self.events);
-            Ok(stepped?)
-        });
-        self.world.clear_hook();
-        failure.raise()?;
-        stepped
+        self.step_alone(py, time, hook)
     }
 
     fn events(&self, py: Python) -> PyResult<Vec<Record>> {
@@ -129,6 +120,11 @@ impl World {
 
     fn remove_joint(&mut self, name: &str) -> Result<()> {
         Ok(self.world.remove_joint(joint_id(&self.world, name)?)?)
+    }
+
+    fn set_collide(&mut self, py: Python, a: &str, b: &str, collide: bool) -> Result<()> {
+        let (a, b) = (self.id(a)?, self.id(b)?);
+        briefly(py, || Ok(self.world.set_collide(a, b, collide)?))
     }
 
     fn verify(&self, py: Python) -> Result<Option<Record>> {
@@ -199,6 +195,20 @@ impl World {
         Ok((words, flattened(py, rows)))
     }
 
+    /// The time of each of many worlds, and a body's state there as a word and as a row.
+    #[staticmethod]
+    fn states_in<'py>(
+        py: Python<'py>,
+        worlds: Vec<PyRef<Self>>,
+        name: &str,
+    ) -> Result<(Vec<f64>, Vec<&'static str>, Array<'py>)> {
+        let read = |world: &PyRef<Self>| {
+            world.body(name).map(|body| body.state()).map(|it| (world.time(), status_word(it.status), state_row(&it)))
+        };
+        let (times, words, rows) = worlds.iter().map(read).collect::<Result<_>>()?;
+        Ok((times, words, flattened(py, rows)))
+    }
+
     /// Adds a body with the scene's materials. Gives the names of the layers, with any new ones.
     fn add(
         &mut self,
@@ -259,7 +269,14 @@ impl World {
 
 impl World {
     fn of(world: carom::World) -> Self {
-        Self { names: Arc::new(Names::of(&world)), world, events: Vec::new(), removed: Default::default() }
+        let (events, pace, removed) = Default::default();
+        Self { names: Arc::new(Names::of(&world)), world, events, pace, removed }
+    }
+
+    /// As a step begins.
+    pub fn forget_removed(&mut self) {
+        self.removed.swap(0, 1);
+        self.removed[1].drain(..).for_each(|id| Arc::make_mut(&mut self.names).forget(id));
     }
 
     pub fn records<'py>(&self, py: Python<'py>) -> Records<'_, 'py> {

@@ -13,7 +13,9 @@ def test_the_packages_own_example():
     assert doctest.testmod(carom) == (0, 4)
 
 
-@pytest.mark.parametrize(("name", "least"), [("python", 6), ("billiards", 1), ("games", 2), ("fitting", 1)])
+@pytest.mark.parametrize(
+    ("name", "least"), [("python", 6), ("billiards", 1), ("games", 2), ("fitting", 1), ("robots", 3)]
+)
 def test_the_manuals_python_runs(root, name, least):
     """The blocks run in order as one program, beside the scenes and meshes that they name."""
     page = (root / f"docs/{name}.md").read_text(encoding="utf-8")

@@ -19,12 +19,15 @@ from carom._hits import Nearest, Place, RayHit, RayHits, ShapeHit, Slide, Trace
 from carom._hook import Meeting
 from carom._mesh import Mesh
 from carom._native import VERSION as _VERSION
+from carom._path import PathChecker, PathHit, PathHits, Separation, Separations
 from carom._plot import Picture, Plot
 from carom._query import Query, Shape
-from carom._records import Bodies, BodyState, BodyStates, Event, Overlap, Touch, Trajectory
+from carom._records import Bodies, BodyState, BodyStates, Event, LinkStates, Overlap, Touch, Trajectory
+from carom._robot import Robot, Robots
 from carom._run import Result, run
 from carom._scene import Scene
 from carom._world import World
+from carom._worlds import Worlds
 
 __version__: str = _VERSION
 
@@ -44,11 +47,15 @@ __all__ = [
     "JointState",
     "JointTrajectory",
     "Joints",
+    "LinkStates",
     "Meeting",
     "Mesh",
     "Miss",
     "Nearest",
     "Overlap",
+    "PathChecker",
+    "PathHit",
+    "PathHits",
     "Picture",
     "Place",
     "Plot",
@@ -56,11 +63,15 @@ __all__ = [
     "RayHit",
     "RayHits",
     "Result",
+    "Robot",
+    "Robots",
     "Rows",
     "RunError",
     "SavedRows",
     "Scene",
     "SceneWarning",
+    "Separation",
+    "Separations",
     "Shape",
     "ShapeHit",
     "Slide",
@@ -68,6 +79,7 @@ __all__ = [
     "Trace",
     "Trajectory",
     "World",
+    "Worlds",
     "batch",
     "billiards",
     "ccd",

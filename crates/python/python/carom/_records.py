@@ -142,7 +142,7 @@ class BodyState(_Motion):
 
 
 class BodyStates(_Motion):
-    """One body at many instants. `state`, `position` and the like begin with the shape of `time`."""
+    """One body at many instants, or in many worlds. `state`, `position` and the like begin with the shape of `time`."""
 
     def __init__(self, name: str, time: Floats, states: Sequence[str], numbers: Floats) -> None:
         self.name, self.time, self.state = name, time, np.array(states, np.str_).reshape(time.shape)
@@ -150,6 +150,16 @@ class BodyStates(_Motion):
 
     def __repr__(self) -> str:
         return f"<carom.BodyStates {self.name!r}: {self.time.size} instants>"
+
+
+class LinkStates(_Motion):
+    """A robot's links at one instant. `position` and the like have an axis for `names`, after any for the worlds."""
+
+    def __init__(self, names: Sequence[str], numbers: Floats) -> None:
+        self.names, self._numbers = tuple(names), numbers
+
+    def __repr__(self) -> str:
+        return f"<carom.LinkStates: {len(self.names)} links>"
 
 
 class Bodies(_Motion, Mapping[str, BodyState]):

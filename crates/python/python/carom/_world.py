@@ -15,6 +15,7 @@ from carom._hits import ShapeHit
 from carom._hook import Hook
 from carom._query import EVERY_LAYER, Query, query_of
 from carom._records import Bodies, BodyState, BodyStates, Event, Overlap, Touch
+from carom._robot import Robot
 from carom._scene import Changes, Scene, SceneLike, warn
 from carom._values import ZERO, Floats, flag, floats, number, plain, pose, vector
 
@@ -70,11 +71,10 @@ class World:
 
     def step(self, dt: float) -> list[Event]:
         """Moves on by `dt` seconds, which may be of any size. Gives the step's events, in time order."""
-        dt = number("dt", dt)
-        if not 0 <= dt <= _LATEST - self.time:
-            raise InputError(f"dt must be a number from 0 to 1e30, not {dt}")
+        now = self.time
+        dt = step_length(dt, now)
         warn(self._built.prepare())
-        return self._step_to(self.time + dt)
+        return self._step_to(now + dt)
 
     def step_to(self, time: float) -> list[Event]:
         """As `step`, to a time in seconds."""
@@ -222,6 +222,14 @@ class World:
         """Removes a joint. If its bodies overlap, they pass through each other until they are clear."""
         self._built.remove_joint(name)
 
+    def set_collide(self, a: str, b: str, collide: bool) -> None:
+        """Sets whether two bodies may collide, as all may at first. Their joints and layers can still keep them from it."""
+        self._built.set_collide(a, b, flag("collide", collide))
+
+    def robot(self, name: str | None = None) -> Robot:
+        """The robot whose links are the bodies `name/LINK`. The name may be left out if there is only one."""
+        return Robot(self, name)
+
     def verify(self) -> Overlap | None:
         """The worst overlap now among the pairs that the promise covers, found by brute force."""
         return self._built.verify()
@@ -320,6 +328,13 @@ class World:
 
     def __repr__(self) -> str:
         return "<carom.World in a step>" if self._stepping else f"<carom.World at {self.time:g} s>"
+
+
+def step_length(dt: float, now: float) -> float:
+    dt = number("dt", dt)
+    if not 0 <= dt <= _LATEST - now:
+        raise InputError(f"dt must be a number from 0 to 1e30, not {dt}")
+    return dt
 
 
 def _names(names: str | Iterable[str]) -> list[str]:
