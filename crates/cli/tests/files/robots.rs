@@ -192,7 +192,7 @@ fn waypoints_go_by_their_columns_and_a_fault_has_its_line() {
     let run = Simulation::start(&crane(&folder, &[], "joints = { reach = 0.2 }")).unwrap();
     let robot = Robot::named(run.world(), "c").unwrap();
     let read = |text: &str| read_waypoints(&folder.write("path.csv", text), run.world(), &robot, "c");
-    assert_eq!(read("time;reach;luff\r\n0;0,1;1\r\n1;0,3;2\r\n").unwrap().value, [[1.0, 0.1], [2.0, 0.3]]);
+    assert_eq!(read("time;reach;luff;note\r\n0;0,1;1;up\r\n1;0,3;2;\r\n").unwrap().value, [[1.0, 0.1], [2.0, 0.3]]);
     let partial = read("luff\n0\n2.5\n").unwrap();
     assert_near([partial.value[1][0], partial.value[1][1]], [2.5, 0.2]);
     assert!(partial.warnings[0].contains("past its limits"));
