@@ -15,7 +15,7 @@ pub const CLEAR_OF_BALL: f64 = 0.25;
 
 /// A search of two trees looks as far as this share of the least gap that it has found, plus this many facets. Looking as far
 /// as the gap itself would measure most of two smooth meshes that face each other.
-pub const SEARCH_REACH: [f64; 2] = [0.7, 1.0];
+pub const SEARCH_REACH: [f64; 2] = [0.4, 0.2];
 
 /// How often a step is shortened for another corner of a piece, before a chord settles it.
 pub const MOST_CORNERS: usize = 4;

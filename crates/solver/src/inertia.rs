@@ -86,7 +86,7 @@ impl Inertia {
     ///
     /// The mean is the implicit midpoint of Euler's equations. A turn about it keeps both the energy and the angular
     /// momentum, and is the same backwards as forwards, so that no error builds up.
-    #[inline]
+    #[inline(always)]
     pub fn drift(&self, spin: Vec3, length: f64, precision: f64) -> [Vec3; 2] {
         if !self.tumbles() || spin.amax() * length <= precision {
             return [spin; 2];

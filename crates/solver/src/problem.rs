@@ -307,7 +307,7 @@ impl Problem {
     }
 
     /// The mean velocities that a change of a body's first ones gives, and the spin that it then drifts to.
-    #[inline]
+    #[inline(always)]
     pub fn drift(&self, body: &SolverBody, length: f64, change: &Twist, precision: f64) -> (Twist, Vec3) {
         let Twist { velocity, spin } = body.twist.plus(1.0, &self.first_kick(body, length)).plus(1.0, change);
         let [spin, last_spin] = body.inertia.drift(spin, length, precision);

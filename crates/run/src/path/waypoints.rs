@@ -41,7 +41,9 @@ pub fn read_waypoints(path: &Path, world: &World, robot: &Robot, name: &str) -> 
                 Some(_) => format!("there are two columns for {}", quoted(title)),
                 None if title.eq_ignore_ascii_case(TIME) && sheet.header.len() > 1 => continue,
                 // Remarks can't be a joint whose name is misspelt, which would be left standing if it were ignored.
-                None if (0..sheet.rows()).all(|row| sheet.number(row, column).is_none()) && sheet.header.len() > 1 => continue,
+                None if (0..sheet.rows()).all(|row| sheet.number(row, column).is_none()) && sheet.header.len() > 1 => {
+                    continue;
+                }
                 None => {
                     let known = joints.iter().map(|(_, full)| own_name(full, name));
                     format!("{name} has no joint {} that moves; {}", quoted(title), suggestion(title, known))

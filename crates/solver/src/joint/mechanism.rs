@@ -7,6 +7,7 @@
 //! while the same rows are free.
 
 use super::plan::{MechanismPlan, Node, Part};
+use super::twins::{self, Split};
 use super::welds::Welded;
 use super::{Placement, Reaction};
 use crate::Twist;
@@ -140,13 +141,15 @@ pub(super) struct Mechanism {
     /// `J M⁻¹ Jᵀ`, and the factor for the rows that were last free.
     matrix: Vec<Block<3>>,
     factor: Vec<Block<3>>,
-    /// By node: a bit for each row that is free, and the same when it was factored.
+    /// By node: a bit for each row or twin that is free, and the same when it was factored.
     free: Vec<u8>,
     factored: Vec<u8>,
     /// By node: the opposite of each free row's error, which a solve turns into the impulses that undo those.
     steps: Vec<[f64; 3]>,
     errors: Vec<[f64; 3]>,
     floors: Vec<Option<[f64; 3]>>,
+    /// By row, for those that are twins or have any.
+    splits: Vec<Split>,
     /// By node: what three impulses on links add to its rows' rates. It is all `None` between uses.
     disturbances: Vec<Option<Block<3>>>,
 }
@@ -172,6 +175,7 @@ impl Mechanism {
         self.free.resize(nodes, 0);
         self.steps.resize(nodes, [0.0; 3]);
         self.floors.resize(nodes, None);
+        self.splits.resize(self.rows.len(), Split::default());
         for part in &self.plan.parts {
             for product in &part.products {
                 let [(row, rows, row_side), (column, columns, side)] = product.factors;
@@ -185,9 +189,7 @@ impl Mechanism {
                 }
             }
             for (node, block) in part.nodes.iter().zip(&self.matrix[part.first_block..]) {
-                (0..)
-                    .zip(&mut self.details[node.rows.clone()])
-                    .for_each(|(lane, detail)| detail.response = block[lane][lane]);
+                node.all_rows().for_each(|row| self.details[row].response = block[node.lane(row)][node.lane(row)]);
             }
         }
     }
@@ -198,11 +200,49 @@ impl Mechanism {
         dot(&self.jacobian[row][0], &self.changes[a as usize]) + dot(&self.jacobian[row][1], &self.changes[b as usize])
     }
 
+    /// Notes which of a node's rows are free, by their places in it and their errors, and leaves those errors in `steps`.
+    /// Returns the worst.
     #[inline(always)]
-    fn error(&self, node: &Node, row: usize) -> f64 {
-        let Row { bias, compliance, impulse, .. } = self.rows[row];
+    fn measure(&mut self, place: usize, node: &Node, is_free: impl Fn(usize, &Row, f64) -> bool) -> f64 {
+        let (mut free, mut worst, mut errors, mut rate) = (0, 0.0, [0.0; 8], 0.0);
+        let [a, b] = node.links.map(|link| &self.changes[link as usize]);
         let leading = node.leader.map_or(0.0, |(links, row)| self.rate_of(links, row));
-        self.rate_of(node.links, row) + leading + bias + compliance * impulse
+        let (rows, jacobian) = (&self.rows[node.all_rows()], &self.jacobian[node.rows.clone()]);
+        for ((bit, slot), row) in errors.iter_mut().enumerate().zip(rows) {
+            if let Some([first, second]) = jacobian.get(bit) {
+                rate = dot(first, a) + dot(second, b) + leading;
+            }
+            let error = rate + row.bias + row.compliance * row.impulse;
+            if is_free(bit, row, error) {
+                let size = error.abs() * row.weight;
+                (free, *slot, worst) = (free | 1 << bit, error, if size > worst { size } else { worst });
+            }
+        }
+        let last = node.rows.len() - 1;
+        if node.twins > 0 && free >> last != 0 {
+            errors[last] =
+                twins::split(&rows[last..], free >> last, &errors[last..], &mut self.splits[node.rows.end - 1..]);
+        }
+        self.steps[place] = std::array::from_fn(|lane| if lane <= last { -errors[lane] } else { 0.0 });
+        self.free[place] = free;
+        worst
+    }
+
+    /// A free row's part of its node's steps. `offsets` is the share of the twins' offsets that goes with those.
+    #[inline(always)]
+    fn step_of(&self, node: &Node, row: usize, steps: &[f64; 3], offsets: f64) -> f64 {
+        let step = steps[node.lane(row)];
+        if node.twins > 0 && row + 1 >= node.rows.end {
+            self.splits[row].portion * step + self.splits[row].offset * offsets
+        } else {
+            step
+        }
+    }
+
+    #[inline(always)]
+    fn free_rows(&self, place: usize, node: &Node) -> impl Iterator<Item = usize> + use<> {
+        let (free, first) = (self.free[place], node.rows.start);
+        node.all_rows().filter(move |row| free >> (row - first) & 1 == 1)
     }
 
     /// Gives the links an impulse along one of a node's rows.
@@ -247,7 +287,7 @@ impl Mechanism {
     fn find_free_rows(&mut self, plan: &MechanismPlan, part: &Part) -> f64 {
         let mut worst = 0.0_f64;
         for node in part.nodes.iter().filter(|node| node.is_bounded) {
-            for index in node.rows.clone() {
+            for index in node.all_rows() {
                 let Row { impulse, bounds: [low, high], weight, .. } = self.rows[index];
                 if impulse < low || impulse > high {
                     let added = self.hold(node, index, impulse.max(low).min(high));
@@ -259,18 +299,7 @@ impl Mechanism {
             self.weld(plan);
         }
         for (place, node) in (part.first_node..).zip(&part.nodes) {
-            let (mut free, mut steps) = (0, [0.0; 3]);
-            let [a, b] = node.links.map(|link| &self.changes[link as usize]);
-            let leading = node.leader.map_or(0.0, |(links, row)| self.rate_of(links, row));
-            let rows = self.rows[node.rows.clone()].iter().zip(&self.jacobian[node.rows.clone()]);
-            for ((lane, step), (row, [first, second])) in steps.iter_mut().enumerate().zip(rows) {
-                let error = dot(first, a) + dot(second, b) + leading + row.bias + row.compliance * row.impulse;
-                if row.is_free(error) {
-                    let size = error.abs() * row.weight;
-                    (free, *step, worst) = (free | 1 << lane, -error, if size > worst { size } else { worst });
-                }
-            }
-            (self.free[place], self.steps[place]) = (free, steps);
+            worst = worst.max(self.measure(place, node, |_, row, error| row.is_free(error)));
         }
         worst
     }
@@ -303,18 +332,14 @@ impl Mechanism {
             let is_wary = self.bounded_solves > BOLD_SOLVES && round < WARY_STEPS;
             if is_wary {
                 self.take_steps(part, share);
-                self.steps[places.clone()].as_flattened_mut().iter_mut().for_each(|step| *step *= PAST_BOUND);
             }
-            if !self.hold_rows_past_bounds(part) && !is_wary {
+            if !self.hold_rows_past_bounds(part, if is_wary { PAST_BOUND } else { 1.0 }) && !is_wary {
                 break;
             }
             self.weld(plan);
             for (place, node) in places.clone().zip(&part.nodes) {
-                let is_free = |lane: usize| self.free[place] >> lane & 1 == 1;
-                self.steps[place] =
-                    std::array::from_fn(
-                        |lane| if is_free(lane) { -self.error(node, node.rows.start + lane) } else { 0.0 },
-                    );
+                let free = self.free[place];
+                self.measure(place, node, |bit, _, _| free >> bit & 1 == 1);
             }
         }
         self.take_steps(part, 1.0);
@@ -327,7 +352,9 @@ impl Mechanism {
         for (place, node) in (part.first_node..).zip(&part.nodes) {
             if self.free[place] != 0 {
                 let steps = self.steps[place].map(|step| step * share);
-                self.rows[node.rows.clone()].iter_mut().zip(steps).for_each(|(row, step)| row.impulse += step);
+                for row in self.free_rows(place, node) {
+                    self.rows[row].impulse += self.step_of(node, row, &steps, share);
+                }
                 self.push_rows(node, node.rows.clone(), &steps);
             }
         }
@@ -349,7 +376,8 @@ impl Mechanism {
         self.disturbances.resize(part.nodes.len(), None);
         for (host, effects) in pushes {
             for &(place, (first, count, side)) in part.ends.get(host).into_iter().flatten() {
-                for lane in (0..usize::from(count)).filter(|lane| self.free[place as usize] >> lane & 1 == 1) {
+                let lanes = part.nodes[place as usize].lanes(self.free[place as usize]);
+                for lane in (0..usize::from(count)).filter(|lane| lanes >> lane & 1 == 1) {
                     let (rates, row) = (
                         &mut self.disturbances[place as usize].get_or_insert_default()[lane],
                         &jacobian[first as usize + lane],
@@ -368,33 +396,34 @@ impl Mechanism {
     pub fn share_to_bound(&self, passed: &mut [[f64; 3]]) -> f64 {
         let part = &self.plan.parts[0];
         part.pattern.substitute_back(&self.factor, |place| self.free[place] != 0, passed);
-        self.share_within_bounds(part, passed, -1.0)
+        passed.as_flattened_mut().iter_mut().for_each(|taken| *taken = -*taken);
+        self.share_within_bounds(part, passed, 0.0)
     }
 
-    /// The share of `sign` times some steps that takes the first of a part's free rows to a bound.
-    fn share_within_bounds(&self, part: &Part, steps: &[[f64; 3]], sign: f64) -> f64 {
+    /// The share of some steps that takes the first of a part's free rows to a bound.
+    fn share_within_bounds(&self, part: &Part, steps: &[[f64; 3]], offsets: f64) -> f64 {
         let mut share = f64::INFINITY;
-        let nodes = part.nodes.iter().zip(steps).zip(&self.free[part.first_node..]);
-        for ((node, steps), free) in nodes.filter(|((node, _), _)| node.is_bounded) {
-            for (lane, row) in self.rows[node.rows.clone()].iter().enumerate().filter(|(lane, _)| free >> lane & 1 == 1)
-            {
-                let step = sign * steps[lane];
-                share = share.min(((row.bounds[usize::from(step > 0.0)] - row.impulse) / step).abs());
+        for ((place, node), steps) in
+            (part.first_node..).zip(&part.nodes).zip(steps).filter(|((_, node), _)| node.is_bounded)
+        {
+            for row in self.free_rows(place, node) {
+                let (Row { bounds, impulse, .. }, step) = (&self.rows[row], self.step_of(node, row, steps, offsets));
+                share = share.min(((bounds[usize::from(step > 0.0)] - impulse) / step).abs());
             }
         }
         share
     }
 
-    /// Puts each row that the steps would take past a bound on that bound, and returns whether there were any.
-    fn hold_rows_past_bounds(&mut self, part: &Part) -> bool {
+    /// Puts each row that a share of the steps would take past a bound on that bound, and returns whether there were any.
+    fn hold_rows_past_bounds(&mut self, part: &Part, share: f64) -> bool {
         let mut any = false;
         for (place, node) in (part.first_node..).zip(&part.nodes).filter(|(_, node)| node.is_bounded) {
-            for (lane, index) in node.rows.clone().enumerate() {
-                let Row { impulse, bounds: [low, high], .. } = self.rows[index];
-                let stepped = impulse + self.steps[place][lane];
-                if self.free[place] >> lane & 1 == 1 && (stepped < low || stepped > high) {
-                    self.hold(node, index, stepped.max(low).min(high));
-                    (self.free[place], any) = (self.free[place] & !(1 << lane), true);
+            for row in self.free_rows(place, node) {
+                let Row { impulse, bounds: [low, high], .. } = self.rows[row];
+                let stepped = impulse + share * self.step_of(node, row, &self.steps[place], 1.0);
+                if stepped < low || stepped > high {
+                    self.hold(node, row, stepped.max(low).min(high));
+                    (self.free[place], any) = (self.free[place] & !(1 << (row - node.rows.start)), true);
                 }
             }
         }
@@ -416,16 +445,18 @@ impl Mechanism {
             })
         };
         for (place, node) in part.nodes.iter().enumerate() {
-            let own = free[place];
+            let (own, last) = (node.lanes(free[place]), node.rows.len() - 1);
             floors[place] = (own != 0).then(|| {
-                let added = std::array::from_fn(|lane| {
-                    if own >> lane & 1 == 1 { self.rows[node.rows.start + lane].compliance } else { 1.0 }
+                let added = std::array::from_fn(|lane| match &self.rows[node.all_rows()] {
+                    _ if own >> lane & 1 == 0 => 1.0,
+                    rows if lane == last && node.twins > 0 => twins::compliance(&rows[last..], free[place] >> last),
+                    rows => rows[lane].compliance,
                 });
                 factor[place] = masked(&matrix[place], own, own);
                 (0..3).for_each(|lane| factor[place][lane][lane] += added[lane]);
-                part.pattern
-                    .under(place)
-                    .for_each(|(row, index)| factor[index] = masked(&matrix[index], free[row], own));
+                part.pattern.under(place).for_each(|(row, index)| {
+                    factor[index] = masked(&matrix[index], part.nodes[row].lanes(free[row]), own)
+                });
                 added
             });
         }

@@ -8,6 +8,7 @@ mod laws;
 mod mechanism;
 mod plan;
 mod problem;
+mod twins;
 mod welds;
 mod work;
 
@@ -27,6 +28,7 @@ use crate::tuning::{CLOSING_ROUNDS, JOINT_COMPLIANCE, JOINT_PRECISION, MECHANISM
 use crate::{Inertia, Report, SolverBody, Twist, Velocities, Work};
 use carom_geometry::{Mat3, Vec3};
 use mechanism::{Link, Mechanism, halves};
+use plan::Node;
 use problem::Given;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -125,7 +127,7 @@ impl Mechanism {
         self.gather(changes);
         for node in plan.nodes() {
             let mut impulses = [0.0; 3];
-            impulses.iter_mut().zip(&self.rows[node.rows.clone()]).for_each(|(impulse, row)| *impulse = row.impulse);
+            node.all_rows().for_each(|row| impulses[node.lane(row)] += self.rows[row].impulse);
             self.push_rows(node, node.rows.clone(), &impulses);
         }
     }
@@ -390,7 +392,7 @@ impl Joints {
         for mechanism in &self.pool[..self.count] {
             for node in mechanism.plan.nodes() {
                 for (lane, index) in
-                    node.rows.clone().enumerate().filter(|&(_, index)| mechanism.rows[index].bounds != [0.0; 2])
+                    node.all_rows().enumerate().filter(|&(_, index)| mechanism.rows[index].bounds != [0.0; 2])
                 {
                     let (row, unit) = (&mechanism.rows[index], self.unit_mass);
                     let term = |(link, first, side): (u32, usize, usize)| {
@@ -414,7 +416,7 @@ impl Joints {
     pub fn set_impulses(&mut self, mut impulses: impl Iterator<Item = f64>) {
         let unit = self.unit_mass;
         for Mechanism { plan, rows, .. } in self.active() {
-            for index in plan.nodes().flat_map(|node| node.rows.clone()) {
+            for index in plan.nodes().flat_map(Node::all_rows) {
                 if rows[index].bounds != [0.0; 2] {
                     rows[index].impulse = unit * impulses.next().unwrap_or(0.0);
                 }

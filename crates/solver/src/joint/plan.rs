@@ -59,6 +59,8 @@ impl Law {
 #[derive(Clone, Debug)]
 pub(super) struct Node {
     pub rows: Range<usize>,
+    /// How many rows after the last act along the same line as it. They are its [twins](super::twins), and share its place.
+    pub twins: u8,
     pub links: [u32; 2],
     /// For a row that follows another joint: that joint's links, and the place of their part of the Jacobian.
     pub leader: Option<([u32; 2], usize)>,
@@ -67,6 +69,25 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// With the twins.
+    #[inline(always)]
+    pub fn all_rows(&self) -> Range<usize> {
+        self.rows.start..self.rows.end + usize::from(self.twins)
+    }
+
+    /// The row of its block that stands for one of those.
+    #[inline(always)]
+    pub fn lane(&self, row: usize) -> usize {
+        row.min(self.rows.end - 1) - self.rows.start
+    }
+
+    /// From a bit for each of those, one for each row of its block.
+    #[inline(always)]
+    pub fn lanes(&self, rows: u8) -> u8 {
+        let last = self.rows.len() - 1;
+        rows & ((1 << last) - 1) | u8::from(rows >> last != 0) << last
+    }
+
     /// Each link that it acts on, with the place and the side of that link's part of its first row.
     pub fn ends(&self) -> impl Iterator<Item = (u32, usize, usize)> + use<> {
         let pairs = [Some((self.links, self.rows.start)), self.leader].into_iter().flatten();
@@ -257,16 +278,26 @@ impl MechanismPlan {
     }
 
     fn nodes_of(&self, joint: usize) -> impl Iterator<Item = Node> {
-        let (JointRows { links, leader, .. }, rows) = (self.joints[joint], self.rows_of(joint));
+        let (JointRows { kind, links, leader, .. }, rows) = (self.joints[joint], self.rows_of(joint));
         let end = rows.end - usize::from(leader.is_some());
-        let own = (rows.start..end).step_by(3).map(move |first| Node {
-            rows: first..end.min(first + 3),
+        // A ball's other rows are about several axes.
+        let distinct =
+            if kind == JointKind::Ball { end } else { end.min(rows.start + usize::from(lock_counts(kind)[0]) + 1) };
+        let own = (rows.start..distinct).step_by(3).map(move |first| Node {
+            rows: first..distinct.min(first + 3),
+            twins: if first + 3 >= distinct { (end - distinct) as u8 } else { 0 },
             links,
             leader: None,
-            is_bounded: self.laws[first..end.min(first + 3)].iter().any(|law| !matches!(law, Law::Lock(_))),
+            is_bounded: self.laws[first..distinct.min(first + 3)].iter().any(|law| !matches!(law, Law::Lock(_))),
         });
         let leader = leader.map(|leader| (self.joints[leader as usize].links, self.leader_rows[joint]));
-        own.chain(leader.map(|leader| Node { rows: end..end + 1, links, leader: Some(leader), is_bounded: true }))
+        own.chain(leader.map(|leader| Node {
+            rows: end..end + 1,
+            twins: 0,
+            links,
+            leader: Some(leader),
+            is_bounded: true,
+        }))
     }
 
     /// Makes a part of these joints, unless it is to be `within_budget` and wouldn't be.
