@@ -1,7 +1,7 @@
 """Times a simulated second of robots beside MuJoCo at its default step, on one thread.
 
-Both engines read the same URDF, have the same springs at the joints, and are given the same targets at 100 Hz. It needs
-`pip install . mujoco example-robot-data`.
+Both engines read the same URDF, have the same springs at the joints, and are given the same targets at 100 Hz. Where a
+task is planned, Carom has them beforehand, as timetables. It needs `pip install . mujoco example-robot-data`.
 """
 
 import sys
@@ -21,6 +21,8 @@ import carom
 
 SHARE = next(Path(sys.prefix).rglob("share/example-robot-data")).parent
 SECONDS, TICK, ROUNDS = 10, 0.01, 5
+# The times of a plan's waypoints.
+KNOTS = np.arange(0, SECONDS + 0.25, 0.25)
 ARM = {f"panda_joint{joint}": angle for joint, angle in enumerate([0, -0.5, 0, -2, 0, 1.6, 0.8], start=1)}
 BENDS = {"hip": 0.0, "thigh": 0.8, "calf": -1.6}
 LEGS = {f"{leg}_{part}_joint": angle for leg in ("FR", "FL", "RR", "RL") for part, angle in BENDS.items()}
@@ -39,14 +41,21 @@ class Task:
     # That of a free base.
     height: float | None = None
     sleep: bool = True
+    is_planned: bool = False
 
     @property
     def path(self) -> Path:
         return SHARE / "example-robot-data/robots" / self.file
 
-    def targets(self) -> Floats:
+    def targets_at(self, times: Floats) -> Floats:
         start = np.array(list(self.start.values()))
-        return start + self.sway(np.arange(0, SECONDS, TICK)[:, None], start)
+        return start + self.sway(times[:, None], start)
+
+    def targets(self) -> Floats:
+        ticks = np.arange(0, SECONDS, TICK)
+        if self.is_planned:
+            return np.transpose([np.interp(ticks + TICK / 2, KNOTS, joint) for joint in self.targets_at(KNOTS).T])
+        return self.targets_at(ticks)
 
 
 def swing(now: Floats, start: Floats) -> Floats:
@@ -61,9 +70,10 @@ def squat(now: Floats, start: Floats) -> Floats:
     return 0.25 * start * np.sin(4 * now)
 
 
-GO1 = "go1_description/urdf/go1.urdf"
+PANDA, GO1 = "panda_description/urdf/panda.urdf", "go1_description/urdf/go1.urdf"
 TASKS = [
-    Task("Panda swings every joint", "panda_description/urdf/panda.urdf", ARM, (400, 40), swing),
+    Task("Panda swings every joint, planned", PANDA, ARM, (400, 40), swing, is_planned=True),
+    Task("Panda swings every joint", PANDA, ARM, (400, 40), swing),
     Task("Go1 stands", GO1, LEGS, (200, 5), still, 0.33),
     Task("Go1 stands, kept awake", GO1, LEGS, (200, 5), still, 0.33, sleep=False),
     Task("Go1 squats", GO1, LEGS, (200, 5), squat, 0.33),
@@ -72,7 +82,10 @@ TASKS = [
 
 def in_carom(task: Task) -> tuple[float, Floats]:
     """The CPU seconds that it took, and where the joints ended."""
-    motors = {name: {"stiffness": task.gains[0], "damping": task.gains[1]} for name in task.start}
+    motors: dict[str, Any] = {name: {"stiffness": task.gains[0], "damping": task.gains[1]} for name in task.start}
+    if task.is_planned:
+        for motor, positions in zip(motors.values(), task.targets_at(KNOTS).T, strict=True):
+            motor["position"] = np.column_stack([KNOTS, positions])
     robot: dict[str, Any] = {"file": task.path, "joints": task.start, "motors": motors}
     robot |= {"base": "free", "position": [0, 0, task.height]} if task.height else {}
     scene = {"world": {"sleep": task.sleep}, "bodies": [{"shape": {"type": "plane"}}], "robots": [robot]}
@@ -80,10 +93,13 @@ def in_carom(task: Task) -> tuple[float, Floats]:
     driven = world.robot()
     targets = task.targets()[:, [list(task.start).index(name) for name in driven.motors]]
     began = time.process_time()
-    for target in targets:
-        driven.set_targets(target)
-        world.step(TICK)
-    return time.process_time() - began, driven.position[[driven.joints.index(name) for name in task.start]]
+    if task.is_planned:
+        world.step(SECONDS)
+    else:
+        for target in targets:
+            driven.set_targets(target)
+            world.step(TICK)
+    return time.process_time() - began, driven.positions[[driven.joints.index(name) for name in task.start]]
 
 
 def mujoco_model(task: Task) -> Any:

@@ -48,7 +48,7 @@ impl Position {
     }
 
     /// Where the ball `cue` is when it touches `ball` on the side away from `target`.
-    pub fn ghost_ball(&self, cue: &str, ball: &str, target: [f64; 2]) -> Result<[f64; 2], Error> {
+    pub fn ghost_ball(&self, ball: &str, target: [f64; 2], cue: &str) -> Result<[f64; 2], Error> {
         let (object, center) = self.in_play(ball)?;
         Ok(point(center - line_to(ball, center, target)? * reach(self.radius(cue)?, object.radius)))
     }

@@ -39,8 +39,8 @@ pub struct Batch {
     /// Where the rows go: a .csv, .jsonl or .parquet file, or - for CSV on standard output
     #[arg(long, short, value_name = "FILE", value_parser = output())]
     output: PathBuf,
-    /// More columns, with commas between: each body's rotation (qx to qw), velocity (vx to wz) or contacts (fx to fz), or
-    /// the joints
+    /// More columns, with commas between: each body's rotation (qx to qw), velocity (vx to wz) or contacts (fx to fz),
+    /// the joints, or shot for more of what the balls did
     #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
     columns: Vec<ColumnGroup>,
     /// Run only the cases whose number leaves I when divided by N

@@ -20,7 +20,7 @@ CRUISING_HEIGHT, BORE_FLOOR, MISALIGNMENT = 0.2, 0.01, np.array([0.001, 0, 0])
 
 world = carom.World(Path(__file__).parents[3] / "scenes/arm.toml")
 arm = world.robot("arm")
-target = arm.position
+target = arm.positions
 samples: list[list[float]] = []
 
 
@@ -48,7 +48,7 @@ def move(to: ArrayLike, seconds: float, *, checked: bool = False, holding: str |
     if checked:
         # The fingers are checked where they are, and not where their motor is pressing them to.
         poses = np.array(path)
-        poses[:, -1] = arm.position[-1]
+        poses[:, -1] = arm.positions[-1]
         hits = arm.path_checker(0.005, hold={holding: "hand"} if holding else None).segments(poses[:-1], poses[1:])
         if hits.hit.any():
             raise SystemExit(f"{hits.a[hits.hit][0]} would meet {hits.b[hits.hit][0]}")

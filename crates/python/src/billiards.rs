@@ -75,8 +75,8 @@ impl Position {
         self.asked(self.0.radius(ball))
     }
 
-    fn ghost_ball(&self, cue: &str, ball: &str, target: Point) -> Result<Point> {
-        self.asked(self.0.ghost_ball(cue, ball, target))
+    fn ghost_ball(&self, ball: &str, target: Point, cue: &str) -> Result<Point> {
+        self.asked(self.0.ghost_ball(ball, target, cue))
     }
 
     fn blockers(&self, ball: &str, to: Point) -> Result<Vec<String>> {

@@ -22,7 +22,7 @@ def test_motors_go_to_their_targets_and_the_links_to_where_kinematics_has_them(w
     arm.set_targets(target)
     arm.set_targets({"grip": 0.02})
     world.step(3)
-    assert arm.position == pytest.approx([*target[:-1], 0.02], abs=1e-3)
+    assert arm.positions == pytest.approx([*target[:-1], 0.02], abs=1e-3)
     assert world.body("arm/hand").position == pytest.approx([0.4, 0.1, 0.3], abs=1e-3)
     assert arm.link_states.position == pytest.approx(arm.forward_kinematics()[0], abs=1e-6)
     assert arm.inverse_kinematics("hand", [3, 0, 0]) is None
@@ -34,25 +34,25 @@ def test_the_efforts_balance_the_force_of_contact_through_the_jacobian(world):
     arm.set_targets(arm.inverse_kinematics("hand", [0.45, 0, 0.01], DOWN))
     world.step(2)
     forces, efforts = world.contact_forces(), np.zeros(len(arm.joints))
-    assert arm.contact_force[:, 2].sum() > 5
+    assert arm.link_forces[:, 2].sum() > 5
     for finger in ("left_finger", "right_finger"):
         own = forces.b == f"arm/{finger}"
-        assert arm.contact_force[arm.links.index(finger)] == pytest.approx(forces.force[own].sum(axis=0))
+        assert arm.link_forces[arm.links.index(finger)] == pytest.approx(forces.force[own].sum(axis=0))
         moment = np.cross(forces.point[own] - arm.pose(finger)[0], forces.force[own]).sum(axis=0)
         efforts -= arm.jacobian(finger).T @ [*forces.force[own].sum(axis=0), *moment]
-    assert arm.effort == pytest.approx(efforts, abs=0.02)
+    assert arm.efforts == pytest.approx(efforts, abs=0.02)
 
 
 def test_arrays_of_segments_agree_with_single_ones_and_with_the_command(world, root, command):
     arm = world.robot()
     checker, (low, high) = arm.path_checker(0.01), arm.limits.T
     ends = np.random.default_rng(0).uniform(low, high, (5, 8, len(low)))
-    hits = checker.segments(arm.position, ends)
+    hits = checker.segments(arm.positions, ends)
     assert hits.time.shape == (5, 8) and 0 < hits.hit.sum() < 40
     for place in np.ndindex(5, 8):
-        hit = checker.segment(arm.position, ends[place])
+        hit = checker.segment(arm.positions, ends[place])
         assert (hit.time, hit.b) == (hits.time[place], hits.b[place]) if hit else np.isinf(hits.time[place])
-    touches = arm.position + (ends - arm.position)[hits.hit] * hits.time[hits.hit, None]
+    touches = arm.positions + (ends - arm.positions)[hits.hit] * hits.time[hits.hit, None]
     gaps = checker.clearances(touches)
     assert gaps.distance.max() < 0.01 + 1e-8
     assert np.linalg.norm(gaps.points[:, 1] - gaps.points[:, 0], axis=1) == pytest.approx(gaps.distance, abs=1e-8)
@@ -85,17 +85,17 @@ def test_copies_that_step_together_have_the_bits_that_each_would_alone(world):
     world.robot().set_targets({"waist": turns[3]})
     world.set_velocity("peg", [0, 0, 1])
     world.step(0.2)
-    assert worlds[3].hash == world.hash and np.array_equal(arms.position[3], world.robot().position)
+    assert worlds[3].hash == world.hash and np.array_equal(arms.positions[3], world.robot().positions)
     assert np.array_equal(worlds.body("peg").position[3], world.body("peg").position)
-    assert arms.link_states.rotation.shape == (5, len(arms.links), 4) and arms.contact_force.shape[0] == 5
+    assert arms.link_states.rotation.shape == (5, len(arms.links), 4) and arms.link_forces.shape[0] == 5
 
     worlds.reset(turns > 0)
     worlds.reset([])
-    assert worlds.time.tolist() == [0.2, 0.2, 0.2, 0, 0] and arms.position[4, 0] == 0
+    assert worlds.time.tolist() == [0.2, 0.2, 0.2, 0, 0] and arms.positions[4, 0] == 0
     copies, twins = pickle.loads(pickle.dumps((worlds, arms)))
     for each in (worlds, copies):
         each.step(0.1)
-    assert np.array_equal(twins.position, arms.position)
+    assert np.array_equal(twins.positions, arms.positions)
 
 
 def test_a_scene_pickles_with_its_robots_files(root):
@@ -116,6 +116,9 @@ def test_a_scene_pickles_with_its_robots_files(root):
         (lambda world: world.robot().set_targets(1, velocity=np.nan), "must be a number"),
         (lambda world: world.robot().set_positions({"elbow": 3}), "its limits"),
         (lambda world: world.robot().set_positions({"shoulder": 2}), "table"),
+        (lambda world: world.robot().set_positions(None), "real number"),
+        (lambda world: world.robot().set_targets(None), "no target"),
+        (lambda world: world.robot().path_checker(hold="peg"), "its link"),
         (lambda world: world.robot().jacobian("hnad"), "hand"),
         (lambda world: world.robot().path_checker(-1), "margin"),
         (lambda world: world.robot().path_checker().segments(np.zeros((2, 8)), np.zeros((3, 8))), "broadcast"),

@@ -4,7 +4,7 @@ use crate::Robot;
 use crate::advance::{Advance, Approach, gap_to_ball};
 use crate::chain::{Bounds, Chain, Instant, Segment};
 use crate::robot::invalid;
-use crate::tuning::{ROUNDING, TOUCH};
+use crate::tuning::{LARGEST_POSITION, ROUNDING, TOUCH};
 use carom_geometry::Frame;
 use carom_narrowphase::convex::Gap;
 use carom_narrowphase::pair::closest;
@@ -94,7 +94,7 @@ impl PathChecker {
     /// A link meets whatever it comes within `margin` metres of.
     ///
     /// Two links that are within the margin of each other in `world` meet only if they touch. A body that the robot holds
-    /// isn't checked against the links that grip it there, which are those within its skin.
+    /// isn't checked against the fingers that grip it there, which are those within its skin.
     pub fn new(world: &World, robot: &Robot, margin: f64) -> Result<Self, Error> {
         if !(0.0..=f64::MAX).contains(&margin) {
             return invalid(format!("margin must be a number from 0 up, not {margin}"));
@@ -109,11 +109,8 @@ impl PathChecker {
         let (now, mut movers) = (Segment { from: &positions, to: &positions }, Vec::new());
         let skin = |link: usize| Some(bodies[link].skin()).filter(|skin| skin.is_finite());
         let grip = |link: usize, other: usize| {
-            if [link, other].iter().all(|&each| !robot.tree.held.contains(&robot.links()[each])) {
-                0.0
-            } else {
-                skin(link).or(skin(other)).unwrap_or(0.0)
-            }
+            let held = [[link, other], [other, link]].into_iter().find(|&[held, by]| robot.tree.may_grip(by, held));
+            held.and_then(|[held, _]| skin(held)).unwrap_or(0.0)
         };
 
         for (link, part) in
@@ -159,6 +156,9 @@ impl PathChecker {
     /// The positions needn't be within the limits.
     pub fn segment(&self, from: &[f64], to: &[f64]) -> Result<Option<PathHit>, Error> {
         let segment = Segment { from: self.robot.checked(from)?, to: self.robot.checked(to)? };
+        if let Some(position) = from.iter().chain(to).find(|position| position.abs() > LARGEST_POSITION) {
+            return invalid(format!("a position on a path must be within ±{LARGEST_POSITION}, not {position}"));
+        }
         let mut joints = Vec::new();
         let bounds = |mover: &Mover| mover.chain.bounds(segment, mover.part.geometry.sphere(), &mut joints);
         let bounds: Vec<Bounds> = self.movers.iter().map(bounds).collect();

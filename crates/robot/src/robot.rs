@@ -1,8 +1,8 @@
 //! A robot: its links, its joints and its kinematics.
 
 use crate::inverse::Target;
-use crate::tree::{Mount, Tree};
-use crate::tuning::LARGEST_POSITION;
+use crate::tree::{Mount, Tree, attached};
+use crate::tuning::PAST_LIMIT;
 use carom_world::{BodyId, Error, JointId, Pose, Quat, Vec3, World, internal};
 use nalgebra::Matrix6xX;
 
@@ -21,7 +21,7 @@ pub(crate) fn invalid<T>(why: impl Into<String>) -> Result<T, Error> {
 }
 
 impl Robot {
-    /// The robot that has these links, and every dynamic body that a fixed joint ties to one of them.
+    /// The robot that has these links, and carries every other dynamic body that joints tie to them, as that stands now.
     ///
     /// It leaves out distance joints, and any joint that closes a loop with earlier ones.
     pub fn new(world: &World, links: impl IntoIterator<Item = BodyId>) -> Result<Self, Error> {
@@ -68,32 +68,38 @@ impl Robot {
     ///
     /// It is refused if a joint would be past a limit, or a link inside something.
     pub fn set_positions(&self, world: &mut World, positions: &[f64]) -> Result<(), Error> {
-        let poses = self.forward_kinematics(positions)?;
-        for ((&id, &position), &[low, high]) in self.joints().iter().zip(positions).zip(&self.limits) {
-            if !(low..=high).contains(&position) {
+        let mut positions = self.checked(positions)?.to_vec();
+        for ((&id, position), &[low, high]) in self.joints().iter().zip(&mut positions).zip(&self.limits) {
+            if !(low - PAST_LIMIT..=high + PAST_LIMIT).contains(position) {
                 let name = world.joint(id)?.name();
                 return invalid(format!("{name} can't be at {position}: its limits are {low} and {high}"));
             }
+            *position = position.clamp(low, high);
         }
+        let poses = self.forward_kinematics(&positions)?;
         let is_held = |link: usize| self.tree.mounts[link].parent.is_some();
         let moves = |&(link, (id, _)): &(usize, (BodyId, Pose))| {
             is_held(link) || world.body(id).is_ok_and(|it| it.mass() > 0.0)
         };
         let poses: Vec<_> = self.links().iter().copied().zip(poses).enumerate().filter(moves).map(|it| it.1).collect();
         let positions: Vec<_> =
-            self.tree.freedoms.iter().map(|(id, freedom)| (*id, freedom.amount(positions))).collect();
+            self.tree.freedoms.iter().map(|(id, freedom)| (*id, freedom.amount(&positions))).collect();
         internal::set_poses(world, &poses, &positions)
     }
 
-    /// Makes a body one more link, which has the pose `grasp` in the axes of `link`. The world isn't changed.
-    pub fn hold(mut self, body: BodyId, link: BodyId, grasp: Pose) -> Result<Self, Error> {
+    /// Makes a body one more link, which has the pose `grasp` in the axes of `link`. Whatever is joined to that body goes
+    /// with it. The world isn't changed.
+    pub fn hold(mut self, world: &World, body: BodyId, link: BodyId, grasp: Pose) -> Result<Self, Error> {
         if self.links().contains(&body) {
             return invalid("the body to hold is one of the robot's links already");
         }
         let grasp = Target::new(grasp.position, Some(grasp.rotation)).map(|_| grasp)?;
-        self.tree.mounts.push(Mount::rigid(Some(self.place_of(link)?), grasp));
-        self.tree.links.push(body);
-        self.tree.held.push(body);
+        let (holder, pose) = (Some(self.place_of(link)?), world.body(body)?.state().pose);
+        for part in [body].into_iter().chain(attached(world, &[body], self.links())) {
+            self.tree.mounts.push(Mount::rigid(holder, grasp.then(&pose.relative(&world.body(part)?.state().pose))));
+            self.tree.links.push(part);
+            self.tree.held.push(part);
+        }
         Ok(self)
     }
 
@@ -157,10 +163,8 @@ impl Robot {
         if positions.len() != self.joints().len() {
             return invalid(format!("the robot needs {} positions, not {}", self.joints().len(), positions.len()));
         }
-        match positions.iter().find(|position| !(-LARGEST_POSITION..=LARGEST_POSITION).contains(*position)) {
-            Some(position) => {
-                invalid(format!("a position must be a number within ±{LARGEST_POSITION}, not {position}"))
-            }
+        match positions.iter().find(|position| !position.is_finite()) {
+            Some(position) => invalid(format!("a position must be a finite number, not {position}")),
             None => Ok(positions),
         }
     }

@@ -53,12 +53,39 @@ pub(crate) fn inverse(pose: &Pose) -> Pose {
     pose.relative(&Pose::default())
 }
 
+fn is_rigid(joint: &JointRef) -> bool {
+    joint.kind() != JointKind::Distance && !joint.state().broken
+}
+
+fn is_dynamic(world: &World, id: BodyId) -> bool {
+    world.body(id).is_ok_and(|body| body.kind() == Kind::Dynamic)
+}
+
+/// The other dynamic bodies that joints tie to these, directly or not, but not by way of any that are `taken`.
+pub(crate) fn attached(world: &World, bodies: &[BodyId], taken: &[BodyId]) -> Vec<BodyId> {
+    let mut neighbours = FxHashMap::<BodyId, Vec<BodyId>>::default();
+    for (a, b) in world.joints().filter(is_rigid).filter_map(|joint| Some((joint.a()?, joint.b()))) {
+        neighbours.entry(a).or_default().push(b);
+        neighbours.entry(b).or_default().push(a);
+    }
+    let mut seen: FxHashSet<BodyId> = bodies.iter().chain(taken).copied().collect();
+    let (mut found, mut open) = (Vec::new(), bodies.to_vec());
+    while let Some(body) = open.pop() {
+        let first = found.len();
+        found.extend(
+            neighbours.remove(&body).into_iter().flatten().filter(|&id| is_dynamic(world, id) && seen.insert(id)),
+        );
+        open.extend(&found[first..]);
+    }
+    found
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tree {
     /// Each comes after its parent.
     pub links: Vec<BodyId>,
     pub mounts: Vec<Mount>,
-    /// Those of the links that are held or fixed on, and aren't the robot's own.
+    /// Those of the links that are held or joined on, and aren't the robot's own. Their joints stay as they stand.
     pub held: Vec<BodyId>,
     /// The joints that have a position of their own.
     pub joints: Vec<JointId>,
@@ -68,23 +95,14 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub fn of(world: &World, given: impl IntoIterator<Item = BodyId>) -> Result<Self, Error> {
-        let whole = |joint: &JointRef| joint.kind() != JointKind::Distance && !joint.state().broken;
-        let joints: Vec<JointRef> = world.joints().filter(whole).collect();
+        let joints: Vec<JointRef> = world.joints().filter(is_rigid).collect();
         let mut bodies = given.into_iter().map(|id| world.body(id).map(|_| id)).collect::<Result<Vec<_>, _>>()?;
         let mut members = FxHashSet::default();
         bodies.retain(|&id| members.insert(id));
-        let moves = |id: &BodyId| world.body(*id).is_ok_and(|body| body.kind() == Kind::Dynamic);
-        let carried = |joint: &JointRef, members: &FxHashSet<BodyId>| {
-            let ends = [joint.a()?, joint.b()];
-            let outer = ends.into_iter().find(|end| !members.contains(end)).filter(moves)?;
-            (joint.kind() == JointKind::Fixed && ends.iter().any(|end| members.contains(end))).then_some(outer)
-        };
-        let mut tree = Self::default();
-        while let Some(body) = joints.iter().find_map(|joint| carried(joint, &members)) {
-            members.insert(body);
-            bodies.push(body);
-            tree.held.push(body);
-        }
+        let moves = |id: &BodyId| is_dynamic(world, *id);
+        let mut tree = Self { held: attached(world, &bodies, &[]), ..Self::default() };
+        members.extend(&tree.held);
+        bodies.extend(&tree.held);
 
         // Whatever isn't dynamic is one with the world, which `None` stands for.
         let node = |end: Option<BodyId>| end.filter(moves);
@@ -119,7 +137,10 @@ impl Tree {
 
     /// A joint takes its position from the first of those that it follows, directly or not.
     fn number_joints(&mut self, branches: &[JointRef]) {
-        let moving = || branches.iter().filter(|joint| matches!(joint.kind(), JointKind::Hinge | JointKind::Slider));
+        let is_own = |joint: &&JointRef| joint.a().into_iter().chain([joint.b()]).all(|end| !self.held.contains(&end));
+        let moving = || {
+            branches.iter().filter(|joint| matches!(joint.kind(), JointKind::Hinge | JointKind::Slider)).filter(is_own)
+        };
         let leaders: FxHashMap<JointId, _> = moving().map(|joint| (joint.id(), leader_of(joint))).collect();
         let follow = |&(id, ratio, offset): &(JointId, f64, f64)| {
             let (leader, own_ratio, own_offset) = leaders[&id].filter(|(leader, ..)| leaders.contains_key(leader))?;
@@ -142,6 +163,17 @@ impl Tree {
     /// A link, and then each of its ancestors.
     pub fn lineage(&self, link: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(link, |&link| self.mounts[link].parent)
+    }
+
+    /// Whether a link may be gripping one that is held: it hangs on the link that holds that, or beside it, as a finger does.
+    pub fn may_grip(&self, link: usize, held: usize) -> bool {
+        let is_held = |link: usize| self.held.contains(&self.links[link]);
+        // The first link of the rigid body that a link is part of.
+        let rigid_root = |link: Option<usize>| self.lineage(link).find(|&each| self.mounts[each].freedom.is_some());
+        let Some(holder) = rigid_root(Some(held)).filter(|_| is_held(held)) else { return false };
+        let palm = rigid_root(self.mounts[holder].parent);
+        let is_beside = |each: usize| palm.is_some() && rigid_root(self.mounts[each].parent) == palm;
+        self.lineage(Some(link)).any(|each| each == holder || self.mounts[each].freedom.is_some() && is_beside(each))
     }
 
     pub fn poses(&self, positions: &[f64]) -> Vec<Pose> {
@@ -188,11 +220,12 @@ impl Growth<'_> {
                 if !self.placed.insert(child) {
                     continue;
                 }
-                let mount = if joint.kind() == JointKind::Ball {
+                let freedoms = &self.tree.freedoms;
+                let freedom = freedoms.binary_search_by_key(&joint.id(), |it| it.0).ok().map(|at| freedoms[at].1);
+                let mount = if freedom.is_none() && joint.kind() != JointKind::Fixed {
                     Mount::rigid(parent, base.then(&pose_of(end)?.relative(&pose_of(child)?)))
                 } else {
-                    let (poses, freedoms) = (joint_poses(&joint), &self.tree.freedoms);
-                    let freedom = freedoms.binary_search_by_key(&joint.id(), |it| it.0).ok().map(|at| freedoms[at].1);
+                    let poses = joint_poses(&joint);
                     let freedom = freedom.map(|freedom| if side == 0 { freedom } else { freedom.reversed() });
                     Mount { parent, before: base.then(&poses[side]), freedom, after: inverse(&poses[1 - side]) }
                 };

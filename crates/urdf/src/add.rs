@@ -73,7 +73,10 @@ pub fn add_robot(urdf: &Urdf, world: &mut World, finish: &dyn Fn(Body) -> Body) 
             "no body has the inertias of these links, and they are given the nearest that one can",
             named(&mended.impossible),
         ),
-        ("these links cross at the start, so they pass through each other", crossed),
+        (
+            "these links cross at the start, so they pass through each other, on a path too; give `joints` a start that is clear",
+            crossed,
+        ),
     ];
     let notes = notes.into_iter().filter_map(|(cause, names)| model.warning(cause, names));
     Ok(Added {

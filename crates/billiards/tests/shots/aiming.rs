@@ -57,7 +57,7 @@ fn the_corrected_aim_sends_the_ball_through_its_target_where_the_ghost_ball_does
         };
         let direction = position.aim_to_send(&stroke(Shot::direction(0.0, speed)), "1", [1.0, 0.0]).unwrap().unwrap();
         assert!(miss_in_a_metre(Shot::direction(direction, speed)) < 1e-4);
-        let ghost = position.ghost_ball("cue", "1", [1.0, 0.0]).unwrap();
+        let ghost = position.ghost_ball("1", [1.0, 0.0], "cue").unwrap();
         assert_near(ghost[0].hypot(ghost[1]) + ghost[0], 0.0, 1e-15);
         worst_plain = worst_plain.max(miss_in_a_metre(Shot::towards(ghost, speed)));
     }
@@ -95,5 +95,5 @@ fn blockers_are_what_a_straight_path_would_meet_in_order() {
     ];
     let position = on(Preset::Pool9ft, &balls);
     assert_eq!(position.blockers("cue", [2.0, 0.0]).unwrap(), ["near", "far", "foot-cushion"]);
-    assert!(position.blockers("cue", position.ghost_ball("cue", "near", [1.0, 0.3]).unwrap()).unwrap().is_empty());
+    assert!(position.blockers("cue", position.ghost_ball("near", [1.0, 0.3], "cue").unwrap()).unwrap().is_empty());
 }

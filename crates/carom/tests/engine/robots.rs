@@ -124,12 +124,48 @@ fn a_boom_meets_a_speck_at_the_angle_of_the_closed_form() {
     let (robot, head) = crane(&mut world);
     let speck = world.add(Body::stationary(Shape::sphere(1e-6).unwrap()).position([-1.0, 0.0, 0.0])).unwrap();
     let load = world.add(ball(0.05).position([0.0, 1.0, 0.0])).unwrap();
-    let loaded = robot.hold(load, head, Pose::at(Vec3::new(-1.0, 1.0, 0.0))).unwrap();
+    let loaded = robot.hold(&world, load, head, Pose::at(Vec3::new(-1.0, 1.0, 0.0))).unwrap();
     for (end, margin, link, turn, radius) in [(3.0, 0.0, load, 0.5, 0.05), (-50.0, 0.02, head, 1.0, 0.1)] {
         let hit = PathChecker::new(&world, &loaded, margin).unwrap().segment(&[0.0], &[end]).unwrap().unwrap();
         let time = (turn * std::f64::consts::PI - 2.0 * f64::asin(0.5 * (radius + margin + 1e-6))) / end.abs();
         assert!((time - 1e-8..=time).contains(&hit.time) && (hit.a, hit.b) == (link, speck), "{hit:?} for {time}");
     }
+}
+
+#[test]
+fn whatever_is_joined_to_a_link_or_to_a_held_body_goes_with_it() {
+    for is_held in [false, true] {
+        let mut world = weightless();
+        let (robot, head) = crane(&mut world);
+        let [tool, tip] = [1.5, 2.0].map(|x| world.add(ball(0.1).position([x, 0.0, 0.0])).unwrap());
+        world.add_joint(Joint::hinge(tool, tip, [1.75, 0.0, 0.0], Vec3::y()).position(0.3)).unwrap();
+        let post = world.add(Body::stationary(Shape::sphere(0.1).unwrap()).position([0.0, 2.0, 0.0])).unwrap();
+        let robot = if is_held {
+            robot.hold(&world, tool, head, Pose::at(Vec3::x() * 0.5)).unwrap()
+        } else {
+            world.add_joint(Joint::fixed(head, tool, [1.25, 0.0, 0.0])).unwrap();
+            Robot::new(&world, [head]).unwrap()
+        };
+        let hit = PathChecker::new(&world, &robot, 0.0).unwrap().segment(&[0.0], &[2.0]).unwrap().unwrap();
+        assert!((2.0 * hit.time - 0.05_f64.acos() + 0.05_f64.asin()).abs() < 1e-8 && (hit.a, hit.b) == (tip, post));
+        robot.set_positions(&mut world, &[-1.0 - 1e-9]).unwrap();
+        world.step(0.1).unwrap();
+        assert!((state(&world, tip).pose.position.x - 2.0 * 1.0_f64.cos()).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_held_body_is_checked_against_the_deck_that_it_stands_on_but_not_against_the_fingers() {
+    let mut world = weightless();
+    let mut link = |position: [f64; 3]| world.add(cube(Kind::Dynamic, 1.0).position(position)).unwrap();
+    let [deck, hand, finger, load] = [[0.0, 0.0, -1.001], [0.0, 0.0, 3.0], [1.0, 0.0, 0.1], [0.0; 3]].map(&mut link);
+    for (a, b, axis) in [(None, deck, Vec3::x()), (Some(deck), hand, Vec3::z()), (Some(hand), finger, Vec3::x())] {
+        world.add_joint(Joint::slider(a, b, [0.0; 3], axis)).unwrap();
+    }
+    let robot = Robot::new(&world, [deck, hand, finger]).unwrap().hold(&world, load, hand, Pose::at(Vec3::z() * -3.0));
+    let checker = PathChecker::new(&world, &robot.unwrap(), 0.0).unwrap();
+    assert_eq!(checker.segment(&[0.0; 3], &[0.0, 1.0, 0.0]).unwrap(), None);
+    assert_eq!(checker.segment(&[0.0; 3], &[0.0, -0.05, 0.0]).unwrap().map(|hit| [hit.a, hit.b]), Some([load, deck]));
 }
 
 /// The least gap of a pose, by asking about each pair of shapes.

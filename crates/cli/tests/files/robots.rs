@@ -200,6 +200,7 @@ fn waypoints_go_by_their_columns_and_a_fault_has_its_line() {
         ("luf\n0\n1\n", "did you mean \"luff\"?"),
         ("0,0\n1,0\n2,0\n", "must be a header"),
         ("luff,reach\n0,0\n1,\n", "path.csv:3: reach: must be a number"),
+        ("time,angles\n0,up\n1,down\n", "no column names a joint"),
         ("luff\n0\n", "two rows"),
     ] {
         let message = read(text).err().unwrap().to_string();

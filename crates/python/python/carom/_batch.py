@@ -160,7 +160,7 @@ def batch(
         time_limit: The seconds by the clock after which a case fails.
         columns: What there is beside each body's position and state: `"rotation"` adds `NAME.qx` to `NAME.qw`,
             `"velocity"` adds `NAME.vx` to `NAME.wz`, `"contacts"` adds `NAME.fx` to `NAME.fz`, and `"joints"` adds
-            `joints.NAME.position` and the rest of each joint's readings.
+            `joints.NAME.position` and the rest of each joint's readings. `"shot"` adds more of what the balls did.
         output: Where to write the rows, which are otherwise kept in memory: a `.csv`, `.jsonl` or `.parquet` file.
             With a client, or if it is a folder or has no suffix, it is a folder of Parquet files.
         resume: Keeps the rows that `output` has, and adds the rest.

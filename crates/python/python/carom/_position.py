@@ -24,7 +24,7 @@ from carom._world import World
 _MOST_SCENES = 64
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Pocket:
     """The point to send a ball at, the width between the jaws, and the centre and the radius of the hole, in metres."""
 
@@ -34,7 +34,7 @@ class Pocket:
     radius: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CueClearance:
     """What the stick would go through, if anything, and the least degrees of elevation that clear it, if any do."""
 
@@ -151,7 +151,7 @@ class Position:
     def pockets(self) -> dict[str, Pocket]:
         """The pockets, by name."""
         return {
-            name: Pocket(np.array(target), mouth, np.array(center), radius)
+            name: Pocket(target=np.array(target), mouth=mouth, center=np.array(center), radius=radius)
             for name, target, mouth, center, radius in self._survey.pockets()
         }
 
@@ -161,7 +161,7 @@ class Position:
 
     def ghost_ball(self, ball: str, target: str | ArrayLike, cue: str = "cue") -> Floats:
         """Where the cue ball is when it touches `ball` on the side away from a pocket or a point."""
-        return np.array(self._survey.ghost_ball(str(cue), str(ball), self._point(ball, target)))
+        return np.array(self._survey.ghost_ball(str(ball), self._point(ball, target), str(cue)))
 
     def blockers(self, ball: str, to: str | ArrayLike) -> list[str]:
         """What a ball would run into on a straight path to a pocket or a point, the nearest first."""
@@ -180,7 +180,8 @@ class Position:
 
     def cue_clearance(self, speed: float, **shot: object) -> CueClearance:
         """Whether a real cue has room to play a shot. `shoot` plays it all the same."""
-        return CueClearance(*self._survey.cue_clearance(shot_text(speed, shot)))
+        obstacle, least_elevation = self._survey.cue_clearance(shot_text(speed, shot))
+        return CueClearance(obstacle=obstacle, least_elevation=least_elevation)
 
     def _point(self, ball: str, target: str | ArrayLike) -> list[float]:
         return self._survey.target(str(ball), target) if isinstance(target, str) else vector("a point", target, 2)

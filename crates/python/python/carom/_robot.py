@@ -57,17 +57,17 @@ class _Controls:
         return self._built.joint_states(self._engines()).reshape(*self._shape, len(self._joints), 3)
 
     @property
-    def position(self) -> Floats:
-        """Of each joint now, in radians or metres."""
+    def positions(self) -> Floats:
+        """Of its joints now, in radians or metres."""
         return self._joint_states()[..., 0]
 
     @property
-    def velocity(self) -> Floats:
-        """The rate of that."""
+    def velocities(self) -> Floats:
+        """The rates of those."""
         return self._joint_states()[..., 1]
 
     @property
-    def effort(self) -> Floats:
+    def efforts(self) -> Floats:
         """The force or the torque of each joint's motor, and 0 where it has none."""
         return self._joint_states()[..., 2]
 
@@ -78,7 +78,7 @@ class _Controls:
         return LinkStates(self._links, numbers.reshape(*self._shape, len(self._links), len(STATE_COLUMNS)))
 
     @property
-    def contact_force(self) -> Floats:
+    def link_forces(self) -> Floats:
         """The sum of the forces of lasting contact on each link, in newtons and world axes."""
         return self._built.link_forces(self._engines()).reshape(*self._shape, len(self._links), 3)
 
@@ -89,6 +89,8 @@ class _Controls:
 
         Each is an array in the order of `motors`, one number for them all, or a mapping by name for some.
         """
+        if position is None and velocity is None and force is None:
+            raise InputError("give a position, a velocity or a force; None is no target")
         if not self._motors:
             raise InputError(f"{self.name} has no motors; give it some in the scene, as in motors.* = {{ force = 0 }}")
         targets = [self._target("position", position), self._target("velocity", velocity), self._target("force", force)]
@@ -131,14 +133,14 @@ class Robot(_Controls):
         self._world = world
 
     def _positions(self, what: str, given: JointValues | None) -> Floats:
-        return positions_of(what, {} if given is None else given, self._joints, self.position)
+        return positions_of(what, {} if given is None else given, self._joints, self.positions)
 
     def set_positions(self, positions: JointValues) -> None:
         """Puts its links where these positions have them, at rest. The motors keep their targets.
 
         It is refused if a joint would be past a limit, or a link inside something.
         """
-        chosen = one_set("positions", self._positions("positions", positions))
+        chosen = one_set("positions", positions_of("positions", positions, self._joints, self.positions))
         self._built.set_positions(self._world._built, chosen.tolist())
 
     def forward_kinematics(self, positions: JointValues | None = None) -> tuple[Floats, Floats]:
@@ -181,9 +183,11 @@ class Robot(_Controls):
             hold: Bodies to carry, each with the link that carries it as the two stand now.
             self_collision: Whether its links are checked against each other.
         """
+        if not isinstance(hold, Mapping | None):
+            raise InputError(f"hold gives each body its link, as in {{'peg': 'hand'}}, and isn't {hold!r}")
         held, with_self = list((hold or {}).items()), flag("self_collision", self_collision)
         built = _native.PathChecker(self._world._built, self._built, number("margin", margin), held, with_self)
-        return PathChecker(built, self._joints, self.position)
+        return PathChecker(built, self._joints, self.positions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Robot, (self._world, self.name)

@@ -68,6 +68,9 @@ def flag(name: str, value: object) -> bool:
 
 def floats(name: str, value: ArrayLike, *tail: int, rank: int | None = None) -> Floats:
     """The value as a contiguous, aligned array whose shape ends in `tail`, with `rank` axes if that is given."""
+    # A control loop passes the same plain array at every tick, and the checks below would take as long as its step.
+    if type(value) is np.ndarray and not tail and rank is None and value.dtype == np.float64 and value.flags.carray:
+        return value
     if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
         warnings.warn(f"{name}: the mask is ignored, and the values under it are used", SceneWarning, stacklevel=3)
     try:

@@ -21,11 +21,11 @@ class Worlds(Sequence[World]):
     """Copies of a world, or of a scene at time 0, that step together on every core. They share their shapes.
 
     Each item is an ordinary `World`, which can be read and changed by itself between steps. It has the same bits as it
-    would if it were stepped alone.
+    would if it were stepped alone. To change a scene's values or do without history, pass a `World` that is made so.
     """
 
     def __init__(self, source: World | SceneLike, count: int, *, threads: int | None = None) -> None:
-        self._start = source.copy() if isinstance(source, World) else World(source, history=False)
+        self._start = source.copy() if isinstance(source, World) else World(source)
         self._worlds = tuple(self._start.copy() for _ in range(whole("count", count, 1, _MOST_WORLDS)))
         self._manner = manner(threads)
 

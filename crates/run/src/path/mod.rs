@@ -47,7 +47,7 @@ pub fn with_held(world: &World, robot: Robot, name: &str, held: &[[String; 2]]) 
         let body = body_named(world, &others, name, body, "body to hold")?;
         let link = body_named(world, robot.links(), name, link, "link")?;
         let grasp = world.body(link)?.state().pose.relative(&world.body(body)?.state().pose);
-        Ok(robot.hold(body, link, grasp)?)
+        Ok(robot.hold(world, body, link, grasp)?)
     })
 }
 

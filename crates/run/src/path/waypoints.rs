@@ -31,7 +31,7 @@ pub fn read_waypoints(path: &Path, world: &World, robot: &Robot, name: &str) -> 
     };
     text::parse_file(path, |bytes| {
         let mut sheet = Sheet::parse(bytes, &|column| find(column).is_some() || column.eq_ignore_ascii_case(TIME))?;
-        let mut columns: Vec<(usize, JointId)> = Vec::new();
+        let (mut columns, mut remarks) = (Vec::<(usize, JointId)>::new(), Vec::new());
         for (column, title) in sheet.header.iter().enumerate() {
             let cause = match find(title) {
                 Some(&(id, _)) if columns.iter().all(|it| it.1 != id) => {
@@ -39,9 +39,10 @@ pub fn read_waypoints(path: &Path, world: &World, robot: &Robot, name: &str) -> 
                     continue;
                 }
                 Some(_) => format!("there are two columns for {}", quoted(title)),
-                None if title.eq_ignore_ascii_case(TIME) && sheet.header.len() > 1 => continue,
+                None if title.eq_ignore_ascii_case(TIME) => continue,
                 // Remarks can't be a joint whose name is misspelt, which would be left standing if it were ignored.
-                None if (0..sheet.rows()).all(|row| sheet.number(row, column).is_none()) && sheet.header.len() > 1 => {
+                None if (0..sheet.rows()).all(|row| sheet.number(row, column).is_none()) => {
+                    remarks.push(format!("{} is no joint and has no numbers, so it is ignored", quoted(title)));
                     continue;
                 }
                 None => {
@@ -50,6 +51,10 @@ pub fn read_waypoints(path: &Path, world: &World, robot: &Robot, name: &str) -> 
                 }
             };
             return Err(Error::input(cause).at_line(sheet.header_line));
+        }
+        if columns.is_empty() {
+            let known = Vec::from_iter(joints.iter().map(|(_, full)| own_name(full, name))).join(", ");
+            refuse!("no column names a joint; give each its own, from {known}");
         }
         if sheet.rows() < 2 {
             refuse!("a path needs two rows or more; to check one pose, give it twice");
@@ -62,6 +67,7 @@ pub fn read_waypoints(path: &Path, world: &World, robot: &Robot, name: &str) -> 
         let waypoints = (0..sheet.rows()).map(read).collect::<Result<Vec<_>>>()?;
 
         let mut warnings = sheet.warnings(path);
+        warnings.extend(remarks.iter().map(|cause| Error::input(cause).at_line(sheet.header_line).warning(path)));
         for (place, (&id, &[low, high])) in robot.joints().iter().zip(robot.limits()).enumerate() {
             if let Some(row) = waypoints.iter().position(|it| it[place] < low - ROUNDING || it[place] > high + ROUNDING)
             {
@@ -100,7 +106,5 @@ fn read_row(
             return Err(Error::input(cause).within(&sheet.header[column]));
         }
     }
-    // Any that is too large is refused here, where its line is known.
-    robot.forward_kinematics(&positions)?;
     Ok(positions)
 }
