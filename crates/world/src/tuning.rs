@@ -261,6 +261,10 @@ pub(crate) mod margins {
 pub(crate) mod islands {
     /// An island with more members than this is large. Solving it again then costs more than avoiding that.
     pub const LARGE_ISLAND: usize = 24;
+    /// A robot lands no more often for having many links, and its springs need the true instant. So a mechanism counts as about
+    /// this many members, and one more for each so many links.
+    pub const WHOLE_LINKS: usize = 6;
+    pub const LINKS_PER_MEMBER: usize = 16;
     /// After this many cuts in one substep, an island stops predicting impacts until its end.
     pub const MAX_CUTS: u32 = 64;
     /// It also stops once its cuts have had this many members solved again, until it has repaid that. More keeps impacts
@@ -352,7 +356,7 @@ pub(crate) mod energy {
     pub const EXCHANGE_ERROR: f64 = 2e-4;
     /// It may also have this share of what servos' dampers take. An error in the energy acts as a stray force, and against a
     /// damper that errs in the speed by the same share, which the servo then makes up. A free joint would add such errors up.
-    pub const BRAKING_ERROR: f64 = 3e-3;
+    pub const BRAKING_ERROR: f64 = 1e-3;
     /// It may also have this share of the work of friction. Smooth sliding stays far below it.
     pub const FRICTION_ERROR: f64 = 0.1;
     /// A landing that might make an error of this share of that peak starts a new substep, which costs two more solves.

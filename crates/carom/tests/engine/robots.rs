@@ -1,8 +1,8 @@
 //! Kinematics and checks of paths, against the simulation, differences, closed forms and sampling.
 
-use crate::common::{Random, ball, cube, floors, ring, state, weightless, world_on};
+use crate::common::{Random, ball, cube, floor, floors, ring, state, weightless, world_on};
 use carom::robots::{PathChecker, Robot};
-use carom::{Body, BodyId, Joint, Kind, Motor, Pose, Settings, Shape, Vec3, World};
+use carom::{Body, BodyId, Joint, Kind, Material, Motor, Pose, Settings, Shape, Vec3, World};
 
 fn any_shape(random: &mut Random, size: f64) -> Shape {
     match random.below(5) {
@@ -268,6 +268,34 @@ fn links_that_are_fixed_together_swing_as_one_body_and_their_joints_bear_their_w
         (held[2].force - Vec3::z() * 2.0 * 9.81).norm() + (held[2].torque.y + 0.6 * 2.0 * 9.81).abs() < 1e-3,
         "{held:?}"
     );
+}
+
+#[test]
+fn four_legs_land_on_their_springs_alike_however_many_parts_are_fixed_to_the_trunk() {
+    let lump = |position: [f64; 3], mass: f64| {
+        ball(0.02).position(position).mass(mass).material(Material::default().restitution(0.0))
+    };
+    for (parts, fall) in [(0, 0.27), (60, 0.26), (60, 0.27)] {
+        let (mut world, trunk) = world_on(
+            Settings::default(),
+            floor().material(Material::default().restitution(0.0)),
+            lump([0.0, 0.0, 0.6], 10.0),
+        );
+        for [x, y] in [[0.2, 0.0], [-0.2, 0.0], [0.0, 0.2], [0.0, -0.2]] {
+            let foot = world.add(lump([x, y, 0.02 + fall], 0.025)).unwrap();
+            let leg = Joint::slider(foot, trunk, [x, y, 0.02 + fall], Vec3::z());
+            world.add_joint(leg.motor(Motor::default().stiffness(1e4))).unwrap();
+        }
+        for height in (1..=parts).map(|part| 0.6 + 0.05 * f64::from(part)) {
+            let part = world.add(lump([0.0, 0.0, height], 1e-3)).unwrap();
+            world.add_joint(Joint::fixed(trunk, part, [0.0, 0.0, height])).unwrap();
+        }
+        // The feet's share of the energy is lost as they land, and up to as much again as they are plucked off the floor.
+        let before = world.energy();
+        world.step(0.4).unwrap();
+        let lost = (before - world.energy()) / (0.1 * 9.81 * fall);
+        assert!((0.9..2.5).contains(&lost), "{parts} parts: {lost}");
+    }
 }
 
 #[test]

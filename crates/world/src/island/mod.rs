@@ -97,7 +97,7 @@ impl Island {
     /// Whether solving it again costs enough to be worth avoiding. It then takes in what is about to land on it without
     /// a bounce, and has its breaches repaired where they are.
     pub fn is_large(&self) -> bool {
-        self.members.len() > LARGE_ISLAND
+        self.members.len() > LARGE_ISLAND + self.control.uncounted
     }
 
     /// Its members' mechanisms.

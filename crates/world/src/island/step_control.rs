@@ -10,7 +10,7 @@ use crate::contact::{CachedBody, GapDemand};
 use crate::state::View;
 use crate::tuning::effort::*;
 use crate::tuning::fits::{NARROWING_TIME, OF_SOLVER_ERROR};
-use crate::tuning::islands::{CUT_CREDIT, CUT_REPAYMENT, MAX_CUTS};
+use crate::tuning::islands::{CUT_CREDIT, CUT_REPAYMENT, LARGE_ISLAND, LINKS_PER_MEMBER, MAX_CUTS, WHOLE_LINKS};
 use crate::tuning::joints::{CLOSING_RATE_DECAY, OPENING_MARGIN, SPARSE_CONTACTS};
 use crate::tuning::substeps::*;
 use crate::tuning::threads::PAIRS_PER_TASK;
@@ -46,6 +46,8 @@ pub(crate) struct StepControl {
     /// Whether most members are jointed, and whether the contacts are few beside them.
     articulated: bool,
     sparse: bool,
+    /// By how many members its mechanisms make it count as smaller than it is.
+    pub uncounted: usize,
     /// The least skin among those members, in metres.
     pub joint_skin: f64,
     /// How many pairs are worth a thread.
@@ -99,6 +101,7 @@ impl Default for StepControl {
             branching: false,
             articulated: false,
             sparse: true,
+            uncounted: 0,
             joint_skin: f64::INFINITY,
             pairs_per_task: PAIRS_PER_TASK,
             refinement: 0,
@@ -125,6 +128,7 @@ impl StepControl {
     pub fn take_in(&mut self, other: &Self) {
         self.travel_rate = self.travel_rate.max(other.travel_rate);
         self.closing_rate = self.closing_rate.max(other.closing_rate);
+        self.uncounted += other.uncounted;
         self.need_allowance(other.mesh_allowance);
         (self.refinement, self.relapses) = (self.refinement.min(other.refinement), 0);
     }
@@ -234,6 +238,8 @@ pub(crate) struct StepDemands {
     /// The greatest acceleration, in skins a second squared: of a member with no joints, and of one with some.
     sag: [f64; 2],
     jointed: usize,
+    /// What links count for less than whole members, in parts of one.
+    uncounted: usize,
     /// The inverse of the least skin among those, in 1/m.
     joint_fineness: f64,
     /// The fastest oscillation that tension gives a member, in rad/s.
@@ -261,6 +267,9 @@ impl StepDemands {
             damping_rate: damping[0].max(damping[1]) * (1.0 / MOST_DAMPED),
             sag: if is_jointed { [0.0, sag] } else { [sag, 0.0] },
             jointed: is_jointed.into(),
+            uncounted: properties
+                .mechanism()
+                .map_or(0, |it| (LINKS_PER_MEMBER - 1).saturating_sub(LINKS_PER_MEMBER * WHOLE_LINKS / it.links.len())),
             joint_fineness: if is_jointed { 1.0 / properties.skin } else { 0.0 },
             // Tension pulls a body that turns back into line, as a torsion spring of that stiffness would.
             frequency: if under_tension { (member.tension / properties.moments.min()).sqrt() } else { 0.0 },
@@ -281,6 +290,7 @@ impl Reduce for StepDemands {
             damping_rate: self.damping_rate.max(other.damping_rate),
             sag: [0, 1].map(|kind| self.sag[kind].max(other.sag[kind])),
             jointed: self.jointed + other.jointed,
+            uncounted: self.uncounted + other.uncounted,
             joint_fineness: self.joint_fineness.max(other.joint_fineness),
             frequency: self.frequency.max(other.frequency),
             under_tension: self.under_tension + other.under_tension,
@@ -318,6 +328,7 @@ impl Island {
     pub fn choose_length(&mut self, settings: &Settings, demands: &StepDemands) -> f64 {
         let StepDemands { sag, frequency, under_tension, lively, .. } = *demands;
         let (longest, fineness) = (settings.substep, settings.accuracy.sqrt());
+        self.control.uncounted = demands.uncounted / LINKS_PER_MEMBER;
         let mut turn_rate = demands.turn_rate;
         if self.is_pile() {
             let typical = (demands.turn_squares as f64 / self.members.len() as f64).sqrt() / TYPICAL_TURN;
@@ -395,7 +406,7 @@ impl Island {
         let precision = match self.is_pile() {
             true if self.control.lively || self.is_too_dense() => roughest,
             true => finest,
-            false if self.is_large() => finest.max(rough),
+            false if self.members.len() > LARGE_ISLAND => finest.max(rough),
             false => {
                 (SLOW_PRECISION[0] * self.control.telling_speed).clamp(SLOW_PRECISION[1] * finest, finest).max(rough)
             }

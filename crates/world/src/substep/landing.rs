@@ -12,9 +12,11 @@ use carom_solver::Solver;
 #[cold]
 pub(super) fn end_before_landing(view: View, island: &Island, solver: &Solver, length: f64) -> Option<f64> {
     let (now, mut soonest) = (view.state.time, f64::INFINITY);
-    let mut landings = 0;
+    // Among loose bodies they count together. Each of a mechanism's feet counts by itself, since they land all at once.
+    let (mut loose, mut most_on_link) = (0, 0);
     for pair in island.pairs.iter().filter(|pair| pair.is_solved()) {
         let bodies = pair.slots.map(|slot| &solver.bodies()[slot as usize]);
+        let mut landings = 0;
         for manifold in 0..pair.manifold_count.into() {
             let (normal, points) = pair.placed(view, manifold, now);
             let mut first_landing = f64::INFINITY;
@@ -27,6 +29,12 @@ pub(super) fn end_before_landing(view: View, island: &Island, solver: &Solver, l
             }
             (soonest, landings) = (soonest.min(first_landing), landings + usize::from(first_landing < length));
         }
+        if pair.bodies.iter().any(|&body| view.model.body(body).mechanism().is_some()) {
+            most_on_link = most_on_link.max(landings);
+        } else {
+            loose += landings;
+        }
     }
+    let landings = loose.max(most_on_link);
     Some(now + (1.0 - LANDING_LEAD) * soonest).filter(|&end| end > now && end.is_finite() && landings <= FEW_LANDINGS)
 }
