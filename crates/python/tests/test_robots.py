@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 from pathlib import Path
@@ -61,9 +62,9 @@ def test_arrays_of_segments_agree_with_single_ones_and_with_the_command(world, r
     found = arm.path_checker().segments(
         *({name: part[name] for name in path.dtype.names} for part in (path[:-1], path[1:]))
     )
-    assert found.b[1] == "bin" and f"{found.a[1]}  bin" in command(
-        "path", root / "scenes/arm.toml", "--waypoints", root / "scenes/arm-path.csv"
-    )
+    told = json.loads(command("path", root / "scenes/arm.toml", "--waypoints", root / "scenes/arm-path.csv", "--json"))
+    assert found.hit.tolist() == [segment["hit"] for segment in told["segments"]] == [False, True, False]
+    assert (found.time[1], found.a[1], "bin") == tuple(told["segments"][1][key] for key in ("time", "a", "b"))
 
 
 def test_a_held_body_moves_with_its_link(world):
