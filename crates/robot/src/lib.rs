@@ -14,3 +14,4 @@ mod tuning;
 
 pub use checker::{PathChecker, PathHit, Separation};
 pub use robot::Robot;
+pub use tuning::POSITION_SLACK;

@@ -2,7 +2,7 @@
 
 use crate::inverse::Target;
 use crate::tree::{Mount, Tree, attached};
-use crate::tuning::PAST_LIMIT;
+use crate::tuning::POSITION_SLACK;
 use carom_world::{BodyId, Error, JointId, Pose, Quat, Vec3, World, internal};
 use nalgebra::Matrix6xX;
 
@@ -70,7 +70,7 @@ impl Robot {
     pub fn set_positions(&self, world: &mut World, positions: &[f64]) -> Result<(), Error> {
         let mut positions = self.checked(positions)?.to_vec();
         for ((&id, position), &[low, high]) in self.joints().iter().zip(&mut positions).zip(&self.limits) {
-            if !(low - PAST_LIMIT..=high + PAST_LIMIT).contains(position) {
+            if !(low - POSITION_SLACK..=high + POSITION_SLACK).contains(position) {
                 let name = world.joint(id)?.name();
                 return invalid(format!("{name} can't be at {position}: its limits are {low} and {high}"));
             }

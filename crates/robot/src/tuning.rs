@@ -3,8 +3,9 @@
 /// The greatest position of a joint on a path, in radians or metres. Its rounding stays far below [`TOUCH`].
 pub const LARGEST_POSITION: f64 = 1e4;
 
-/// A position that is set may be this far past a limit, as a rounded one or a reading of a joint that rests there is.
-pub const PAST_LIMIT: f64 = 1e-3;
+/// A position that is given may be this far, in radians or metres, past a limit or from where its leader puts it. A rounded
+/// one is, and so is the reading of a joint that rests at its limit.
+pub const POSITION_SLACK: f64 = 1e-3;
 
 /// Two parts touch once they are within this share of the larger one's radius.
 pub const TOUCH: f64 = 1e-9;

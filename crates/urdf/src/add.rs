@@ -4,15 +4,13 @@ use crate::model::{Joint, Link};
 use crate::{Urdf, Visual, inertia, listed, pairs};
 use carom_geometry::turn;
 use carom_io::{Error, Result, quoted, refuse, suggestion};
+use carom_robot::POSITION_SLACK;
 use carom_world::internal::{are_touching, max_force, may_collide, solid_parts};
 use carom_world::{Body, BodyId, JointKind, Motor, Pose, Vec3, World};
 use std::sync::Arc;
 
 /// The motor's name that stands for the rest of the joints.
 const EVERY_JOINT: &str = "*";
-
-/// A start may be this far past a limit, in radians or metres, as a rounded one is. It is then at the limit.
-const ROUNDED_LIMIT: f64 = 1e-3;
 
 /// What a robot has become in a world.
 pub struct Added {
@@ -141,7 +139,7 @@ impl Urdf {
             let (given, [low, high]) = (self.positions.get(&joint.name), joint.limits.unwrap_or([f64::MIN, f64::MAX]));
             positions[child] = given.map_or(0.0, |&given| given).clamp(low, high);
             if let Some(given) =
-                given.filter(|&given| !(0.0..=ROUNDED_LIMIT).contains(&(given - positions[child]).abs()))
+                given.filter(|&given| !(0.0..=POSITION_SLACK).contains(&(given - positions[child]).abs()))
             {
                 refuse!("{} can't start at {given}: its limits are {low} and {high}", quoted(&joint.name));
             }
@@ -149,7 +147,7 @@ impl Urdf {
         for (child, joint) in self.model.joints() {
             let Some((leader, ratio, offset)) = joint.mimic else { continue };
             let led = ratio * positions[leader] + offset;
-            if self.positions.get(&joint.name).is_some_and(|given| (given - led).abs() > ROUNDED_LIMIT) {
+            if self.positions.get(&joint.name).is_some_and(|given| (given - led).abs() > POSITION_SLACK) {
                 let leader = self.model.links[leader].joint.as_ref().map_or("", |leader| &leader.name);
                 refuse!("{} mimics {}, which starts it at {led}; set that one", quoted(&joint.name), quoted(leader));
             }

@@ -5,11 +5,9 @@ use carom::robots::Robot;
 use carom::{JointId, JointRef, World};
 use carom_io::readable::number;
 use carom_io::{Error, Result, Sheet, Warned, quoted, refuse, suggestion, text};
+use carom_robot::POSITION_SLACK;
 use carom_world::internal::leader_of;
 use std::path::Path;
-
-/// A joint may be this far from its limit or from where its leader puts it, in radians or metres, as a rounded one is.
-const ROUNDING: f64 = 1e-3;
 
 /// A planner's output has this column too. It says nothing of where the path goes.
 const TIME: &str = "time";
@@ -69,7 +67,8 @@ pub fn read_waypoints(path: &Path, world: &World, robot: &Robot, name: &str) -> 
         let mut warnings = sheet.warnings(path);
         warnings.extend(remarks.iter().map(|cause| Error::input(cause).at_line(sheet.header_line).warning(path)));
         for (place, (&id, &[low, high])) in robot.joints().iter().zip(robot.limits()).enumerate() {
-            if let Some(row) = waypoints.iter().position(|it| it[place] < low - ROUNDING || it[place] > high + ROUNDING)
+            if let Some(row) =
+                waypoints.iter().position(|it| it[place] < low - POSITION_SLACK || it[place] > high + POSITION_SLACK)
             {
                 let ([low, high], joint) = ([low, high].map(number), world.joint(id)?.name());
                 let cause = format!("{} goes past its limits of {low} and {high}", own_name(&joint, name));
@@ -101,7 +100,7 @@ fn read_row(
     for &(column, id) in columns.iter().filter(|it| place_of(it.1).is_none()) {
         let Some((leader, ratio, offset)) = leader_of(&world.joint(id)?) else { continue };
         let led = place_of(leader).map_or(offset, |place| ratio * positions[place] + offset);
-        if (cell(column)? - led).abs() > ROUNDING {
+        if (cell(column)? - led).abs() > POSITION_SLACK {
             let cause = format!("it follows {}, which puts it at {}", world.joint(leader)?.name(), number(led));
             return Err(Error::input(cause).within(&sheet.header[column]));
         }

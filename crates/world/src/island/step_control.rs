@@ -406,6 +406,7 @@ impl Island {
         let precision = match self.is_pile() {
             true if self.control.lively || self.is_too_dense() => roughest,
             true => finest,
+            // Every link counts here, since a finer answer costs a direct solve of them all.
             false if self.members.len() > LARGE_ISLAND => finest.max(rough),
             false => {
                 (SLOW_PRECISION[0] * self.control.telling_speed).clamp(SLOW_PRECISION[1] * finest, finest).max(rough)
